@@ -1,0 +1,107 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <tilefft/callback.hpp>
+#include <tilefft/element.hpp>
+#include <tilefft/export.hpp>
+#include <tilefft/plan.hpp>
+#include <tilefft/queue.hpp>
+
+namespace tilefft {
+
+enum class domain {
+  complex,        ///< Complex to complex.
+  real,           ///< Real to the first n / 2 + 1 bins of the last axis, and back.
+  trigonometric,  ///< Real to real: a cosine or sine transform along each axis.
+};
+
+enum class placement { in_place, out_of_place };
+enum class complex_storage { interleaved, split };
+
+/// SciPy's unnormalised DCT and DST. Backward runs the inverse type, also unnormalised.
+enum class trigonometric_kind { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+/// One more axis of the batch.
+struct batch_axis {
+  std::size_t count = 1;
+  std::int64_t forward_distance = 0;
+  std::int64_t backward_distance = 0;
+
+  friend bool operator==(const batch_axis&, const batch_axis&) = default;
+};
+
+/// A transform whose precision and domain are chosen at run time. See also descriptor.
+///
+/// A layout belongs to a domain: a forward transform reads the forward_ layout and writes the
+/// backward_ one, and a backward transform does the reverse. Strides, distances and offsets count
+/// elements of their domain. Fields left empty get their defaults at commit.
+struct TILEFFT_API any_descriptor {
+  any_descriptor(scalar_type precision, tilefft::domain domain, std::vector<std::size_t> lengths)
+      : precision(precision), domain(domain), lengths(std::move(lengths)) {}
+
+  /// float32 or float64: the type of the arithmetic.
+  scalar_type precision;
+  tilefft::domain domain;
+  /// Slowest axis first.
+  std::vector<std::size_t> lengths;
+  /// 0 does nothing.
+  std::size_t number_of_transforms = 1;
+
+  /// One for each axis. The default is packed and row-major; in place, the rows of a real
+  /// transform are padded to 2 * (n / 2 + 1).
+  std::vector<std::int64_t> forward_strides, backward_strides;
+  /// Between the transforms of the batch. The default is the size of one transform's layout.
+  std::optional<std::int64_t> forward_distance, backward_distance;
+  std::vector<batch_axis> outer_batches;
+  /// The index of the first transform's element (0, 0, ...).
+  std::int64_t forward_offset = 0, backward_offset = 0;
+  /// Multiplies the result of the transform in that direction.
+  double forward_scale = 1, backward_scale = 1;
+  tilefft::placement placement = tilefft::placement::out_of_place;
+  tilefft::complex_storage complex_storage = tilefft::complex_storage::interleaved;
+
+  /// How many elements of each axis are in memory; by default, all. The others are read as zero
+  /// (padding) and are not written (cropping).
+  std::vector<std::size_t> forward_extents, backward_extents;
+  /// half or bfloat16, to hold a float32 transform's data in 16 bits. The default is `precision`.
+  std::optional<scalar_type> forward_storage_type, backward_storage_type;
+
+  /// For domain::trigonometric: one kind for each axis, or one for all.
+  std::vector<trigonometric_kind> kinds;
+  /// For domain::trigonometric: scales as SciPy's norm="ortho" does, so backward undoes forward.
+  bool orthonormal = false;
+
+  /// Run by the transform in that direction, on each element that it reads or writes.
+  callback forward_load, forward_store, backward_load, backward_store;
+
+  /// The fewest elements that the input array of that direction must have, offset included.
+  [[nodiscard]] std::size_t input_count(direction way) const;
+  /// The same for its output array.
+  [[nodiscard]] std::size_t output_count(direction way) const;
+
+  /// Checks the fields, plans the transform and builds its kernels.
+  [[nodiscard]] plan commit(const queue& target) const;
+
+  friend bool operator==(const any_descriptor&, const any_descriptor&) = default;
+};
+
+/// A transform in float or double. The fields are those of any_descriptor.
+template <class Scalar, domain Domain>
+struct descriptor : any_descriptor {
+  static_assert(std::same_as<Scalar, float> || std::same_as<Scalar, double>,
+                "a descriptor computes in float or double; see forward_storage_type for 16 bits");
+
+  explicit descriptor(std::vector<std::size_t> lengths)
+      : any_descriptor(element_type_of<Scalar>().scalar, Domain, std::move(lengths)) {}
+};
+
+/// The least length of at least `length` that `target` transforms at full speed.
+TILEFFT_API std::size_t next_fast_length(std::size_t length, const device& target,
+                                         domain kind = domain::complex);
+
+}  // namespace tilefft

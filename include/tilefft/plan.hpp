@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tilefft/callback.hpp>
+#include <tilefft/data.hpp>
+#include <tilefft/event.hpp>
+#include <tilefft/export.hpp>
+#include <tilefft/queue.hpp>
+
+namespace tilefft {
+
+namespace detail {
+class plan_state;
+}
+
+/// The exponent of a forward transform is negative.
+enum class direction { forward, backward };
+
+/// What one call may add. Name the fields you need: `{.wait_for = {upload}}`.
+struct compute_options {
+  /// Another queue on the plan's context.
+  std::optional<tilefft::queue> queue{};
+  /// The work starts after these events.
+  std::vector<event> wait_for{};
+  /// At least workspace_bytes() of device memory, of any element type, aligned to 16 bytes.
+  /// Without it, the queue lends its own.
+  std::optional<output_data> workspace{};
+  /// The values of the callbacks' parameters, in order.
+  std::vector<callback_argument> load_arguments{};
+  std::vector<callback_argument> store_arguments{};
+};
+
+/// A committed transform. It is immutable, cheap to copy, and safe to run from many threads.
+/// A call checks its arguments, and throws before it writes anything.
+class TILEFFT_API plan {
+ public:
+  /// Out of place. The input is never changed.
+  event compute(direction way, const input_data& in, const output_data& out,
+                const compute_options& options = {}) const;
+  /// In place.
+  event compute(direction way, const output_data& data, const compute_options& options = {}) const;
+
+  event compute_forward(const input_data& in, const output_data& out,
+                        const compute_options& options = {}) const {
+    return compute(direction::forward, in, out, options);
+  }
+  event compute_forward(const output_data& data, const compute_options& options = {}) const {
+    return compute(direction::forward, data, options);
+  }
+  event compute_backward(const input_data& in, const output_data& out,
+                         const compute_options& options = {}) const {
+    return compute(direction::backward, in, out, options);
+  }
+  event compute_backward(const output_data& data, const compute_options& options = {}) const {
+    return compute(direction::backward, data, options);
+  }
+
+  /// Builds the kernels of one direction now. Commit builds the forward ones; the backward ones
+  /// are otherwise built by their first use.
+  void prepare(direction way) const;
+
+  /// The device memory that one call needs beside its input and output.
+  [[nodiscard]] std::size_t workspace_bytes(direction way = direction::forward) const;
+  /// The passes, radices, workspace and memory traffic, in words for people.
+  [[nodiscard]] std::string explain(direction way = direction::forward) const;
+  /// The generated kernels. Empty on the CPU, which generates none.
+  [[nodiscard]] std::string kernel_source(direction way = direction::forward) const;
+  [[nodiscard]] const tilefft::queue& queue() const { return queue_; }
+
+ private:
+  friend struct detail::access;
+  plan(std::shared_ptr<const detail::plan_state> state, tilefft::queue queue)
+      : state_(std::move(state)), queue_(std::move(queue)) {}
+  std::shared_ptr<const detail::plan_state> state_;
+  tilefft::queue queue_;
+};
+
+}  // namespace tilefft

@@ -1,0 +1,17 @@
+find_package(Threads REQUIRED)
+
+add_library(tilefft)
+add_library(tilefft::tilefft ALIAS tilefft)
+target_compile_features(tilefft PUBLIC cxx_std_20)
+target_include_directories(tilefft
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tilefft PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(tilefft PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+
+foreach(folder api math plan runtime)
+  add_subdirectory(${folder})
+endforeach()

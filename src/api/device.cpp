@@ -1,0 +1,65 @@
+#include <tilefft/device.hpp>
+
+#include <charconv>
+
+#include <tilefft/error.hpp>
+
+#include "runtime/cpu/host.hpp"
+#include "runtime/cuda/cuda.hpp"
+#include "runtime/opencl/opencl.hpp"
+#include "support/access.hpp"
+#include "support/message.hpp"
+
+namespace tilefft {
+
+using detail::access;
+
+backend device::backend() const { return impl_->backend; }
+const std::string& device::id() const { return impl_->id; }
+const std::string& device::name() const { return impl_->name; }
+bool device::is_gpu() const { return impl_->is_gpu; }
+bool device::supports_double() const { return impl_->limits.has_double; }
+
+device cpu_device() { return access::make<device>(runtime::host_device()); }
+
+std::vector<device> devices() {
+  std::vector<device> all{cpu_device()};
+  for (const auto* list : {&runtime::cuda_devices(), &runtime::opencl_devices()}) {
+    for (const auto& found : list->devices) all.push_back(access::make<device>(found));
+  }
+  return all;
+}
+
+device best_device() {
+  // One back end at a time, so that a machine with CUDA never loads an OpenCL driver.
+  for (const auto list : {runtime::cuda_devices, runtime::opencl_devices}) {
+    for (const auto& found : list().devices) {
+      if (found->is_gpu) return access::make<device>(found);
+    }
+  }
+  return cpu_device();
+}
+
+device find_device(std::string_view id) {
+  if (id == "cpu") return cpu_device();
+  const std::string_view kind = id.substr(0, id.find(':'));
+  std::size_t index = 0;
+  bool well_formed = kind == "cuda" || kind == "opencl";
+  if (kind.size() < id.size()) {
+    const char* const end = id.data() + id.size();
+    const auto parsed = std::from_chars(id.data() + kind.size() + 1, end, index);
+    well_formed = well_formed && parsed.ec == std::errc{} && parsed.ptr == end;
+  }
+  if (!well_formed) {
+    throw invalid_configuration(
+        message("unknown device \"", id, "\"; use cpu, cuda, cuda:N, opencl or opencl:N"));
+  }
+  const runtime::device_list& list =
+      kind == "cuda" ? runtime::cuda_devices() : runtime::opencl_devices();
+  if (index < list.devices.size()) return access::make<device>(list.devices[index]);
+  throw unsupported_configuration(message(
+      "device ", id, " is not available: ",
+      list.devices.empty() ? list.missing : message("the last one is ", list.devices.back()->id)));
+}
+
+}  // namespace tilefft

@@ -1,0 +1,71 @@
+#include <tilefft/plan.hpp>
+
+#include <tilefft/error.hpp>
+
+#include "api/plan_state.hpp"
+#include "plan/lower.hpp"
+#include "support/message.hpp"
+
+namespace tilefft {
+namespace detail {
+
+plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context)
+    : context_(std::move(context)),
+      directions_{{{planner::validate(fields, direction::forward)},
+                   {planner::validate(fields, direction::backward)}}} {
+  check_device_supports(*context_->device, fields.precision);
+  const bool forward_is_writable = !directions_[0].problem.output.overlapping;
+  static_cast<void>(task_for(forward_is_writable ? direction::forward : direction::backward));
+}
+
+const task& plan_state::task_for(direction way) const {
+  const lazy_task& entry = directions_[way == direction::forward ? 0 : 1];
+  if (const task* ready = entry.ready.load(std::memory_order_acquire)) return *ready;
+
+  const planner::operand& output = entry.problem.output;
+  if (output.overlapping) {
+    throw invalid_configuration(
+        message(output.prefix, "strides and ", output.prefix, "distance ", output.where.strides,
+                " make elements overlap, so that layout can be read but not written"));
+  }
+  const std::lock_guard lock(entry.building);
+  if (!entry.built) {
+    entry.built = std::make_unique<task>(planner::lower(entry.problem), entry.problem.input, output,
+                                         context_);
+    entry.ready.store(entry.built.get(), std::memory_order_release);
+  }
+  return *entry.built;
+}
+
+}  // namespace detail
+
+event plan::compute(direction way, const input_data& in, const output_data& out,
+                    const compute_options& options) const {
+  if (state_->in_place()) {
+    throw invalid_configuration(
+        "placement is in_place, but the call gives an input and an output; give one array");
+  }
+  return state_->task_for(way).run(queue_, in, out, nullptr, options);
+}
+
+event plan::compute(direction way, const output_data& data, const compute_options& options) const {
+  if (!state_->in_place()) {
+    throw invalid_configuration(
+        "placement is out_of_place, but the call gives one array; give an input and an output");
+  }
+  return state_->task_for(way).run(queue_, data, data, nullptr, options);
+}
+
+void plan::prepare(direction way) const { static_cast<void>(state_->task_for(way)); }
+
+std::size_t plan::workspace_bytes(direction way) const {
+  return state_->task_for(way).workspace_bytes();
+}
+
+std::string plan::explain(direction way) const { return state_->task_for(way).explain(); }
+
+std::string plan::kernel_source(direction way) const {
+  return state_->task_for(way).kernel_source();
+}
+
+}  // namespace tilefft

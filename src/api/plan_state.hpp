@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include <tilefft/descriptor.hpp>
+
+#include "api/task.hpp"
+
+namespace tilefft::detail {
+
+/// Both directions of a committed descriptor. Each is built once, when it is first needed.
+class plan_state {
+ public:
+  /// Validates both directions, and builds the forward one (or the only one that can be written).
+  plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context);
+
+  /// Throws invalid_configuration if this direction would write overlapping elements.
+  [[nodiscard]] const task& task_for(direction way) const;
+  [[nodiscard]] bool in_place() const { return directions_[0].problem.in_place; }
+
+ private:
+  struct lazy_task {
+    planner::problem problem;
+    mutable std::mutex building{};
+    mutable std::unique_ptr<const task> built{};
+    mutable std::atomic<const task*> ready{};
+  };
+
+  std::shared_ptr<runtime::context> context_;
+  std::array<lazy_task, 2> directions_;
+};
+
+}  // namespace tilefft::detail

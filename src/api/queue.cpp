@@ -1,0 +1,37 @@
+#include <tilefft/queue.hpp>
+
+#include <tilefft/event.hpp>
+
+#include "runtime/cuda/cuda.hpp"
+#include "runtime/opencl/opencl.hpp"
+#include "support/access.hpp"
+
+namespace tilefft {
+
+queue::queue(const tilefft::device& device) : impl_(detail::access::impl(device)->make_queue()) {}
+
+queue queue::from_cuda_stream(CUstream_st* stream) {
+  return queue(runtime::wrap_cuda_stream(stream));
+}
+
+queue queue::from_opencl_queue(_cl_command_queue* native) {
+  return queue(runtime::wrap_opencl_queue(native));
+}
+
+device queue::device() const {
+  return detail::access::make<tilefft::device>(impl_->context->device);
+}
+
+void queue::wait() const { impl_->finish(); }
+
+void* queue::native_handle() const { return impl_->native_handle(); }
+
+void event::wait() const {
+  if (impl_) impl_->wait();
+}
+
+bool event::is_complete() const { return !impl_ || impl_->is_complete(); }
+
+void* event::native_handle() const { return impl_ ? impl_->native_handle() : nullptr; }
+
+}  // namespace tilefft

@@ -1,0 +1,213 @@
+#include "api/task.hpp"
+
+#include <cstdint>
+
+#include <tilefft/error.hpp>
+
+#include "cpu/executable.hpp"
+#include "gpu/executable.hpp"
+#include "plan/overlap.hpp"
+#include "support/access.hpp"
+#include "support/message.hpp"
+
+namespace tilefft::detail {
+namespace {
+
+std::intptr_t address_of(const void* handle) { return reinterpret_cast<std::intptr_t>(handle); }
+
+std::unique_ptr<runtime::executable> build(const planner::program& program,
+                                           const std::shared_ptr<runtime::context>& context) {
+  if (program.passes.empty()) return nullptr;
+  try {
+    if (context->device->backend == backend::cpu) {
+      return cpu::make_executable(program, context->device->limits);
+    }
+    return gpu::make_executable(program, context);
+  } catch (const std::bad_alloc&) {
+    throw out_of_memory("the host has too little memory for this transform's tables");
+  }
+}
+
+}  // namespace
+
+void check_device_supports(const runtime::device& device, scalar_type precision) {
+  if (precision == scalar_type::float64 && !device.limits.has_double) {
+    throw unsupported_configuration(
+        message("precision is float64, which ", device.id, " (", device.name,
+                ") lacks; use float32 or another device"));
+  }
+}
+
+task::array_rule::array_rule(planner::operand array, const char* role)
+    : planner::operand(std::move(array)),
+      role(role),
+      part_bytes(static_cast<std::int64_t>(size_of(element)) / (split ? 2 : 1)),
+      first_byte(where.lowest() * part_bytes),
+      end_byte(where.count() * part_bytes) {}
+
+task::task(const planner::program& program, planner::operand input, planner::operand output,
+           std::shared_ptr<runtime::context> context)
+    : input_(std::move(input), "input"),
+      output_(std::move(output), "output"),
+      in_place_(program.in_place),
+      context_(std::move(context)),
+      code_(build(program, context_)) {}
+
+std::size_t task::workspace_bytes() const { return code_ ? code_->workspace_bytes() : 0; }
+
+std::string task::explain() const {
+  if (!code_) return "The batch is empty: a call does nothing.\n";
+  return message(code_->explain(), "workspace: ", workspace_bytes(), " bytes\n",
+                 "tables: ", code_->table_bytes(), " bytes\n");
+}
+
+std::string task::kernel_source() const { return code_ ? code_->kernel_source() : std::string(); }
+
+std::size_t task::reachable_bytes(const array_view& array, const char* role) const {
+  if (array.handle == nullptr) throw invalid_configuration(message("the ", role, " is null"));
+  if (array.owner == nullptr) return context_->reachable_bytes(array, role);
+  if (array.owner->owner != context_) {
+    throw invalid_configuration(message("the ", role, " is a buffer of another context, on ",
+                                        array.owner->owner->device->id,
+                                        "; make it with the plan's queue, on ",
+                                        context_->device->id));
+  }
+  return array.bytes;
+}
+
+runtime::array_handles task::checked(const array_rule& rule, const input_data& data) const {
+  if (access::is_split(data) != rule.split) {
+    throw invalid_configuration(
+        rule.split ? message("complex_storage is split, so the ", rule.role,
+                             " must be tilefft::split(real, imaginary)")
+                   : message("the ", rule.role, " is split, but the plan takes one array of ",
+                             to_string(rule.element), "; see complex_storage"));
+  }
+  const auto check = [&](const array_view& array) {
+    const element_type expected{rule.element.scalar, rule.element.is_complex && !rule.split};
+    // In place, one array holds the elements of both sides, and may be given as either.
+    const auto is_whole = [&](const array_rule& side) { return array.type == side.element; };
+    if (array.type != expected && !(in_place_ && !rule.split && (is_whole(input_) || is_whole(output_)))) {
+      throw invalid_configuration(message("the ", rule.role, " holds ", to_string(array.type),
+                                          ", but the plan takes ", to_string(expected)));
+    }
+    const std::size_t bytes = reachable_bytes(array, rule.role);
+    if (bytes < static_cast<std::size_t>(rule.end_byte)) {
+      throw invalid_configuration(message("the ", rule.role, " is too small: it holds ",
+                                          bytes / rule.part_bytes, " elements, and the ",
+                                          rule.prefix, "* layout needs ", rule.where.count()));
+    }
+    if (!array.is_opencl_memory && address_of(array.handle) % size_of(expected.scalar) != 0) {
+      throw invalid_configuration(message("the ", rule.role, " is not aligned to its ",
+                                          size_of(expected.scalar), "-byte scalars"));
+    }
+    return array.handle;
+  };
+  return {check(access::first(data)), rule.split ? check(access::second(data)) : nullptr};
+}
+
+void task::check_apart(const array_rule& rule, void* array, const array_rule& other_rule,
+                       void* other) const {
+  if (array == nullptr || other == nullptr) return;
+  if (context_->device->backend == backend::opencl && array != other) return;  // Two cl_mem.
+  const std::int64_t distance = address_of(other) - address_of(array);
+  if (distance + other_rule.first_byte >= rule.end_byte ||
+      distance + other_rule.end_byte <= rule.first_byte ||
+      !planner::share_bytes(rule.where, rule.part_bytes, other_rule.where, other_rule.part_bytes,
+                            distance)) {
+    return;
+  }
+  throw invalid_configuration(
+      &rule == &other_rule
+          ? "the real and imaginary arrays of the output overlap"
+          : "the output overlaps the input; use separate memory, or commit with placement in_place");
+}
+
+void* task::checked_workspace(const output_data& workspace) const {
+  const array_view& array = access::first(workspace);
+  const std::size_t bytes = reachable_bytes(array, "workspace");
+  if (bytes < workspace_bytes()) {
+    throw invalid_configuration(message("the workspace is too small: it has ", bytes,
+                                        " bytes, and the plan needs ", workspace_bytes()));
+  }
+  if (context_->device->backend != backend::opencl && address_of(array.handle) % 16 != 0) {
+    throw invalid_configuration("the workspace is not aligned to 16 bytes");
+  }
+  return array.handle;
+}
+
+std::vector<const void*> task::checked_arguments(const array_rule& rule,
+                                                 const std::vector<callback_argument>& arguments,
+                                                 const char* field) const {
+  const std::size_t count = rule.callback ? rule.callback->parameters.size() : 0;
+  if (arguments.size() != count) {
+    throw invalid_configuration(
+        message(field, " has ", arguments.size(), " values, but the callback takes ", count));
+  }
+  std::vector<const void*> values;
+  for (std::size_t i = 0; i < count; ++i) {
+    const array_view& array = access::first(access::array(arguments[i]));
+    const parameter_type given{array.type, access::is_array(arguments[i])};
+    const parameter_type expected = rule.callback->parameters[i];
+    if (given != expected || access::is_split(access::array(arguments[i]))) {
+      const auto name = [](parameter_type p) {
+        return (p.is_array ? "an array of " : "a ") + to_string(p.type);
+      };
+      throw invalid_configuration(
+          message(field, "[", i, "] is ", name(given), ", but the callback takes ", name(expected)));
+    }
+    if (given.is_array) reachable_bytes(array, "array of a callback");
+    values.push_back(given.is_array ? array.handle : access::scalar(arguments[i]).data());
+  }
+  return values;
+}
+
+event task::run(const queue& home, const input_data& in, const input_data& out, void* filter,
+                const compute_options& options) const {
+  runtime::queue& target = *access::impl(options.queue ? *options.queue : home);
+  if (target.context != context_) {
+    throw invalid_configuration(message("the call names a queue of another context, on ",
+                                        target.context->device->id,
+                                        "; commit the descriptor to that queue"));
+  }
+  runtime::call arrays;
+  std::vector<const void*> load_arguments, store_arguments;
+  if (code_) {
+    arrays.input = checked(input_, in);
+    arrays.output = checked(output_, out);
+    check_apart(output_, arrays.output.first, output_, arrays.output.second);
+    if (!in_place_) {
+      for (void* read : {arrays.input.first, arrays.input.second}) {
+        check_apart(input_, read, output_, arrays.output.first);
+        check_apart(input_, read, output_, arrays.output.second);
+      }
+    }
+    arrays.filter = filter;
+    arrays.load_arguments = load_arguments =
+        checked_arguments(input_, options.load_arguments, "load_arguments");
+    arrays.store_arguments = store_arguments =
+        checked_arguments(output_, options.store_arguments, "store_arguments");
+  }
+
+  runtime::queue::loan loan;
+  if (const std::size_t bytes = workspace_bytes(); bytes > 0) {
+    if (!options.workspace) loan = target.borrow_workspace(bytes);
+    arrays.workspace = options.workspace ? checked_workspace(*options.workspace) : loan.handle;
+  }
+  for (const event& earlier : options.wait_for) {
+    const std::shared_ptr<runtime::event>& pending = access::impl(earlier);
+    if (pending && &pending->owner() == context_.get()) {
+      target.wait_for(*pending);
+    } else {
+      earlier.wait();
+    }
+  }
+  try {
+    if (code_) code_->run(target, arrays);
+  } catch (const std::bad_alloc&) {
+    throw out_of_memory("the host has too little memory for this transform's scratch");
+  }
+  return access::make<event>(target.record());
+}
+
+}  // namespace tilefft::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+
+#include <tilefft/plan.hpp>
+
+#include "plan/problem.hpp"
+#include "runtime/executable.hpp"
+
+namespace tilefft::detail {
+
+/// A program built for one context, with what a call's arrays must be like.
+class task {
+ public:
+  task(const planner::program& program, planner::operand input, planner::operand output,
+       std::shared_ptr<runtime::context> context);
+
+  /// Checks the call, and only then gives it to `home`, or to the queue that the options name.
+  event run(const queue& home, const input_data& in, const input_data& out, void* filter,
+            const compute_options& options) const;
+
+  [[nodiscard]] std::size_t workspace_bytes() const;
+  [[nodiscard]] std::string explain() const;
+  [[nodiscard]] std::string kernel_source() const;
+
+ private:
+  /// One of the user's arrays, with the span of its layout worked out once.
+  struct array_rule : planner::operand {
+    array_rule(planner::operand array, const char* role);
+    const char* role;
+    std::int64_t part_bytes;  ///< Of an element in one array: half of it for split storage.
+    std::int64_t first_byte, end_byte;
+  };
+
+  runtime::array_handles checked(const array_rule& rule, const input_data& data) const;
+  void check_apart(const array_rule& rule, void* array, const array_rule& other_rule,
+                   void* other) const;
+  void* checked_workspace(const output_data& workspace) const;
+  std::vector<const void*> checked_arguments(const array_rule& rule,
+                                             const std::vector<callback_argument>& arguments,
+                                             const char* field) const;
+  std::size_t reachable_bytes(const array_view& array, const char* role) const;
+
+  array_rule input_, output_;
+  bool in_place_;
+  std::shared_ptr<runtime::context> context_;
+  std::unique_ptr<runtime::executable> code_;  ///< Null for an empty batch.
+};
+
+/// Throws unsupported_configuration for double on a device without it.
+void check_device_supports(const runtime::device& device, scalar_type precision);
+
+}  // namespace tilefft::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "plan/pass.hpp"
+#include "runtime/executable.hpp"
+
+namespace tilefft::gpu {
+
+/// Schedules a program, which has at least one pass, and compiles its kernels.
+std::unique_ptr<runtime::executable> make_executable(
+    const planner::program& program, const std::shared_ptr<runtime::context>& context);
+
+}  // namespace tilefft::gpu

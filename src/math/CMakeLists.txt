@@ -1,0 +1,5 @@
+target_sources(tilefft PRIVATE
+  factor.cpp
+  prime_tables.cpp
+  roots.cpp
+)

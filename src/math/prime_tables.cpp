@@ -1,0 +1,94 @@
+#include "math/prime_tables.hpp"
+
+#include <array>
+
+#include "math/butterfly.hpp"
+#include "math/factor.hpp"
+#include "math/roots.hpp"
+
+namespace tilefft::math {
+namespace {
+
+/// One Stockham step of radix `radix`, after steps whose radices multiply to `done`.
+template <int Radix>
+void step(const table& from, table& to, const table& roots, std::size_t radix, std::size_t done) {
+  const std::size_t n = from.size();
+  const std::size_t count = n / radix;
+  const std::size_t blocks = count / done;
+  table legs(radix);
+  for (std::size_t block = 0; block < blocks; ++block) {
+    for (std::size_t k = 0; k < done; ++k) {
+      for (std::size_t q = 0; q < radix; ++q) {
+        legs[q] = from[block * done + k + q * count] * roots[q * k * blocks];
+      }
+      if constexpr (Radix > 0) butterfly<Radix, double>(legs.data());
+      for (std::size_t q = 0; q < radix; ++q) {
+        complex<double> sum = legs[Radix > 0 ? q : 0];
+        for (std::size_t j = 1; Radix == 0 && j < radix; ++j) {
+          sum = sum + legs[j] * roots[j * q % radix * count];
+        }
+        to[(block * radix + q) * done + k] = sum;
+      }
+    }
+  }
+}
+
+/// The forward transform over its length. A plain one: tables are made before any engine exists.
+table normalised_spectrum(table values) {
+  const auto n = static_cast<std::int64_t>(values.size());
+  const root_table exact(n);
+  table roots(values.size()), other(values.size());
+  for (std::int64_t k = 0; k < n; ++k) roots[k] = exact.at<double>(k);
+  for (std::int64_t done = 1; done < n;) {
+    const std::int64_t radix = n / done % 8 == 0 ? 8 : prime_factors(n / done).front();
+    const auto run = radix == 8   ? step<8>
+                     : radix == 3 ? step<3>
+                     : radix == 5 ? step<5>
+                                  : step<0>;
+    run(values, other, roots, radix, done);
+    values.swap(other);
+    done *= radix;
+  }
+  const auto length = static_cast<double>(n);
+  for (complex<double>& value : values) value = {value.re / length, value.im / length};
+  return values;
+}
+
+}  // namespace
+
+table chirp(std::int64_t n) {
+  const root_table roots(2 * n);
+  table values(n);
+  for (std::int64_t j = 0, square = 0; j < n; square = (square + 2 * j + 1) % (2 * n), ++j) {
+    values[j] = roots.at<double>(square);
+  }
+  return values;
+}
+
+table chirp_spectrum(std::int64_t n, std::int64_t padded) {
+  const table c = chirp(n);
+  table wrapped(padded);
+  for (std::int64_t j = 0; j < n; ++j) wrapped[j] = wrapped[(padded - j) % padded] = conj(c[j]);
+  return normalised_spectrum(std::move(wrapped));
+}
+
+std::vector<std::int64_t> generator_powers(std::int64_t prime) {
+  const std::int64_t generator = primitive_root(prime);
+  std::vector<std::int64_t> powers(prime - 1, 1);
+  for (std::size_t j = 1; j < powers.size(); ++j) {
+    powers[j] = multiply_mod(powers[j - 1], generator, prime);
+  }
+  return powers;
+}
+
+table rader_spectrum(std::int64_t prime) {
+  const std::vector<std::int64_t> powers = generator_powers(prime);
+  const root_table roots(prime);
+  table kernel(powers.size());
+  for (std::size_t j = 0; j < powers.size(); ++j) {
+    kernel[j] = roots.at<double>(powers[(powers.size() - j) % powers.size()]);
+  }
+  return normalised_spectrum(std::move(kernel));
+}
+
+}  // namespace tilefft::math

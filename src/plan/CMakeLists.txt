@@ -1,0 +1,9 @@
+target_sources(tilefft PRIVATE
+  convolution.cpp
+  layout.cpp
+  lower.cpp
+  overlap.cpp
+  pass.cpp
+  problem.cpp
+  trigonometric.cpp
+)

@@ -1,0 +1,97 @@
+#include "plan/lower.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "plan/trigonometric.hpp"
+
+namespace tilefft::planner {
+namespace {
+
+/// The axes that need a pass, in the order to run them: the fastest in memory first, so that
+/// neighbouring passes can share a tile or a cache. A real axis stays next to the real data.
+std::vector<int> axis_order(const problem& task) {
+  const int last = static_cast<int>(task.lengths.size()) - 1;
+  const bool real = task.domain == domain::real;
+  std::vector<int> order;
+  for (int axis = real ? last - 1 : last; axis >= 0; --axis) {
+    if (task.lengths[axis] > 1 || task.domain == domain::trigonometric) order.push_back(axis);
+  }
+  const shape& strides = task.output.where.strides;
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return std::abs(strides[a]) < std::abs(strides[b]); });
+  if (real || order.empty()) order.insert(order.begin(), last);
+  if (real && task.way == direction::backward) std::reverse(order.begin(), order.end());
+  return order;
+}
+
+void attach(side& way, side array) {
+  array.maps = std::move(way.maps);
+  way = std::move(array);
+}
+
+}  // namespace
+
+void connect(program& whole, const operand& input, const operand& output, element_type element,
+             const shape& between) {
+  side middle = operand_side(output, array_role::output);
+  const bool output_holds_it =
+      output.element == element && !output.callback &&
+      std::equal(between.begin(), between.end(), output.where.extents.begin(), std::less_equal<>());
+  if (whole.passes.size() > 1 && !output_holds_it) {
+    // A dimension that the output lacks or cuts to one element has no stride there: put it outside.
+    shape order = output.where.strides;
+    order.resize(between.size());
+    std::replace(order.begin(), order.end(), std::int64_t{0}, max_elements);
+    whole.scratch.push_back(packed_like(element, between, order));
+    middle = scratch_side(whole, 0);
+  }
+  for (pass& step : whole.passes) {
+    const bool first = &step == &whole.passes.front(), last = &step == &whole.passes.back();
+    attach(step.load, first ? operand_side(input, array_role::input) : middle);
+    attach(step.store, last ? operand_side(output, array_role::output) : middle);
+    step.load.strides.resize(step.extents.size());
+    step.store.strides.resize(step.extents.size());
+  }
+}
+
+program lower(const problem& task) {
+  const int rank = static_cast<int>(task.lengths.size());
+  program whole{task.precision, rank, task.in_place, {}, {}};
+  if (task.input.where.empty()) return whole;
+
+  // Lines that padding leaves all zero, or that cropping drops, are never transformed.
+  shape current = task.input.where.extents;
+  shape between(current.size(), 1);
+  for (const int axis : axis_order(task)) {
+    if (!whole.passes.empty()) {
+      std::transform(between.begin(), between.end(), current.begin(), between.begin(),
+                     [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
+    }
+    const std::int64_t n = task.lengths[axis];
+    pass& step = whole.passes.emplace_back();
+    step.extents = current;
+    step.extents[axis] = n;
+    step.axes = {axis};
+    step.way = task.way;
+    step.real = task.domain == domain::real && axis == rank - 1;
+    const std::int64_t loaded = step.real && task.way == direction::backward ? n / 2 + 1 : n;
+    const std::int64_t stored = step.real && task.way == direction::forward ? n / 2 + 1 : n;
+    if (task.domain == domain::trigonometric) {
+      make_trigonometric(step, task.kinds[axis], task.orthonormal);
+    }
+    if (current[axis] < loaded) step.load.maps.push_back({map_kind::window, axis, current[axis]});
+    current[axis] = task.output.where.extents[axis];
+    if (current[axis] < stored) step.store.maps.push_back({map_kind::window, axis, current[axis]});
+  }
+
+  double scale = task.scale;  // One multiplication, in the last pass, does for all.
+  for (pass& step : whole.passes) scale *= std::exchange(step.scale, 1);
+  whole.passes.back().scale = scale;
+  connect(whole, task.input, task.output, {task.precision, task.domain != domain::trigonometric},
+          between);
+  return whole;
+}
+
+}  // namespace tilefft::planner

@@ -1,0 +1,156 @@
+#pragma once
+
+// The one kind of pass: a load map, transforms along some axes, an optional product and inverse,
+// and a store map. Plain data, shared by every back end.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <tilefft/callback.hpp>
+#include <tilefft/element.hpp>
+#include <tilefft/plan.hpp>
+
+namespace tilefft::planner {
+
+using shape = std::vector<std::int64_t>;
+
+/// How a map turns position p on its axis into accesses to `next`, the rest of the way to memory.
+/// A load map returns a value; a store map is given one, v. With w(k, n) = exp(-2 pi i k / n):
+enum class map_kind : std::uint8_t {
+  /// next(p - a) where 0 <= p - a < n. Elsewhere a load gives 0, and a store does nothing.
+  window,
+  /// next(a * p + b * position[other]), with position[other] set to 0. Joins two dimensions.
+  join,
+  /// next(n - 1 - p).
+  reverse,
+  /// next(2p) where 2p < n, else next(2n - 1 - 2p): the even samples, then the odd ones backwards.
+  even_then_odd,
+  /// Load only, for p < 2n - 2: next(p) where p < n, else next(2n - 2 - p).
+  mirror_even,
+  /// Load only, for p < 2n + 2: 0 at p = 0 and n + 1; next(p - 1) below n + 1; -next(2n + 1 - p).
+  mirror_odd,
+  /// The value times (-1)^p.
+  alternate,
+  /// The value times `factor` where p = a.
+  weigh_one,
+  /// The value times w(a * p + b, n).
+  phase,
+  /// The complex conjugate of the value.
+  conjugate,
+  /// Two reals as one complex value. Load: next(2p) + i next(n - 1 - 2p).
+  /// Store: next(2p) = re v, and next(n - 1 - 2p) = -im v.
+  fold,
+  /// n cosine coefficients as the bins p <= n / 2 of a real transform.
+  /// Load: (next(p) - i next(n - p)) * conj(w(p, 4n)), where next(n) is 0.
+  /// Store: with u = v * w(p, 4n), next(p) = re u, and next(n - p) = -im u where 0 < 2p < n.
+  cosine_bins,
+
+  // The rest appear only when a long axis is cut into several passes: see rewrite.hpp.
+
+  /// The value times w(a * p * position[other], n), with a = 1 or -1.
+  twiddle,
+  /// The value times w(a * p^2, 2n), for p < n, with a = 1 or -1.
+  chirp,
+  /// The half spectrum of n reals as a whole one. Load: next(p) where 2p <= n, without its
+  /// imaginary part at 2p = 0 or n; else conj(next(n - p)). Store: next(p) = v where 2p <= n; else
+  /// next(n - p) = conj(v), unless 2p is a multiple of a, whose mirror image is stored directly.
+  hermitian,
+};
+
+struct map {
+  map_kind kind;
+  int axis;
+  std::int64_t n = 0;
+  std::int64_t a = 0;
+  std::int64_t b = 0;
+  int other = -1;
+  double factor = 1;
+
+  friend bool operator==(const map&, const map&) = default;
+};
+
+enum class array_role : std::uint8_t {
+  input,
+  output,  ///< In place, the same memory as the input.
+  filter,
+  scratch,
+  table,  ///< The spectrum of a chirp: see rewrite.hpp.
+};
+
+/// The way between a pass's positions and one array in memory.
+///
+/// After the maps, the element is at offset + sum of strides[d] * position[d]. A real element is
+/// loaded with an imaginary part of 0, and takes the real part of what is stored.
+struct side {
+  array_role role = array_role::input;
+  int index = 0;  ///< Which of the program's scratch arrays or tables.
+  element_type element;
+  bool split = false;  ///< The two parts of a complex element lie in two arrays.
+  std::int64_t offset = 0;
+  shape strides;          ///< One for each dimension, in elements.
+  std::vector<map> maps;  ///< From the transform towards memory.
+  /// Runs between the maps and memory, and sees the position that the maps end with.
+  std::shared_ptr<const detail::callback_body> callback;
+};
+
+/// The passes of a program number their dimensions alike: the transform's axes, the batch, the
+/// outer batches, then any that the planner adds. A pass visits every position within `extents`.
+///
+/// A pass may load and store the same array. Each transform then touches only its own elements, and
+/// must load them all before it stores one.
+struct pass {
+  shape extents;
+  /// The dimensions to transform. The passes that lower() makes have exactly one.
+  std::vector<int> axes;
+  direction way = direction::forward;
+  /// axes[0] is real. Forward loads n reals and stores bins 0 to n / 2. Backward loads those bins,
+  /// ignores the imaginary parts of bins 0 and n / 2 (for an even n), and stores n reals.
+  bool real = false;
+  /// If set, the pass is forward and complex. It multiplies the spectrum by the filter's element at
+  /// the same position, then transforms backward.
+  std::optional<side> filter;
+  /// Multiplies the result, before the store's maps.
+  double scale = 1;
+  side load, store;
+};
+
+/// An array in the workspace, packed in the order that its strides give.
+struct scratch_array {
+  element_type element;
+  shape extents;
+  shape strides;
+
+  [[nodiscard]] std::int64_t count() const;
+};
+
+/// Everything that one call does. A program for an empty batch has no passes.
+struct program {
+  scalar_type precision = scalar_type::float32;
+  int rank = 0;
+  bool in_place = false;
+  std::vector<pass> passes;
+  std::vector<scratch_array> scratch;
+};
+
+/// A packed array whose dimensions lie in memory in the same order as those of `like`.
+scratch_array packed_like(element_type element, const shape& extents, const shape& like);
+
+/// The side that reads or writes a whole scratch array.
+side scratch_side(const program& whole, int index);
+
+bool is_transformed(const pass& step, int dimension);
+
+/// Whether a map or a callback of this side looks at the position on this dimension.
+bool depends_on(const side& way, int dimension);
+
+/// About how far apart in memory the neighbours on this dimension are, in elements.
+std::int64_t step_size(const side& way, int dimension);
+
+/// Merges batch dimensions that together walk every side as one, where no map tells them apart.
+/// The inner one takes the product of the extents, and the outer one keeps an extent of 1.
+/// The dimensions in `keep` stay as they are.
+pass merge_batch_dimensions(pass step, const std::vector<int>& keep = {});
+
+}  // namespace tilefft::planner

@@ -1,0 +1,238 @@
+#include "plan/problem.hpp"
+
+#include <algorithm>
+
+#include <tilefft/error.hpp>
+
+#include "plan/overlap.hpp"
+#include "support/access.hpp"
+#include "support/message.hpp"
+
+namespace tilefft::planner {
+namespace {
+
+constexpr direction opposite(direction way) {
+  return way == direction::forward ? direction::backward : direction::forward;
+}
+
+std::string prefix_of(direction way) {
+  return way == direction::forward ? "forward_" : "backward_";
+}
+
+bool holds_complex(const any_descriptor& fields, direction domain_of) {
+  return fields.domain == domain::complex ||
+         (fields.domain == domain::real && domain_of == direction::backward);
+}
+
+/// The extents in memory of a domain whose whole shape is `whole`.
+shape stored_extents(const std::vector<std::size_t>& given, const shape& whole,
+                     const std::string& field) {
+  if (given.empty()) return whole;
+  shape extents = checked_lengths(given, field);
+  if (extents.size() != whole.size() ||
+      !std::equal(extents.begin(), extents.end(), whole.begin(), std::less_equal<>())) {
+    throw invalid_configuration(message(field, " is ", given, "; give one extent for each axis, ",
+                                        "of at most ", whole, ", or none"));
+  }
+  return extents;
+}
+
+/// The array of one domain, as the transform in direction `way` uses it.
+operand make_operand(const any_descriptor& fields, direction domain_of, direction way) {
+  const bool forward_domain = domain_of == direction::forward;
+  const bool is_input = domain_of == way;
+  operand array;
+  array.prefix = prefix_of(domain_of);
+  array.where = domain_layout(fields, domain_of);
+  array.overlapping = overlaps_itself(array.where);
+
+  const element_type computed{fields.precision, holds_complex(fields, domain_of)};
+  const auto& storage = forward_domain ? fields.forward_storage_type : fields.backward_storage_type;
+  array.element = {storage.value_or(fields.precision), computed.is_complex};
+  const bool narrow = storage == scalar_type::half || storage == scalar_type::bfloat16;
+  if (array.element != computed && !(narrow && fields.precision == scalar_type::float32)) {
+    throw invalid_configuration(message(
+        array.prefix, "storage_type is ", to_string({array.element.scalar}),
+        "; it must be the precision, or half or bfloat16 with a precision of float32"));
+  }
+
+  const bool forward = way == direction::forward;
+  array.callback =
+      detail::access::body(is_input ? (forward ? fields.forward_load : fields.backward_load)
+                                    : (forward ? fields.forward_store : fields.backward_store));
+  if (array.callback) {
+    const std::string field = prefix_of(way) + (is_input ? "load" : "store");
+    const element_type inner = is_input ? array.callback->to : array.callback->from;
+    if (inner != computed) {
+      throw invalid_configuration(message(field, is_input ? " returns " : " takes ",
+                                          to_string(inner), "; this transform needs ",
+                                          to_string(computed)));
+    }
+    // A narrow array is widened before a load callback, and narrowed after a store callback.
+    const element_type outer = is_input ? array.callback->from : array.callback->to;
+    if (narrow && outer.scalar != scalar_type::float32) {
+      throw invalid_configuration(message(field, is_input ? " takes " : " returns ",
+                                          to_string(outer), "; with ", array.prefix,
+                                          "storage_type set it must be float32, real or complex"));
+    }
+    array.element = {narrow ? array.element.scalar : outer.scalar, outer.is_complex};
+  }
+  array.split = array.element.is_complex && fields.complex_storage == complex_storage::split;
+  return array;
+}
+
+/// In place, each transform must write only over what it has read.
+void check_in_place(const any_descriptor& fields, const operand& forward, const operand& backward) {
+  if (forward.overlapping || backward.overlapping) {
+    const operand& bad = forward.overlapping ? forward : backward;
+    throw invalid_configuration(message(bad.prefix, "strides and ", bad.prefix, "distance ",
+                                        bad.where.strides, " make elements overlap, ",
+                                        "which placement in_place cannot write"));
+  }
+  const bool real = fields.domain == domain::real;
+  if (real && backward.split) {
+    throw invalid_configuration(
+        "complex_storage split cannot hold a real transform in place; use out_of_place");
+  }
+  const std::int64_t ratio = real ? 2 : 1;
+  if (size_of(forward.element) * ratio != size_of(backward.element) ||
+      forward.split != backward.split) {
+    throw invalid_configuration(message(
+        "placement is in_place, but the storage types or callbacks put ", to_string(forward.element),
+        " and ", to_string(backward.element), " in the same array; use out_of_place"));
+  }
+  const std::size_t last = fields.lengths.size() - 1;
+  bool same = forward.where.offset == ratio * backward.where.offset;
+  for (std::size_t d = 0; d < forward.where.strides.size(); ++d) {
+    const std::int64_t from = forward.where.strides[d], to = backward.where.strides[d];
+    if (real && d == last) {
+      same = same && (from == 0 || from == 1) && (to == 0 || to == 1);
+    } else if (forward.where.extents[d] > 1 && backward.where.extents[d] > 1) {
+      same = same && from == ratio * to;
+    }
+  }
+  if (!same) {
+    throw invalid_configuration(message(
+        "placement is in_place, but forward_strides, forward_distance ", forward.where.strides,
+        " and forward_offset ", forward.where.offset, " differ from backward_strides, ",
+        "backward_distance ", backward.where.strides, " and backward_offset ", backward.where.offset,
+        real ? "; rows need a stride of 1 and room for 2 * (n / 2 + 1) reals, so every other "
+               "forward value must be twice the backward one"
+             : "; make them equal, or use out_of_place"));
+  }
+  if (!fields.forward_extents.empty() || !fields.backward_extents.empty()) {
+    // Padding must not grow one transform into the input of another.
+    layout both = backward.where;
+    for (std::size_t d = 0; d <= last; ++d) {
+      const std::int64_t extent = (forward.where.extents[d] - 1) / (d == last ? ratio : 1) + 1;
+      if (both.extents[d] == 1) both.strides[d] = d == last && real ? 1 : forward.where.strides[d] / ratio;
+      both.extents[d] = std::max(both.extents[d], extent);
+    }
+    if (overlaps_itself(both)) {
+      throw invalid_configuration(
+          "placement is in_place, but the strides leave no room for the larger of "
+          "forward_extents and backward_extents");
+    }
+  }
+}
+
+std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, direction way) {
+  using enum trigonometric_kind;
+  const std::size_t rank = fields.lengths.size();
+  std::vector<trigonometric_kind> kinds = fields.kinds;
+  if (fields.domain != domain::trigonometric) {
+    if (kinds.empty() && !fields.orthonormal) return kinds;
+    throw invalid_configuration(
+        "kinds and orthonormal belong to domain::trigonometric; use forward_scale and "
+        "backward_scale to normalise a Fourier transform");
+  }
+  if (kinds.size() == 1) kinds.resize(rank, fields.kinds[0]);
+  if (kinds.size() != rank) {
+    throw invalid_configuration(message("kinds has ", kinds.size(), " entries for ", rank,
+                                        " lengths; give one for each axis, or one for all"));
+  }
+  for (std::size_t d = 0; d < rank; ++d) {
+    trigonometric_kind& kind = kinds[d];
+    if (kind == dct1 && fields.lengths[d] == 1) {
+      throw invalid_configuration(
+          message("lengths[", d, "] is 1, and kinds asks for a DCT-I, which needs at least 2"));
+    }
+    if (way == direction::backward) {
+      kind = kind == dct2 ? dct3 : kind == dct3 ? dct2 : kind == dst2 ? dst3 : kind == dst3 ? dst2 : kind;
+    }
+  }
+  return kinds;
+}
+
+}  // namespace
+
+void check_precision(scalar_type precision) {
+  if (precision != scalar_type::float32 && precision != scalar_type::float64) {
+    throw invalid_configuration(
+        message("precision is ", to_string({precision}), "; it must be float32 or float64"));
+  }
+}
+
+layout domain_layout(const any_descriptor& fields, direction domain_of) {
+  const bool forward = domain_of == direction::forward;
+  const bool real = fields.domain == domain::real;
+  const shape lengths = checked_lengths(fields.lengths, "lengths");
+  shape spectrum = lengths;
+  if (real) spectrum.back() = lengths.back() / 2 + 1;
+  const shape samples = stored_extents(fields.forward_extents, lengths, "forward_extents");
+  const shape bins = stored_extents(fields.backward_extents, spectrum, "backward_extents");
+
+  layout_fields given{prefix_of(domain_of),
+                      forward ? samples : bins,
+                      forward ? samples : bins,
+                      forward ? fields.forward_strides : fields.backward_strides,
+                      forward ? fields.forward_distance : fields.backward_distance,
+                      forward ? fields.forward_offset : fields.backward_offset,
+                      {checked_count(fields.number_of_transforms, "number_of_transforms")},
+                      {}};
+  if (fields.placement == placement::in_place) {  // Both domains need room for the larger.
+    for (std::size_t d = 0; d < lengths.size(); ++d) {
+      const std::int64_t ratio = real && d + 1 == lengths.size() ? 2 : 1;
+      const std::int64_t room = std::max((samples[d] + ratio - 1) / ratio, bins[d]);
+      given.padded_extents[d] = forward ? room * ratio : room;
+    }
+  }
+  for (const batch_axis& outer : fields.outer_batches) {
+    given.batch_counts.push_back(checked_count(outer.count, "outer_batches"));
+    given.outer_distances.push_back(forward ? outer.forward_distance : outer.backward_distance);
+  }
+  return resolve_layout(given);
+}
+
+problem validate(const any_descriptor& fields, direction way) {
+  check_precision(fields.precision);
+  const bool forward = way == direction::forward;
+  problem result{fields.precision,
+                 fields.domain,
+                 way,
+                 checked_lengths(fields.lengths, "lengths"),
+                 checked_kinds(fields, way),
+                 fields.orthonormal,
+                 forward ? fields.forward_scale : fields.backward_scale,
+                 fields.placement == placement::in_place,
+                 make_operand(fields, way, way),
+                 make_operand(fields, opposite(way), way)};
+  const operand& samples = forward ? result.input : result.output;
+  const operand& bins = forward ? result.output : result.input;
+  if (result.in_place) {
+    check_in_place(fields, samples, bins);
+  } else if (samples.overlapping && bins.overlapping) {
+    throw invalid_configuration(message(
+        "forward_strides, forward_distance ", samples.where.strides,
+        " and backward_strides, backward_distance ", bins.where.strides,
+        " both make elements overlap, so neither can be written; at most one layout may overlap"));
+  }
+  return result;
+}
+
+side operand_side(const operand& array, array_role role) {
+  return {role, 0, array.element, array.split, array.where.offset, array.where.strides,
+          {},   array.callback};
+}
+
+}  // namespace tilefft::planner

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <tilefft/descriptor.hpp>
+
+#include "plan/layout.hpp"
+#include "plan/pass.hpp"
+
+namespace tilefft::planner {
+
+/// One of the user's arrays, as one direction reads or writes it.
+struct operand {
+  std::string prefix;  ///< Begins the names of the fields that describe it.
+  layout where;
+  element_type element;  ///< In memory.
+  bool split = false;
+  bool overlapping = false;  ///< It may be read, but not written.
+  std::shared_ptr<const detail::callback_body> callback;
+};
+
+/// One direction of a valid descriptor, with every default worked out.
+struct problem {
+  scalar_type precision = scalar_type::float32;
+  tilefft::domain domain = domain::complex;
+  direction way = direction::forward;
+  shape lengths;
+  /// For the trigonometric domain: what this direction computes on each axis.
+  std::vector<trigonometric_kind> kinds;
+  bool orthonormal = false;
+  double scale = 1;
+  bool in_place = false;
+  operand input, output;
+};
+
+/// The layout of the forward or the backward domain.
+layout domain_layout(const any_descriptor& fields, direction domain_of);
+
+/// Checks every field, and throws invalid_configuration naming the first that is wrong.
+problem validate(const any_descriptor& fields, direction way);
+
+/// The side that reads or writes a user's array, with no maps.
+side operand_side(const operand& array, array_role role);
+
+void check_precision(scalar_type precision);
+
+}  // namespace tilefft::planner

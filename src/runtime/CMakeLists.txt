@@ -1,0 +1,4 @@
+target_sources(tilefft PRIVATE
+  runtime.cpp
+  cpu/host.cpp
+)

@@ -1,0 +1,115 @@
+#include "runtime/cpu/host.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <new>
+#include <thread>
+
+#include <tilefft/error.hpp>
+
+#include "support/message.hpp"
+
+namespace tilefft::runtime {
+namespace {
+
+constexpr std::align_val_t alignment{64};
+
+class host_context final : public context {
+ public:
+  using context::context;
+
+  std::size_t reachable_bytes(const detail::array_view& array, const char* role) override {
+    if (array.is_opencl_memory) {
+      throw invalid_configuration(
+          message("the ", role, " is a cl_mem, which the CPU cannot reach; pass host memory"));
+    }
+    return array.bytes;
+  }
+
+  std::shared_ptr<kernel> compile(const kernel_source& /*source*/) override {
+    throw unsupported_configuration("the CPU runs no generated kernels");
+  }
+
+ private:
+  void* try_allocate(std::size_t bytes, const void* contents) override {
+    void* handle = ::operator new(bytes, alignment, std::nothrow);
+    if (handle != nullptr && contents != nullptr) std::memcpy(handle, contents, bytes);
+    return handle;
+  }
+
+  void release(void* handle) noexcept override { ::operator delete(handle, alignment); }
+};
+
+class host_queue final : public queue {
+ public:
+  using queue::queue;
+
+  void write(void* handle, std::size_t offset, const void* from, std::size_t bytes) override {
+    std::memcpy(static_cast<char*>(handle) + offset, from, bytes);
+  }
+  void read(void* handle, std::size_t offset, void* to, std::size_t bytes) override {
+    std::memcpy(to, static_cast<char*>(handle) + offset, bytes);
+  }
+  void fill_zero(void* handle, std::size_t offset, std::size_t bytes) override {
+    std::memset(static_cast<char*>(handle) + offset, 0, bytes);
+  }
+  void launch(kernel& /*code*/, std::size_t /*groups*/,
+              std::span<const kernel_argument> /*arguments*/) override {
+    throw unsupported_configuration("the CPU runs no generated kernels");
+  }
+  void wait_for(event& earlier) override { earlier.wait(); }
+  std::shared_ptr<event> record() override { return nullptr; }
+  void finish() override {}
+  [[nodiscard]] void* native_handle() const override { return nullptr; }
+
+  // A call runs on its own thread, so each thread keeps one workspace for all CPU queues.
+  loan borrow_workspace(std::size_t bytes) override {
+    thread_local std::shared_ptr<memory> workspace;
+    if (!workspace || workspace->bytes < bytes) {
+      workspace.reset();
+      workspace = context->allocate(bytes);
+    }
+    return {{}, workspace->handle};
+  }
+};
+
+std::string processor_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "host processor";
+}
+
+class host final : public device {
+ public:
+  host() {
+    id = "cpu";
+    name = processor_name();
+    limits.compute_units = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+    limits.cache_bytes = std::max<std::int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10);
+  }
+
+  std::shared_ptr<queue> make_queue() override {
+    std::call_once(once_, [&] { context_ = std::make_shared<host_context>(shared_from_this()); });
+    return std::make_shared<host_queue>(context_);
+  }
+
+ private:
+  std::once_flag once_;
+  std::shared_ptr<context> context_;
+};
+
+}  // namespace
+
+const std::shared_ptr<device>& host_device() {
+  // Never destroyed, so that plans and buffers may outlive main.
+  static const auto* const instance = new std::shared_ptr<device>(std::make_shared<host>());
+  return *instance;
+}
+
+}  // namespace tilefft::runtime

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/runtime.hpp"
+
+namespace tilefft::runtime {
+
+/// Opens the OpenCL loader on first use. Without it, the list is empty.
+const device_list& opencl_devices();
+
+std::shared_ptr<queue> wrap_opencl_queue(_cl_command_queue* native);
+
+}  // namespace tilefft::runtime

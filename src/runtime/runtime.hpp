@@ -1,0 +1,144 @@
+#pragma once
+
+// What every back end provides. They are thin: list devices, allocate, compile, launch, events.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <tilefft/data.hpp>
+#include <tilefft/device.hpp>
+
+#include "support/device_limits.hpp"
+
+namespace tilefft::runtime {
+
+class context;
+class queue;
+
+class event {
+ public:
+  virtual ~event() = default;
+  virtual void wait() = 0;
+  [[nodiscard]] virtual bool is_complete() = 0;
+  [[nodiscard]] virtual void* native_handle() const = 0;
+  [[nodiscard]] virtual const context& owner() const = 0;
+};
+
+/// One allocation. Freeing it waits for, or outlasts, the work that uses it.
+class memory {
+ public:
+  memory(std::shared_ptr<context> owner, void* handle, std::size_t bytes)
+      : owner(std::move(owner)), handle(handle), bytes(bytes) {}
+  memory(const memory&) = delete;
+  memory& operator=(const memory&) = delete;
+  ~memory();
+
+  const std::shared_ptr<context> owner;
+  void* const handle;  ///< A host pointer, a CUDA device pointer or a cl_mem.
+  const std::size_t bytes;
+};
+
+struct kernel_source {
+  std::string name;
+  std::string text;
+  int threads = 1;
+  std::size_t local_bytes = 0;
+};
+
+/// A compiled kernel. Many threads may launch it at once.
+class kernel {
+ public:
+  virtual ~kernel() = default;
+};
+
+/// The bits of one kernel argument: a number, a pointer or a cl_mem.
+struct kernel_argument {
+  std::uint64_t bits = 0;
+  std::size_t bytes = 0;
+};
+
+class device : public std::enable_shared_from_this<device> {
+ public:
+  virtual ~device() = default;
+  /// A new queue. All the queues that a device makes share one context.
+  virtual std::shared_ptr<queue> make_queue() = 0;
+
+  tilefft::backend backend = backend::cpu;
+  std::string id, name;
+  bool is_gpu = false;
+  device_limits limits;
+};
+
+/// The scope in which memory and kernels are valid.
+class context : public std::enable_shared_from_this<context> {
+ public:
+  explicit context(std::shared_ptr<runtime::device> device) : device(std::move(device)) {}
+  virtual ~context() = default;
+
+  /// Aligned to at least 64 bytes, and filled from `contents` if that is not null.
+  /// Throws out_of_memory.
+  std::shared_ptr<memory> allocate(std::size_t bytes, const void* contents = nullptr);
+
+  /// The bytes from the start of a user's array to the end of its allocation, or
+  /// array_view::unknown_size. Throws invalid_configuration if this context cannot reach it.
+  virtual std::size_t reachable_bytes(const detail::array_view& array, const char* role) = 0;
+
+  /// Null if the kernel needs more registers or local memory than its threads can have.
+  virtual std::shared_ptr<kernel> compile(const kernel_source& source) = 0;
+
+  const std::shared_ptr<runtime::device> device;
+
+ protected:
+  friend class memory;
+  /// Null if there is no room.
+  virtual void* try_allocate(std::size_t bytes, const void* contents) = 0;
+  virtual void release(void* handle) noexcept = 0;
+};
+
+/// Runs work in the order given.
+class queue {
+ public:
+  explicit queue(std::shared_ptr<runtime::context> context) : context(std::move(context)) {}
+  virtual ~queue() = default;
+
+  /// Both return when the copy is done.
+  virtual void write(void* handle, std::size_t offset, const void* from, std::size_t bytes) = 0;
+  virtual void read(void* handle, std::size_t offset, void* to, std::size_t bytes) = 0;
+  virtual void fill_zero(void* handle, std::size_t offset, std::size_t bytes) = 0;
+  virtual void launch(kernel& code, std::size_t groups,
+                      std::span<const kernel_argument> arguments) = 0;
+  /// Later work starts after an event of the same context.
+  virtual void wait_for(event& earlier) = 0;
+  /// An event for the work given so far; null if that is already done.
+  virtual std::shared_ptr<event> record() = 0;
+  virtual void finish() = 0;
+  [[nodiscard]] virtual void* native_handle() const = 0;
+
+  /// Scratch memory on loan to one call. The call gives all its work to the queue before it lets
+  /// go, so the queue's order keeps two calls apart.
+  struct loan {
+    std::unique_lock<std::mutex> lock;
+    void* handle = nullptr;
+  };
+  virtual loan borrow_workspace(std::size_t bytes);
+
+  const std::shared_ptr<runtime::context> context;
+
+ private:
+  std::mutex workspace_mutex_;
+  std::shared_ptr<memory> workspace_;
+};
+
+/// A back end's devices, or why it has none.
+struct device_list {
+  std::vector<std::shared_ptr<device>> devices;
+  std::string missing;
+};
+
+}  // namespace tilefft::runtime
