@@ -12,6 +12,6 @@ set_target_properties(tilefft PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 
-foreach(folder api math plan runtime)
+foreach(folder api cpu gpu math plan runtime)
   add_subdirectory(${folder})
 endforeach()

@@ -70,7 +70,8 @@ inline constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
 
 /// The C++ types that have an element_type.
 template <class T>
-concept element = (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8) ||
+concept element =
+    (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8) ||
     detail::is_std_complex<T> ||
     detail::is_one_of<T, float, double, half, bfloat16, complex_half, complex_bfloat16>;
 

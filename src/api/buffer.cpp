@@ -32,7 +32,8 @@ untyped_buffer::untyped_buffer(const queue& owner, std::size_t count, std::size_
 void untyped_buffer::write(const void* from, std::size_t count, std::size_t first) {
   check_range(count, first, count_);
   if (count == 0) return;
-  access::impl(queue_)->write(memory_->handle, first * element_bytes_, from, count * element_bytes_);
+  access::impl(queue_)->write(memory_->handle, first * element_bytes_, from,
+                              count * element_bytes_);
 }
 
 void untyped_buffer::read(void* to, std::size_t count, std::size_t first) const {

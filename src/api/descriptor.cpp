@@ -23,7 +23,8 @@ plan any_descriptor::commit(const queue& target) const {
 
 std::size_t next_fast_length(std::size_t length, const device& /*target*/, domain kind) {
   const std::int64_t least = planner::checked_lengths({length}, "length").front();
-  return static_cast<std::size_t>(planner::fast_length(least, kind != domain::complex && least > 1));
+  return static_cast<std::size_t>(
+      planner::fast_length(least, kind != domain::complex && least > 1));
 }
 
 }  // namespace tilefft

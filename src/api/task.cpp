@@ -32,9 +32,8 @@ std::unique_ptr<runtime::executable> build(const planner::program& program,
 
 void check_device_supports(const runtime::device& device, scalar_type precision) {
   if (precision == scalar_type::float64 && !device.limits.has_double) {
-    throw unsupported_configuration(
-        message("precision is float64, which ", device.id, " (", device.name,
-                ") lacks; use float32 or another device"));
+    throw unsupported_configuration(message("precision is float64, which ", device.id, " (",
+                                            device.name, ") lacks; use float32 or another device"));
   }
 }
 
@@ -67,10 +66,9 @@ std::size_t task::reachable_bytes(const array_view& array, const char* role) con
   if (array.handle == nullptr) throw invalid_configuration(message("the ", role, " is null"));
   if (array.owner == nullptr) return context_->reachable_bytes(array, role);
   if (array.owner->owner != context_) {
-    throw invalid_configuration(message("the ", role, " is a buffer of another context, on ",
-                                        array.owner->owner->device->id,
-                                        "; make it with the plan's queue, on ",
-                                        context_->device->id));
+    throw invalid_configuration(message(
+        "the ", role, " is a buffer of another context, on ", array.owner->owner->device->id,
+        "; make it with the plan's queue, on ", context_->device->id));
   }
   return array.bytes;
 }
@@ -87,7 +85,8 @@ runtime::array_handles task::checked(const array_rule& rule, const input_data& d
     const element_type expected{rule.element.scalar, rule.element.is_complex && !rule.split};
     // In place, one array holds the elements of both sides, and may be given as either.
     const auto is_whole = [&](const array_rule& side) { return array.type == side.element; };
-    if (array.type != expected && !(in_place_ && !rule.split && (is_whole(input_) || is_whole(output_)))) {
+    if (array.type != expected &&
+        !(in_place_ && !rule.split && (is_whole(input_) || is_whole(output_)))) {
       throw invalid_configuration(message("the ", rule.role, " holds ", to_string(array.type),
                                           ", but the plan takes ", to_string(expected)));
     }
@@ -117,10 +116,10 @@ void task::check_apart(const array_rule& rule, void* array, const array_rule& ot
                             distance)) {
     return;
   }
-  throw invalid_configuration(
-      &rule == &other_rule
-          ? "the real and imaginary arrays of the output overlap"
-          : "the output overlaps the input; use separate memory, or commit with placement in_place");
+  throw invalid_configuration(&rule == &other_rule
+                                  ? "the real and imaginary arrays of the output overlap"
+                                  : "the output overlaps the input; use separate memory, or commit "
+                                    "with placement in_place");
 }
 
 void* task::checked_workspace(const output_data& workspace) const {
@@ -153,8 +152,8 @@ std::vector<const void*> task::checked_arguments(const array_rule& rule,
       const auto name = [](parameter_type p) {
         return (p.is_array ? "an array of " : "a ") + to_string(p.type);
       };
-      throw invalid_configuration(
-          message(field, "[", i, "] is ", name(given), ", but the callback takes ", name(expected)));
+      throw invalid_configuration(message(field, "[", i, "] is ", name(given),
+                                          ", but the callback takes ", name(expected)));
     }
     if (given.is_array) reachable_bytes(array, "array of a callback");
     values.push_back(given.is_array ? array.handle : access::scalar(arguments[i]).data());

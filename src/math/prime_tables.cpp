@@ -41,10 +41,7 @@ table normalised_spectrum(table values) {
   for (std::int64_t k = 0; k < n; ++k) roots[k] = exact.at<double>(k);
   for (std::int64_t done = 1; done < n;) {
     const std::int64_t radix = n / done % 8 == 0 ? 8 : prime_factors(n / done).front();
-    const auto run = radix == 8   ? step<8>
-                     : radix == 3 ? step<3>
-                     : radix == 5 ? step<5>
-                                  : step<0>;
+    const auto run = radix == 8 ? step<8> : radix == 3 ? step<3> : radix == 5 ? step<5> : step<0>;
     run(values, other, roots, radix, done);
     values.swap(other);
     done *= radix;

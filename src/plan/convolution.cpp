@@ -46,8 +46,8 @@ shape circular_lengths(const convolution_problem& task) {
 std::int64_t block_length(const convolution_problem& task, std::int64_t whole_length,
                           std::int64_t tile_points) {
   if (task.lengths.size() > 1 || task.fields.mode == circular) return 0;
-  const auto taps = static_cast<std::int64_t>(
-      std::bit_ceil(static_cast<std::uint64_t>(task.filter_lengths[0])));
+  const auto taps =
+      static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(task.filter_lengths[0])));
   std::int64_t block = std::max<std::int64_t>(8 * taps, 1024);
   while (block > tile_points && block > 2 * taps) block /= 2;
   return 2 * block <= whole_length ? block : 0;
@@ -84,7 +84,8 @@ void reverse_filter(program& prepare, const convolution_problem& task) {
   first.load.maps.push_back({map_kind::conjugate, first.axes.front()});
 }
 
-/// Block b reads the signal from b * step + first - (taps - 1) on, and keeps its last `step` values.
+/// Block b reads the signal from b * step + first - (taps - 1) on, and keeps its last `step`
+/// values.
 pass overlap_save_pass(const convolution_problem& task, std::int64_t block) {
   const std::int64_t lead = task.filter_lengths[0] - 1;
   const std::int64_t step = block - lead;
@@ -148,8 +149,9 @@ convolution_problem validate(const any_convolution_descriptor& fields) {
                            {},
                            {}};
   if (task.filter_lengths.size() != task.lengths.size()) {
-    throw invalid_configuration(message("filter_lengths is ", task.filter_lengths, " and lengths is ",
-                                        task.lengths, "; the filter needs the rank of the signal"));
+    throw invalid_configuration(message("filter_lengths is ", task.filter_lengths,
+                                        " and lengths is ", task.lengths,
+                                        "; the filter needs the rank of the signal"));
   }
   std::vector<std::size_t> outputs;
   for (std::size_t d = 0; d < task.lengths.size(); ++d) {
@@ -169,10 +171,22 @@ convolution_problem validate(const any_convolution_descriptor& fields) {
     const element_type element{fields.precision, fields.domain == domain::complex};
     return operand{given.prefix, where, element, false, overlaps_itself(where), nullptr};
   };
-  task.input = make({"input_", task.lengths, task.lengths, fields.input_strides,
-                     fields.input_distance, fields.input_offset, batch, {}});
-  task.output = make({"output_", task.output_lengths, task.output_lengths, fields.output_strides,
-                      fields.output_distance, fields.output_offset, batch, {}});
+  task.input = make({"input_",
+                     task.lengths,
+                     task.lengths,
+                     fields.input_strides,
+                     fields.input_distance,
+                     fields.input_offset,
+                     batch,
+                     {}});
+  task.output = make({"output_",
+                      task.output_lengths,
+                      task.output_lengths,
+                      fields.output_strides,
+                      fields.output_distance,
+                      fields.output_offset,
+                      batch,
+                      {}});
   if (task.output.overlapping) {
     throw invalid_configuration(message("output_strides and output_distance ",
                                         task.output.where.strides,

@@ -132,6 +132,9 @@ struct program {
   bool in_place = false;
   std::vector<pass> passes;
   std::vector<scratch_array> scratch;
+  /// A back end takes the batch in pieces to keep its workspace within this many bytes. It throws
+  /// invalid_configuration, with the least that would do, if one transform needs more.
+  std::optional<std::size_t> max_workspace_bytes{};
 };
 
 /// A packed array whose dimensions lie in memory in the same order as those of `like`.

@@ -51,9 +51,9 @@ operand make_operand(const any_descriptor& fields, direction domain_of, directio
   array.element = {storage.value_or(fields.precision), computed.is_complex};
   const bool narrow = storage == scalar_type::half || storage == scalar_type::bfloat16;
   if (array.element != computed && !(narrow && fields.precision == scalar_type::float32)) {
-    throw invalid_configuration(message(
-        array.prefix, "storage_type is ", to_string({array.element.scalar}),
-        "; it must be the precision, or half or bfloat16 with a precision of float32"));
+    throw invalid_configuration(
+        message(array.prefix, "storage_type is ", to_string({array.element.scalar}),
+                "; it must be the precision, or half or bfloat16 with a precision of float32"));
   }
 
   const bool forward = way == direction::forward;
@@ -97,9 +97,10 @@ void check_in_place(const any_descriptor& fields, const operand& forward, const 
   const std::int64_t ratio = real ? 2 : 1;
   if (size_of(forward.element) * ratio != size_of(backward.element) ||
       forward.split != backward.split) {
-    throw invalid_configuration(message(
-        "placement is in_place, but the storage types or callbacks put ", to_string(forward.element),
-        " and ", to_string(backward.element), " in the same array; use out_of_place"));
+    throw invalid_configuration(
+        message("placement is in_place, but the storage types or callbacks put ",
+                to_string(forward.element), " and ", to_string(backward.element),
+                " in the same array; use out_of_place"));
   }
   const std::size_t last = fields.lengths.size() - 1;
   bool same = forward.where.offset == ratio * backward.where.offset;
@@ -115,7 +116,8 @@ void check_in_place(const any_descriptor& fields, const operand& forward, const 
     throw invalid_configuration(message(
         "placement is in_place, but forward_strides, forward_distance ", forward.where.strides,
         " and forward_offset ", forward.where.offset, " differ from backward_strides, ",
-        "backward_distance ", backward.where.strides, " and backward_offset ", backward.where.offset,
+        "backward_distance ", backward.where.strides, " and backward_offset ",
+        backward.where.offset,
         real ? "; rows need a stride of 1 and room for 2 * (n / 2 + 1) reals, so every other "
                "forward value must be twice the backward one"
              : "; make them equal, or use out_of_place"));
@@ -125,7 +127,8 @@ void check_in_place(const any_descriptor& fields, const operand& forward, const 
     layout both = backward.where;
     for (std::size_t d = 0; d <= last; ++d) {
       const std::int64_t extent = (forward.where.extents[d] - 1) / (d == last ? ratio : 1) + 1;
-      if (both.extents[d] == 1) both.strides[d] = d == last && real ? 1 : forward.where.strides[d] / ratio;
+      if (both.extents[d] == 1)
+        both.strides[d] = d == last && real ? 1 : forward.where.strides[d] / ratio;
       both.extents[d] = std::max(both.extents[d], extent);
     }
     if (overlaps_itself(both)) {
@@ -158,7 +161,11 @@ std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, dire
           message("lengths[", d, "] is 1, and kinds asks for a DCT-I, which needs at least 2"));
     }
     if (way == direction::backward) {
-      kind = kind == dct2 ? dct3 : kind == dct3 ? dct2 : kind == dst2 ? dst3 : kind == dst3 ? dst2 : kind;
+      kind = kind == dct2   ? dct3
+             : kind == dct3 ? dct2
+             : kind == dst2 ? dst3
+             : kind == dst3 ? dst2
+                            : kind;
     }
   }
   return kinds;
@@ -231,8 +238,8 @@ problem validate(const any_descriptor& fields, direction way) {
 }
 
 side operand_side(const operand& array, array_role role) {
-  return {role, 0, array.element, array.split, array.where.offset, array.where.strides,
-          {},   array.callback};
+  return {role,          0, array.element, array.split, array.where.offset, array.where.strides, {},
+          array.callback};
 }
 
 }  // namespace tilefft::planner

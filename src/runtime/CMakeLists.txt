@@ -1,4 +1,6 @@
 target_sources(tilefft PRIVATE
   runtime.cpp
   cpu/host.cpp
+  cuda/cuda.cpp
+  opencl/opencl.cpp
 )

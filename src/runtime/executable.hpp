@@ -21,7 +21,7 @@ struct call {
   void* filter = nullptr;
   void* workspace = nullptr;  ///< Aligned to at least 16 bytes.
   /// For each parameter of a callback, the host address of its scalar or the handle of its array.
-  std::span<const void* const> load_arguments, store_arguments;
+  std::span<const void*const> load_arguments, store_arguments;
 };
 
 /// A program made ready for one context. Many threads may run it at once.

@@ -1,0 +1,1 @@
+target_sources(tilefft PRIVATE executable.cpp)
