@@ -1,4 +1,37 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilefft VERSION 0.1.0 LANGUAGES CXX)
+project(tilefft
+  VERSION 0.1.0
+  DESCRIPTION "Fast Fourier transforms on CPUs and GPUs"
+  LANGUAGES CXX)
+
+option(TILEFFT_BUILD_CLI "Build the tilefft command" ${PROJECT_IS_TOP_LEVEL})
+option(TILEFFT_BUILD_BENCH "Build tilefft-bench" ${PROJECT_IS_TOP_LEVEL})
+option(TILEFFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TILEFFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILEFFT_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+endif()
 
 add_subdirectory(src)
+
+foreach(folder cli bench examples)
+  string(TOUPPER ${folder} name)
+  if(TILEFFT_BUILD_${name} AND EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(TILEFFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

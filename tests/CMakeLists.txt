@@ -1,0 +1,53 @@
+if(BUILD_SHARED_LIBS)
+  message(FATAL_ERROR "The tests call the library's internals, which a shared build hides. "
+    "Turn off BUILD_SHARED_LIBS or TILEFFT_BUILD_TESTS.")
+endif()
+
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# tilefft_test_run(NAME COMMAND command... [ENVIRONMENT NAME=value...] [LABELS label...])
+#
+# Adds a CTest entry. The label `long` moves it from `make test` to `make test-long`, and the label
+# `sanitize` also runs it in the sanitizer build. Kernel caches go in the build folder.
+function(tilefft_test_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS")
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set(environment XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache ${arg_ENVIRONMENT})
+  set(seconds 900)
+  if("long" IN_LIST arg_LABELS)
+    list(APPEND environment TILEFFT_TEST_DEPTH=long)
+    set(seconds 14400)
+  endif()
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" TIMEOUT ${seconds})
+endfunction()
+
+# tilefft_add_test(NAME SOURCES file... [LIBRARIES target...] [OPTIMIZE] [NO_RUN]
+#                  [ENVIRONMENT NAME=value...] [LABELS label...])
+#
+# Builds the GoogleTest program tests/NAME_tests, which may include headers of src/ and tests/, and
+# runs it as the CTest entry NAME unless NO_RUN is given. Its sources are compiled without
+# optimisation, which halves the time to build them, unless OPTIMIZE is given.
+function(tilefft_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMIZE;NO_RUN" "" "SOURCES;LIBRARIES;ENVIRONMENT;LABELS")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_include_directories(${name}_tests PRIVATE
+    ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name}_tests PRIVATE
+    ${arg_LIBRARIES} tilefft::tilefft GTest::gtest_main Threads::Threads)
+  if(NOT arg_OPTIMIZE)
+    target_compile_options(${name}_tests PRIVATE -O0)
+  endif()
+  if(NOT arg_NO_RUN)
+    tilefft_test_run(${name} COMMAND ${name}_tests --gtest_brief=1
+      ENVIRONMENT ${arg_ENVIRONMENT} LABELS ${arg_LABELS})
+  endif()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(file IN LISTS folders)
+  cmake_path(GET file PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
