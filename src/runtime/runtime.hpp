@@ -55,7 +55,15 @@ struct kernel_source {
 class kernel {
  public:
   virtual ~kernel() = default;
+  /// What each thread keeps in memory for want of registers; 0 if the back end cannot tell.
+  [[nodiscard]] virtual std::size_t spilled_bytes() const { return 0; }
 };
+
+/// Whether a device has the threads and the local memory that a kernel asks for.
+bool fits(const kernel_source& source, const device_limits& limits);
+
+/// For a kernel that did not compile: null if the log blames its local memory. Throws device_error.
+std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& log);
 
 /// The bits of one kernel argument: a number, a pointer or a cl_mem.
 struct kernel_argument {
@@ -90,6 +98,7 @@ class context : public std::enable_shared_from_this<context> {
   virtual std::size_t reachable_bytes(const detail::array_view& array, const char* role) = 0;
 
   /// Null if the kernel needs more registers or local memory than its threads can have.
+  /// Threads may compile at the same time.
   virtual std::shared_ptr<kernel> compile(const kernel_source& source) = 0;
 
   const std::shared_ptr<runtime::device> device;
@@ -140,5 +149,8 @@ struct device_list {
   std::vector<std::shared_ptr<device>> devices;
   std::string missing;
 };
+
+/// Runs `find`, and turns its failure into the reason. The list is never destroyed.
+const device_list& list_devices(std::vector<std::shared_ptr<device>> (*find)());
 
 }  // namespace tilefft::runtime

@@ -1,16 +1,95 @@
 #include "runtime/opencl/opencl.hpp"
 
+#include <cstdlib>
+
 #include <tilefft/error.hpp>
 
-namespace tilefft::runtime {
+#include "runtime/opencl/context.hpp"
+#include "runtime/opencl/queue.hpp"
+#include "runtime/registry.hpp"
+#include "support/message.hpp"
 
-const device_list& opencl_devices() {
-  static const device_list none{{}, "this back end is not built yet"};
-  return none;
+namespace tilefft::runtime {
+namespace {
+
+using namespace opencl;
+
+/// The answer of a clGet...IDs function. A platform that fails is taken as empty.
+template <class Id, class Function, class... Arguments>
+std::vector<Id> list_ids(const Function& function, Arguments... arguments) {
+  unsigned count = 0;
+  if (function(arguments..., 0, nullptr, &count) != cl_success || count == 0) return {};
+  std::vector<Id> ids(count);
+  if (function(arguments..., count, ids.data(), nullptr) != cl_success) return {};
+  return ids;
 }
 
-std::shared_ptr<queue> wrap_opencl_queue(_cl_command_queue* /*native*/) {
-  throw unsupported_configuration("this back end is not built yet");
+bool is_usable(device_id native) {
+  const auto version = ask<std::string>(loader().device_info, native, cl_device_version);
+  return version >= "OpenCL 1.2" &&
+         ask<unsigned>(loader().device_info, native, cl_device_available) == cl_true &&
+         ask<unsigned>(loader().device_info, native, cl_device_compiler_available) == cl_true;
+}
+
+std::shared_ptr<opencl_device> device_for(device_id native, const std::string& id) {
+  return shared_instance<opencl_device>(native, native, id);
+}
+
+std::vector<std::shared_ptr<device>> find_devices() {
+  std::vector<std::shared_ptr<device>> found;
+  for (platform_id platform : list_ids<platform_id>(loader().platforms)) {
+    for (device_id native : list_ids<device_id>(loader().devices, platform, cl_device_type_all)) {
+      if (!is_usable(native)) continue;
+      const auto next = device_for(native, message("opencl:", found.size()));
+      // PoCL 7 otherwise reads local memory again after a barrier, when it has been overwritten.
+      if (next->is_pocl()) setenv("POCL_PREGION_VALUE_REMAT", "0", 0);
+      found.push_back(next);
+    }
+  }
+  stop_releasing_at_exit();
+  if (found.empty()) {
+    throw unsupported_configuration("no OpenCL driver offers a device for OpenCL 1.2 or later");
+  }
+  return found;
+}
+
+/// A sub-device goes by the id of the listed device that it is a part of.
+std::string id_of(device_id native) {
+  for (; native != nullptr;
+       native = ask<device_id>(loader().device_info, native, cl_device_parent_device)
+                    .value_or(nullptr)) {
+    for (const auto& found : opencl_devices().devices) {
+      if (static_cast<const opencl_device&>(*found).handle.get() == native) return found->id;
+    }
+  }
+  throw unsupported_configuration("the queue's device lacks OpenCL 1.2 or a compiler");
+}
+
+}  // namespace
+
+const device_list& opencl_devices() {
+  static const device_list& list = list_devices(find_devices);
+  return list;
+}
+
+std::shared_ptr<queue> wrap_opencl_queue(_cl_command_queue* native) {
+  if (native == nullptr) throw invalid_configuration("the OpenCL queue is null");
+  if (const device_list& list = opencl_devices(); list.devices.empty()) {
+    throw unsupported_configuration(message("cannot use an OpenCL queue: ", list.missing));
+  }
+  const auto properties = ask<flags>(loader().queue_info, native, cl_queue_properties);
+  const auto its_context = ask<context_id>(loader().queue_info, native, cl_queue_context);
+  const auto its_device = ask<device_id>(loader().queue_info, native, cl_queue_device);
+  if (!properties || !its_context || !its_device) {
+    throw invalid_configuration("the OpenCL queue is not a valid cl_command_queue");
+  }
+  if ((*properties & cl_queue_out_of_order_exec_mode_enable) != 0) {
+    throw unsupported_configuration(
+        "the OpenCL queue is out of order; give an in-order queue of the same context");
+  }
+  return make_opencl_queue(
+      opencl_context::of(*device_for(*its_device, id_of(*its_device)), *its_context),
+      retain(loader().retain_queue, native));
 }
 
 }  // namespace tilefft::runtime

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/cuda/device.hpp"
+#include "runtime/cuda/driver.hpp"
+#include "runtime/runtime.hpp"
+
+namespace tilefft::runtime::cuda {
+
+class cuda_context final : public context {
+ public:
+  /// The one object for a context of the driver.
+  static std::shared_ptr<cuda_context> of(cuda_device& gpu, CUctx_st* handle);
+  /// The context that the CUDA runtime API uses too.
+  static std::shared_ptr<cuda_context> primary(cuda_device& gpu);
+
+  cuda_context(cuda_device& gpu, CUctx_st* handle, identity id);
+  ~cuda_context() override;
+
+  std::size_t reachable_bytes(const detail::array_view& array, const char* role) override;
+  std::shared_ptr<kernel> compile(const kernel_source& source) override;
+
+  CUevent_st* take_event();
+  void return_event(CUevent_st* spare) noexcept;
+
+  /// Destroys an object of this context, unless that went with the context itself: a cached plan
+  /// can outlive the user's cuCtxDestroy or cudaDeviceReset, and its handles may be in use again.
+  template <class Function, class Object>
+  void destroy(const Function& function, Object object) const noexcept {
+    identity now = 0;
+    if (driver().context_id(handle, &now) != cuda_success || now != id_) return;
+    const relaxed_scope scope(handle);
+    function(object);
+  }
+
+  CUctx_st* const handle;
+
+ private:
+  void* try_allocate(std::size_t bytes, const void* contents) override;
+  void release(void* memory) noexcept override;
+
+  const cuda_device& gpu_;
+  const identity id_;
+  /// For tables. It never waits for the legacy stream, which a capture forbids.
+  CUstream_st* upload_stream_ = nullptr;
+  std::mutex events_mutex_;
+  std::vector<CUevent_st*> spare_events_;
+};
+
+class cuda_kernel final : public kernel {
+ public:
+  cuda_kernel(std::shared_ptr<cuda_context> owner, const kernel_source& source);
+  ~cuda_kernel() override;
+
+  /// False if the kernel cannot run with its threads and shared memory.
+  [[nodiscard]] bool load(const std::string& image, const std::string& name);
+  [[nodiscard]] std::size_t spilled_bytes() const override;
+
+  CUfunc_st* function = nullptr;
+  const unsigned threads, shared_bytes;
+
+ private:
+  [[nodiscard]] int attribute(int which) const;
+
+  std::shared_ptr<cuda_context> owner_;
+  CUmod_st* module_ = nullptr;
+};
+
+}  // namespace tilefft::runtime::cuda

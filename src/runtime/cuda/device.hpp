@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/runtime.hpp"
+
+namespace tilefft::runtime::cuda {
+
+class cuda_device final : public device {
+ public:
+  explicit cuda_device(int ordinal);
+
+  std::shared_ptr<queue> make_queue() override;
+  [[nodiscard]] int attribute(int which) const;
+
+  const int ordinal;
+  const int handle;
+  const int architecture;  ///< 90 for sm_90.
+  /// Kernels can use ordinary host memory, through the host's page tables or by migration.
+  const bool reaches_pageable_memory;
+};
+
+}  // namespace tilefft::runtime::cuda

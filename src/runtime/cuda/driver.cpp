@@ -1,0 +1,42 @@
+#include "runtime/cuda/driver.hpp"
+
+#include <tilefft/error.hpp>
+
+#include "support/message.hpp"
+
+namespace tilefft::runtime::cuda {
+
+const driver_api& driver() {
+  static const auto* const api = new driver_api;  // Never destroyed: plans may outlive main.
+  return *api;
+}
+
+void fail(int status, const char* symbol) {
+  const char* text = nullptr;
+  driver().error_text(status, &text);
+  const std::string what = message(symbol, " failed with CUDA error ", status, ": ",
+                                   text != nullptr ? text : "unknown error");
+  if (status == cuda_error_out_of_memory) throw out_of_memory(what);
+  throw device_error(what);
+}
+
+// If a scope cannot be entered, the first call inside it fails and says why.
+
+context_scope::context_scope(CUctx_st* context) noexcept {
+  CUctx_st* current = nullptr;
+  driver().current_context(&current);
+  pushed_ = current != context && driver().push_context(context) == cuda_success;
+}
+
+context_scope::~context_scope() {
+  CUctx_st* ours = nullptr;
+  if (pushed_) driver().pop_context(&ours);
+}
+
+relaxed_scope::relaxed_scope(CUctx_st* context) noexcept : current_(context) {
+  driver().exchange_capture_mode(&mode_);
+}
+
+relaxed_scope::~relaxed_scope() { driver().exchange_capture_mode(&mode_); }
+
+}  // namespace tilefft::runtime::cuda

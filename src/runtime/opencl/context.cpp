@@ -1,0 +1,95 @@
+#include "runtime/opencl/context.hpp"
+
+#include <algorithm>
+
+#include <tilefft/error.hpp>
+
+#include "runtime/registry.hpp"
+#include "support/message.hpp"
+
+namespace tilefft::runtime::opencl {
+namespace {
+
+bool means_no_room(int status) {
+  return status == cl_mem_object_allocation_failure || status == cl_out_of_resources ||
+         status == cl_out_of_host_memory || status == cl_invalid_buffer_size;
+}
+
+}  // namespace
+
+std::shared_ptr<opencl_context> opencl_context::of(opencl_device& target, context_id native) {
+  return shared_instance<opencl_context>(std::pair(native, target.handle.get()), target, native);
+}
+
+opencl_context::opencl_context(opencl_device& target, context_id native)
+    : context(target.shared_from_this()),
+      handle(retain(loader().retain_context, native)),
+      target_(target),
+      upload_queue_(create(loader().create_queue, native, target.handle.get(), 0U)) {}
+
+void* opencl_context::try_allocate(std::size_t bytes, const void* contents) {
+  int status = cl_success;
+  owned<memory_id> buffer(
+      loader().create_buffer(handle.get(), cl_mem_read_write, bytes, nullptr, &status));
+  if (means_no_room(status)) return nullptr;
+  check(status, loader().create_buffer.symbol());
+
+  // Drivers allocate on first use. Writing a byte makes that fail here, not half way through a
+  // call.
+  const char zero = 0;
+  status =
+      loader().write(upload_queue_.get(), buffer.get(), cl_true, 0, contents != nullptr ? bytes : 1,
+                     contents != nullptr ? contents : &zero, 0, nullptr, nullptr);
+  if (means_no_room(status)) return nullptr;
+  check(status, loader().write.symbol());
+  call(loader().finish, upload_queue_.get());
+  return buffer.release();
+}
+
+// OpenCL keeps a released buffer until the work that uses it is done.
+void opencl_context::release(void* memory) noexcept { releaser{}(static_cast<memory_id>(memory)); }
+
+std::size_t opencl_context::reachable_bytes(const detail::array_view& array, const char* role) {
+  if (!array.is_opencl_memory) {
+    throw invalid_configuration(
+        message("the ", role, " is host memory or another pointer, which ", device->id,
+                " cannot reach; pass a tilefft::buffer, or a cl_mem through opencl_memory"));
+  }
+  auto* const memory = static_cast<memory_id>(array.handle);
+  if (ask<context_id>(loader().memory_info, memory, cl_mem_context) != handle.get()) {
+    throw invalid_configuration(
+        message("the ", role, " is a cl_mem of another context; make it in that of the queue"));
+  }
+  return std::min(array.bytes, ask<size_t>(loader().memory_info, memory, cl_mem_size).value_or(0));
+}
+
+std::shared_ptr<kernel> opencl_context::compile(const kernel_source& source) {
+  if (!fits(source, device->limits)) return nullptr;
+  device_id native = target_.handle.get();
+  const char* text = source.text.c_str();
+  const auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
+  const int status =
+      loader().build(program.get(), 1, &native, "-cl-std=CL1.2 -w", nullptr, nullptr);
+  if (status == cl_out_of_resources) return nullptr;
+  if (status == cl_build_program_failure) {
+    return reject(source,
+                  ask<std::string>(loader().build_info, program.get(), native, cl_program_build_log)
+                      .value_or(""));
+  }
+  check(status, loader().build.symbol());
+
+  auto code = create(loader().create_kernel, program.get(), source.name.c_str());
+  const auto threads = static_cast<size_t>(source.threads);
+  const auto most_threads =
+      ask<size_t>(loader().kernel_info, code.get(), native, cl_kernel_work_group_size);
+  const auto local_bytes =
+      ask<std::int64_t>(loader().kernel_info, code.get(), native, cl_kernel_local_mem_size);
+  // NVIDIA answers 256 threads for every kernel, and fits its registers to reqd_work_group_size.
+  if ((most_threads.value_or(threads) < threads && !target_.is_nvidia()) ||
+      local_bytes > target_.ask<std::int64_t>(cl_device_local_mem_size)) {
+    return nullptr;
+  }
+  return std::make_shared<opencl_kernel>(std::move(code), threads);
+}
+
+}  // namespace tilefft::runtime::opencl

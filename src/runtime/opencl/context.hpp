@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "runtime/opencl/device.hpp"
+#include "runtime/opencl/loader.hpp"
+#include "runtime/runtime.hpp"
+
+namespace tilefft::runtime::opencl {
+
+/// One device of a cl_context. It retains the context, so no other can take its address.
+class opencl_context final : public context {
+ public:
+  /// The one object for this pair.
+  static std::shared_ptr<opencl_context> of(opencl_device& target, context_id native);
+
+  opencl_context(opencl_device& target, context_id native);
+
+  std::size_t reachable_bytes(const detail::array_view& array, const char* role) override;
+  std::shared_ptr<kernel> compile(const kernel_source& source) override;
+
+  const owned<context_id> handle;
+
+ private:
+  void* try_allocate(std::size_t bytes, const void* contents) override;
+  void release(void* memory) noexcept override;
+
+  const opencl_device& target_;
+  const owned<queue_id> upload_queue_;
+};
+
+class opencl_kernel final : public kernel {
+ public:
+  opencl_kernel(owned<kernel_id> handle, size_t threads)
+      : handle(std::move(handle)), threads(threads) {}
+
+  const owned<kernel_id> handle;
+  const size_t threads;
+  /// A cl_kernel holds its arguments, so one thread at a time may set them and launch it.
+  std::mutex arguments;
+};
+
+}  // namespace tilefft::runtime::opencl

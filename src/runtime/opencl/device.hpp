@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/opencl/loader.hpp"
+#include "runtime/runtime.hpp"
+
+namespace tilefft::runtime::opencl {
+
+class opencl_context;
+
+class opencl_device final : public device {
+ public:
+  opencl_device(device_id native, std::string identifier);
+
+  std::shared_ptr<queue> make_queue() override;
+
+  template <class T>
+  [[nodiscard]] std::optional<T> ask(unsigned what) const {
+    return opencl::ask<T>(loader().device_info, handle.get(), what);
+  }
+  [[nodiscard]] std::string text(unsigned what) const {
+    return ask<std::string>(what).value_or("");
+  }
+  [[nodiscard]] std::string platform_text(unsigned what) const;
+  [[nodiscard]] bool has_extension(std::string_view extension) const;
+  [[nodiscard]] bool is_nvidia() const { return has_extension("cl_nv_device_attribute_query"); }
+  [[nodiscard]] bool is_amd() const { return has_extension("cl_amd_device_attribute_query"); }
+  [[nodiscard]] bool is_pocl() const;
+
+  const owned<device_id> handle;
+
+ private:
+  void read_limits();
+
+  std::mutex mutex_;
+  std::weak_ptr<opencl_context> context_;
+};
+
+}  // namespace tilefft::runtime::opencl

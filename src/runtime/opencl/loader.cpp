@@ -1,0 +1,48 @@
+#include "runtime/opencl/loader.hpp"
+
+#include <atomic>
+#include <cstdlib>
+
+#include <tilefft/error.hpp>
+
+#include "support/message.hpp"
+
+namespace tilefft::runtime::opencl {
+namespace {
+
+std::atomic<bool> exiting = false;
+
+template <class Id>
+void release(const entry<int(Id)>& function, Id object) {
+  if (!exiting) function(object);
+}
+
+}  // namespace
+
+const loader_api& loader() {
+  static const auto* const api = new loader_api;  // Never destroyed: plans may outlive main.
+  return *api;
+}
+
+void check(int status, const char* symbol) {
+  if (status == cl_success) return;
+  const std::string what = message(symbol, " failed with OpenCL error ", status);
+  if (status == cl_mem_object_allocation_failure || status == cl_out_of_host_memory) {
+    throw out_of_memory(what + ": out of memory");
+  }
+  throw device_error(what);
+}
+
+void stop_releasing_at_exit() {
+  static_cast<void>(std::atexit([] { exiting = true; }));
+}
+
+void releaser::operator()(device_id object) const { release(loader().release_device, object); }
+void releaser::operator()(context_id object) const { release(loader().release_context, object); }
+void releaser::operator()(queue_id object) const { release(loader().release_queue, object); }
+void releaser::operator()(memory_id object) const { release(loader().release_memory, object); }
+void releaser::operator()(program_id object) const { release(loader().release_program, object); }
+void releaser::operator()(kernel_id object) const { release(loader().release_kernel, object); }
+void releaser::operator()(event_id object) const { release(loader().release_event, object); }
+
+}  // namespace tilefft::runtime::opencl

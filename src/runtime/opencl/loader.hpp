@@ -1,0 +1,219 @@
+#pragma once
+
+// The part of OpenCL that tilefft uses, declared here so that it builds with no OpenCL headers.
+// A constant has its name in CL/cl.h or CL/cl_ext.h, in lower case. Where those headers exist, a
+// test reads this file and checks each constant, symbol and signature against them.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "runtime/shared_library.hpp"
+
+struct _cl_command_queue;
+struct _cl_context;
+struct _cl_device_id;
+struct _cl_event;
+struct _cl_kernel;
+struct _cl_mem;
+struct _cl_platform_id;
+struct _cl_program;
+
+namespace tilefft::runtime::opencl {
+
+using platform_id = _cl_platform_id*;
+using device_id = _cl_device_id*;
+using context_id = _cl_context*;
+using queue_id = _cl_command_queue*;
+using memory_id = _cl_mem*;
+using program_id = _cl_program*;
+using kernel_id = _cl_kernel*;
+using event_id = _cl_event*;
+using flags = std::uint64_t;
+using std::size_t;
+
+enum : int {
+  cl_success = 0,
+  cl_complete = 0,
+  cl_mem_object_allocation_failure = -4,
+  cl_out_of_resources = -5,
+  cl_out_of_host_memory = -6,
+  cl_build_program_failure = -11,
+  cl_invalid_buffer_size = -61,
+};
+
+enum : unsigned {
+  cl_true = 1,
+  cl_platform_version = 0x0901,
+  cl_platform_name = 0x0902,
+
+  cl_device_type = 0x1000,
+  cl_device_type_cpu = 2,
+  cl_device_type_gpu = 4,
+  cl_device_type_all = 0xFFFFFFFF,
+  cl_device_max_compute_units = 0x1002,
+  cl_device_max_work_group_size = 0x1004,
+  cl_device_max_work_item_sizes = 0x1005,
+  cl_device_max_mem_alloc_size = 0x1010,
+  cl_device_global_mem_cache_size = 0x101E,
+  cl_device_local_mem_size = 0x1023,
+  cl_device_available = 0x1027,
+  cl_device_compiler_available = 0x1028,
+  cl_device_name = 0x102B,
+  cl_driver_version = 0x102D,
+  cl_device_version = 0x102F,
+  cl_device_extensions = 0x1030,
+  cl_device_platform = 0x1031,
+  cl_device_double_fp_config = 0x1032,
+  cl_device_parent_device = 0x1042,
+  cl_device_registers_per_block_nv = 0x4002,
+  cl_device_warp_size_nv = 0x4003,
+  cl_device_wavefront_width_amd = 0x4043,
+  cl_device_local_mem_size_per_compute_unit_amd = 0x4047,
+
+  cl_context_platform = 0x1084,
+  cl_queue_context = 0x1090,
+  cl_queue_device = 0x1091,
+  cl_queue_properties = 0x1093,
+  cl_queue_out_of_order_exec_mode_enable = 1,
+  cl_mem_read_write = 1,
+  cl_mem_size = 0x1102,
+  cl_mem_context = 0x1106,
+  cl_program_build_log = 0x1183,
+  cl_kernel_work_group_size = 0x11B0,
+  cl_kernel_local_mem_size = 0x11B2,
+  cl_event_command_execution_status = 0x11D3,
+};
+
+/// OpenCL 1.2.
+struct loader_api {
+  template <class... Objects>
+  using query = entry<int(Objects..., unsigned, size_t, void*, size_t*)>;
+  /// A command ends with the events to wait for, and the place for its own.
+  template <class... Arguments>
+  using command = entry<int(queue_id, Arguments..., unsigned, const event_id*, event_id*)>;
+  using error_handler = void (*)(const char*, const void*, size_t, void*);
+
+  shared_library library{"the OpenCL loader", {"libOpenCL.so.1", "libOpenCL.so"}};
+
+  entry<int(unsigned, platform_id*, unsigned*)> platforms{library, "clGetPlatformIDs"};
+  query<platform_id> platform_info{library, "clGetPlatformInfo"};
+  entry<int(platform_id, flags, unsigned, device_id*, unsigned*)> devices{library,
+                                                                          "clGetDeviceIDs"};
+  query<device_id> device_info{library, "clGetDeviceInfo"};
+  entry<int(device_id)> retain_device{library, "clRetainDevice"};
+  entry<int(device_id)> release_device{library, "clReleaseDevice"};
+
+  entry<context_id(const std::intptr_t*, unsigned, const device_id*, error_handler, void*, int*)>
+      create_context{library, "clCreateContext"};
+  entry<int(context_id)> retain_context{library, "clRetainContext"};
+  entry<int(context_id)> release_context{library, "clReleaseContext"};
+
+  entry<queue_id(context_id, device_id, flags, int*)> create_queue{library, "clCreateCommandQueue"};
+  query<queue_id> queue_info{library, "clGetCommandQueueInfo"};
+  entry<int(queue_id)> retain_queue{library, "clRetainCommandQueue"};
+  entry<int(queue_id)> release_queue{library, "clReleaseCommandQueue"};
+  entry<int(queue_id)> flush{library, "clFlush"};
+  entry<int(queue_id)> finish{library, "clFinish"};
+
+  entry<memory_id(context_id, flags, size_t, void*, int*)> create_buffer{library, "clCreateBuffer"};
+  query<memory_id> memory_info{library, "clGetMemObjectInfo"};
+  entry<int(memory_id)> release_memory{library, "clReleaseMemObject"};
+
+  entry<program_id(context_id, unsigned, const char**, const size_t*, int*)> program_from_text{
+      library, "clCreateProgramWithSource"};
+  entry<int(program_id, unsigned, const device_id*, const char*, void (*)(program_id, void*),
+            void*)>
+      build{library, "clBuildProgram"};
+  query<program_id, device_id> build_info{library, "clGetProgramBuildInfo"};
+  entry<int(program_id)> release_program{library, "clReleaseProgram"};
+
+  entry<kernel_id(program_id, const char*, int*)> create_kernel{library, "clCreateKernel"};
+  query<kernel_id, device_id> kernel_info{library, "clGetKernelWorkGroupInfo"};
+  entry<int(kernel_id, unsigned, size_t, const void*)> set_argument{library, "clSetKernelArg"};
+  entry<int(kernel_id)> release_kernel{library, "clReleaseKernel"};
+
+  command<memory_id, unsigned, size_t, size_t, const void*> write{library, "clEnqueueWriteBuffer"};
+  command<memory_id, unsigned, size_t, size_t, void*> read{library, "clEnqueueReadBuffer"};
+  command<memory_id, const void*, size_t, size_t, size_t> fill{library, "clEnqueueFillBuffer"};
+  command<kernel_id, unsigned, const size_t*, const size_t*, const size_t*> launch{
+      library, "clEnqueueNDRangeKernel"};
+  command<> marker{library, "clEnqueueMarkerWithWaitList"};
+  command<> barrier{library, "clEnqueueBarrierWithWaitList"};
+
+  entry<int(unsigned, const event_id*)> wait{library, "clWaitForEvents"};
+  query<event_id> event_info{library, "clGetEventInfo"};
+  entry<int(event_id)> release_event{library, "clReleaseEvent"};
+};
+
+/// Opens the loader on first use. Throws unsupported_configuration if it is missing or too old.
+const loader_api& loader();
+
+/// Throws out_of_memory or device_error unless `status` is success.
+void check(int status, const char* symbol);
+
+/// Calls a function that returns a status, and throws if it fails.
+template <class Function, class... Arguments>
+void call(const Function& function, Arguments... arguments) {
+  check(function(arguments...), function.symbol());
+}
+
+/// Drivers take themselves apart at exit, perhaps before the user's static plans are destroyed.
+/// Call this once the drivers are loaded: nothing is released after they have begun to.
+void stop_releasing_at_exit();
+
+struct releaser {
+  void operator()(device_id object) const;
+  void operator()(context_id object) const;
+  void operator()(queue_id object) const;
+  void operator()(memory_id object) const;
+  void operator()(program_id object) const;
+  void operator()(kernel_id object) const;
+  void operator()(event_id object) const;
+};
+
+/// One reference to an OpenCL object.
+template <class Id>
+using owned = std::unique_ptr<std::remove_pointer_t<Id>, releaser>;
+
+/// Calls a function that returns an object and ends with the place for a status.
+template <class Function, class... Arguments>
+auto create(const Function& function, Arguments... arguments) {
+  int status = cl_success;
+  const auto object = function(arguments..., &status);
+  check(status, function.symbol());
+  return owned<std::remove_const_t<decltype(object)>>(object);
+}
+
+/// Takes one more reference.
+template <class Id>
+owned<Id> retain(const entry<int(Id)>& function, Id object) {
+  call(function, object);
+  return owned<Id>(object);
+}
+
+/// The answer of a clGet...Info function: a number, a handle, a string or a vector. Empty if the
+/// object has none.
+template <class T, class Function, class... Arguments>
+std::optional<T> ask(const Function& function, Arguments... arguments) {
+  T value{};
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle.
+    if (function(arguments..., sizeof(T), &value, nullptr) != cl_success) return std::nullopt;
+  } else {
+    size_t bytes = 0;
+    if (function(arguments..., 0, nullptr, &bytes) != cl_success) return std::nullopt;
+    value.resize(bytes / sizeof(value[0]));  // NOLINT(bugprone-sizeof-expression)
+    if (bytes > 0 && function(arguments..., bytes, value.data(), nullptr) != cl_success) {
+      return std::nullopt;
+    }
+    if constexpr (std::is_same_v<T, std::string>) std::erase(value, '\0');
+  }
+  return value;
+}
+
+}  // namespace tilefft::runtime::opencl

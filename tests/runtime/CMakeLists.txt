@@ -1,0 +1,3 @@
+include(declarations.cmake)
+
+tilefft_add_test(backend SOURCES backend_test.cpp)
