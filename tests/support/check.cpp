@@ -1,0 +1,294 @@
+#include "support/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "support/describe.hpp"
+#include "support/device_array.hpp"
+#include "support/message.hpp"
+#include "support/reference.hpp"
+
+namespace tilefft::test {
+namespace {
+
+/// Sentinels after an output. An input has none, so that a sanitizer sees a read past its end.
+constexpr std::size_t guard_elements = 16;
+/// The bound holds on average, so a small case is run on new data until it has this many values.
+constexpr std::size_t least_values = 96;
+/// A longer filter is made sparse, to keep the defining sum within this many products.
+constexpr std::size_t most_products = 2'000'000;
+
+shape to_shape(const std::vector<std::size_t>& sizes) { return {sizes.begin(), sizes.end()}; }
+
+/// The documented layout: by default packed, row-major, with `room` elements along each axis.
+struct layout {
+  shape extents, room, strides;
+  std::optional<std::int64_t> distance;
+  std::int64_t offset = 0;
+  shape batch_counts, outer_distances{};
+
+  [[nodiscard]] placed_elements place(element_type type) const {
+    shape all = extents, steps = strides.empty() ? row_major_strides(room) : strides;
+    std::int64_t size = 1, span = 1;
+    for (std::size_t d = 0; d < extents.size(); ++d) {
+      if (room[d] == 1) steps[d] = 0;
+      size = std::max(size, std::abs(steps[d]) * room[d]);
+      span += std::abs(steps[d]) * (extents[d] - 1);
+    }
+    steps.push_back(distance.value_or(std::max(size, span)));
+    steps.insert(steps.end(), outer_distances.begin(), outer_distances.end());
+    all.insert(all.end(), batch_counts.begin(), batch_counts.end());
+    return {type, all, all_indices(all, steps, offset)};
+  }
+};
+
+placed_elements place(const any_descriptor& fields, direction domain_of,
+                      std::optional<element_type> type) {
+  const bool forward = domain_of == direction::forward, real = fields.domain == domain::real;
+  shape samples = to_shape(fields.lengths), bins = samples;
+  if (real) bins.back() = bins.back() / 2 + 1;
+  if (!fields.forward_extents.empty()) samples = to_shape(fields.forward_extents);
+  if (!fields.backward_extents.empty()) bins = to_shape(fields.backward_extents);
+
+  const shape batch = to_shape({fields.number_of_transforms});
+  layout where = forward ? layout{samples,
+                                  samples,
+                                  fields.forward_strides,
+                                  fields.forward_distance,
+                                  fields.forward_offset,
+                                  batch}
+                         : layout{bins,
+                                  bins,
+                                  fields.backward_strides,
+                                  fields.backward_distance,
+                                  fields.backward_offset,
+                                  batch};
+  for (std::size_t d = 0; d < bins.size() && fields.placement == placement::in_place; ++d) {
+    const std::int64_t per_bin = real && d + 1 == bins.size() ? 2 : 1;
+    where.room[d] =
+        std::max((samples[d] + per_bin - 1) / per_bin, bins[d]) * (forward ? per_bin : 1);
+  }
+  for (const batch_axis& outer : fields.outer_batches) {
+    where.batch_counts.push_back(static_cast<std::int64_t>(outer.count));
+    where.outer_distances.push_back(forward ? outer.forward_distance : outer.backward_distance);
+  }
+  const auto storage = forward ? fields.forward_storage_type : fields.backward_storage_type;
+  const bool is_complex = fields.domain == domain::complex || (real && !forward);
+  return where.place(type.value_or(element_type{storage.value_or(fields.precision), is_complex}));
+}
+
+/// The count of elements that the library asks for, which must be the fewest that will do.
+std::size_t confirmed_count(const placed_elements& where, std::size_t reported) {
+  const auto count =
+      static_cast<std::size_t>(*std::max_element(where.indices.begin(), where.indices.end()) + 1);
+  if (count != reported) {
+    throw std::runtime_error(message("the layout needs ", count, " elements, not ", reported));
+  }
+  return count;
+}
+
+dense mapped(dense array, const callback_model& callback) {
+  for (std::int64_t i = 0; callback.apply && i < std::ssize(array.values); ++i) {
+    array.values[i] = callback.apply(array.values[i], array.position(i));
+  }
+  return array;
+}
+
+/// Half a unit in the last place of a 16-bit type, and 0 for the others.
+long double rounding(long double value, scalar_type type) {
+  if (type != scalar_type::half && type != scalar_type::bfloat16) return 0;
+  const int exponent = std::max(std::ilogb(value), type == scalar_type::half ? -14 : -126);
+  return std::ldexp(1.0L, exponent - (type == scalar_type::half ? 11 : 8));
+}
+
+bool is_smooth(std::int64_t n) {
+  for (std::int64_t p = 2; p <= 31; ++p) {
+    while (n % p == 0) n /= p;
+  }
+  return n == 1;
+}
+
+double error_bound(scalar_type precision, std::int64_t points, bool is_fourier) {
+  const double epsilon = precision == scalar_type::float32 ? 0x1p-23 : 0x1p-52;
+  const double c = is_fourier && is_smooth(points) ? 1 : 1.5;
+  return c * epsilon * std::sqrt(std::max(2.0, std::log2(points)));
+}
+
+/// Gathers the error of one case over its rounds.
+class judge {
+ public:
+  /// Reads back an array that a call wrote, and compares it.
+  void compare(device_array& array, const placed_elements& where, const dense& expected) {
+    array.download();
+    array.allow_writes(where);
+    if (const auto index = array.first_stray_write()) {
+      throw std::runtime_error(message("wrote element ", *index, ", outside the output's layout"));
+    }
+    const dense result = array.get(where);
+    const auto miss = [&](long double got, long double wanted) {  // std::max keeps a NaN here.
+      return std::max(std::abs(got - wanted) - rounding(wanted, where.type.scalar), 0.0L);
+    };
+    for (std::size_t i = 0; i < result.values.size(); ++i) {
+      const number got = result.values[i], wanted = expected.values[i];
+      const long double re = miss(got.real(), wanted.real()), im = miss(got.imag(), wanted.imag());
+      const long double square = re * re + im * im;
+      error_ += square;
+      energy_ += wanted.real() * wanted.real() + wanted.imag() * wanted.imag();
+      if (!(square <= worst_.square) && !std::isnan(worst_.square)) {
+        worst_ = {square, result.position(static_cast<std::int64_t>(i)), got, wanted};
+      }
+    }
+  }
+
+  [[nodiscard]] verdict decide(double bound) const {
+    const double ratio = error_ == 0 ? 0 : static_cast<double>(std::sqrt(error_ / energy_)) / bound;
+    if (ratio <= 1) return {ratio};
+    return {ratio, message("the error is ", ratio, " times the bound; at ", worst_.position, ", ",
+                           worst_.got, " should be ", worst_.wanted)};
+  }
+
+ private:
+  long double error_ = 0, energy_ = 0;
+  struct {
+    long double square = 0;
+    shape position;
+    number got, wanted;
+  } worst_;
+};
+
+void require_unchanged(device_array& array, const char* name) {
+  array.download();
+  if (const auto index = array.first_stray_write()) {
+    throw std::runtime_error(message("changed element ", *index, " of the ", name));
+  }
+}
+
+std::size_t rounds_for(const placed_elements& in, const placed_elements& out) {
+  return (least_values - 1) / std::min(in.indices.size(), out.indices.size()) + 1;
+}
+
+verdict run(const any_descriptor& fields, direction way, const queue& target,
+            const call_details& call) {
+  const plan committed = fields.commit(target);
+  const direction other = way == direction::forward ? direction::backward : direction::forward;
+  const placed_elements in = place(fields, way, call.load.type);
+  const placed_elements out = place(fields, other, call.store.type);
+  const std::size_t in_count = confirmed_count(in, fields.input_count(way));
+  const std::size_t out_count = confirmed_count(out, fields.output_count(way));
+  const bool split = fields.complex_storage == complex_storage::split;
+  const bool in_place = fields.placement == placement::in_place;
+  const std::size_t both_count =
+      std::max(in_count, out_count * size_of(out.type) / size_of(in.type)) + guard_elements;
+
+  std::mt19937_64 random(in_count);
+  judge errors;
+  for (std::size_t round = rounds_for(in, out); round > 0; --round) {
+    device_array input(target, in.type, split, in_place ? both_count : in_count);
+    input.randomise(in, random);
+    input.upload();
+    const dense expected =
+        mapped(reference_transform(fields, way, mapped(input.get(in), call.load), out.extents),
+               call.store);
+    if (in_place) {
+      committed.compute(way, input.data(), call.options).wait();
+      input.allow_writes(in);
+      errors.compare(input, out, expected);
+    } else {
+      device_array output(target, out.type, split, out_count + guard_elements);
+      output.upload();
+      committed.compute(way, input.data(), output.data(), call.options).wait();
+      errors.compare(output, out, expected);
+      require_unchanged(input, "input");
+    }
+  }
+  return errors.decide(error_bound(fields.precision, product(to_shape(fields.lengths)),
+                                   fields.domain != domain::trigonometric));
+}
+
+shape convolution_lengths(const any_convolution_descriptor& fields, convolution_mode mode) {
+  shape lengths = to_shape(fields.lengths);
+  const int growth = mode == convolution_mode::full ? 1 : mode == convolution_mode::valid ? -1 : 0;
+  for (std::size_t d = 0; d < lengths.size(); ++d) {
+    lengths[d] += growth * static_cast<std::int64_t>(fields.filter_lengths[d] - 1);
+  }
+  return lengths;
+}
+
+/// Zeroes all but about `kept` taps of each filter. The first and the last stay.
+void thin_out(device_array& filters, const placed_elements& taps, std::size_t kept,
+              std::mt19937_64& random) {
+  const std::size_t filter_count = taps.extents.back(), length = taps.indices.size() / filter_count;
+  for (std::size_t tap = 1; tap + 1 < length; ++tap) {
+    if (random() % length < kept) continue;
+    for (std::size_t f = 0; f < filter_count; ++f) {
+      filters.set(taps.type, taps.indices[tap * filter_count + f], 0);
+    }
+  }
+}
+
+verdict run(const any_convolution_descriptor& fields, const queue& target) {
+  const convolution_plan committed = fields.commit(target);
+  const element_type type{fields.precision, fields.domain == domain::complex};
+  const shape lengths = to_shape(fields.lengths), tap_lengths = to_shape(fields.filter_lengths);
+  const shape outputs = convolution_lengths(fields, fields.mode);
+  const shape batch = to_shape({fields.number_of_transforms});
+  const placed_elements in =
+      layout{lengths, lengths, fields.input_strides, fields.input_distance, fields.input_offset,
+             batch}
+          .place(type);
+  const placed_elements out =
+      layout{outputs, outputs, fields.output_strides, fields.output_distance, fields.output_offset,
+             batch}
+          .place(type);
+  const placed_elements taps =
+      layout{tap_lengths, tap_lengths, {}, {}, 0, fields.filter_per_transform ? batch : shape{1}}
+          .place(type);
+  const std::size_t in_count = confirmed_count(in, fields.input_count());
+  const std::size_t out_count = confirmed_count(out, fields.output_count());
+
+  std::mt19937_64 random(in_count);
+  judge errors;
+  for (std::size_t round = rounds_for(in, out); round > 0; --round) {
+    device_array input(target, type, false, in_count);
+    device_array filters(target, type, false, taps.indices.size());
+    device_array output(target, type, false, out_count + guard_elements);
+    input.randomise(in, random);
+    filters.randomise(taps, random);
+    thin_out(filters, taps, most_products / out.indices.size() + 4, random);
+    for (device_array* array : {&input, &filters, &output}) array->upload();
+    committed.compute(input.data(), committed.prepare_filter(filters.data()), output.data()).wait();
+    errors.compare(output, out,
+                   reference_convolution(fields, input.get(in), filters.get(taps), out.extents));
+    require_unchanged(input, "input");
+    require_unchanged(filters, "filter");
+  }
+  const bool circular = fields.mode == convolution_mode::circular;
+  const shape points = circular ? lengths : convolution_lengths(fields, convolution_mode::full);
+  return errors.decide(error_bound(fields.precision, product(points), false));
+}
+
+template <class Run>
+verdict reported(const std::string& description, Run run_case) {
+  verdict result;
+  try {
+    result = run_case();
+  } catch (const std::exception& failure) {
+    result.fault = failure.what();
+  }
+  if (!result.fault.empty()) result.fault = description + ": " + result.fault;
+  return result;
+}
+
+}  // namespace
+
+verdict check(const any_descriptor& fields, direction way, const queue& target,
+              const call_details& call) {
+  return reported(describe(fields, way), [&] { return run(fields, way, target, call); });
+}
+
+verdict check(const any_convolution_descriptor& fields, const queue& target) {
+  return reported(describe(fields), [&] { return run(fields, target); });
+}
+
+}  // namespace tilefft::test

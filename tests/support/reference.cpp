@@ -1,0 +1,176 @@
+#include "support/reference.hpp"
+
+#include <fftw3.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <mutex>
+#include <stdexcept>
+
+namespace tilefft::test {
+namespace {
+
+using enum trigonometric_kind;
+
+/// Pads one axis with zeros, or crops it.
+dense resized(dense from, std::size_t axis, std::int64_t extent) {
+  if (from.extents[axis] == extent) return from;
+  shape extents = from.extents;
+  extents[axis] = extent;
+  dense to(extents);
+  const std::int64_t inner = row_major_strides(extents)[axis];
+  const std::int64_t from_block = from.extents[axis] * inner, to_block = extent * inner;
+  for (std::int64_t block = 0; block * to_block < std::ssize(to.values); ++block) {
+    std::copy_n(&from.values[block * from_block], std::min(from_block, to_block),
+                &to.values[block * to_block]);
+  }
+  return to;
+}
+
+/// Calls visit(element, step) for the elements at position p of an axis, `step` being its stride.
+template <class Visit>
+void for_slice(dense& array, std::size_t axis, std::int64_t p, Visit visit) {
+  const std::int64_t step = row_major_strides(array.extents)[axis];
+  for (std::int64_t start = p * step; start < std::ssize(array.values);
+       start += step * array.extents[axis]) {
+    for (std::int64_t i = 0; i < step; ++i) visit(&array.values[start + i], step);
+  }
+}
+
+/// Transforms every line along one axis. `width` is the size of a number in FFTW's elements.
+template <class MakePlan>
+void run_fftw(const dense& array, std::size_t axis, std::int64_t width, MakePlan make_plan) {
+  const std::int64_t n = array.extents[axis], inner = row_major_strides(array.extents)[axis];
+  const fftwl_iodim64 line{n, inner * width, inner * width};
+  const std::array<fftwl_iodim64, 2> loops{
+      {{std::ssize(array.values) / (n * inner), n * line.is, n * line.is}, {inner, width, width}}};
+  static std::mutex planner;  // FFTW's is not thread-safe.
+  const std::lock_guard lock(planner);
+  fftwl_plan plan = make_plan(&line, loops.data());
+  if (plan == nullptr) throw std::runtime_error("FFTW made no plan");
+  fftwl_execute(plan);
+  fftwl_destroy_plan(plan);
+}
+
+void fourier(dense& array, std::size_t axis, direction way) {
+  auto* const data = reinterpret_cast<fftwl_complex*>(array.values.data());
+  const int sign = way == direction::forward ? FFTW_FORWARD : FFTW_BACKWARD;
+  run_fftw(array, axis, 1, [&](const fftwl_iodim64* line, const fftwl_iodim64* loops) {
+    return fftwl_plan_guru64_dft(1, line, 2, loops, data, data, sign, FFTW_ESTIMATE);
+  });
+}
+
+/// Fills the upper half of a real signal's spectrum. Taking the real part of its transform then
+/// drops the imaginary parts of bins 0 and n / 2, as NumPy does.
+void mirror_spectrum(dense& array, std::size_t axis) {
+  const std::int64_t n = array.extents[axis];
+  for (std::int64_t k = 1; 2 * k < n; ++k) {
+    for_slice(array, axis, k,
+              [&](number* bin, std::int64_t step) { bin[(n - 2 * k) * step] = std::conj(*bin); });
+  }
+}
+
+trigonometric_kind inverse_of(trigonometric_kind kind) {
+  constexpr std::array inverses{dct1, dct3, dct2, dct4, dst1, dst3, dst2, dst4};
+  return inverses[static_cast<std::size_t>(kind)];
+}
+
+/// FFTW's definitions equal SciPy's unnormalised ones. The weights are those of norm="ortho".
+void trigonometric(dense& array, std::size_t axis, trigonometric_kind kind, bool orthonormal) {
+  constexpr std::array fftw_kinds{FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11,
+                                  FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11};
+  const std::int64_t n = array.extents[axis];
+  const auto weigh = [&](bool applies, std::int64_t p, long double factor) {
+    if (!orthonormal || !applies) return;
+    for_slice(array, axis, p, [&](number* value, std::int64_t /*step*/) { *value *= factor; });
+  };
+  weigh(kind == dct1 || kind == dct3, 0, std::sqrt(2.0L));
+  weigh(kind == dct1 || kind == dst3, n - 1, std::sqrt(2.0L));
+
+  auto* const data = reinterpret_cast<long double*>(array.values.data());
+  const fftwl_r2r_kind* const fftw_kind = &fftw_kinds[static_cast<std::size_t>(kind)];
+  run_fftw(array, axis, 2, [&](const fftwl_iodim64* line, const fftwl_iodim64* loops) {
+    return fftwl_plan_guru64_r2r(1, line, 2, loops, data, data, fftw_kind, FFTW_ESTIMATE);
+  });
+
+  weigh(kind == dct1 || kind == dct2, 0, std::sqrt(0.5L));
+  weigh(kind == dct1 || kind == dst2, n - 1, std::sqrt(0.5L));
+  if (!orthonormal) return;
+  const long double root = std::sqrt(2.0L * (kind == dct1 ? n - 1 : kind == dst1 ? n + 1 : n));
+  for (number& value : array.values) value /= root;
+}
+
+/// Adds one tap's term to every output.
+struct tap_sum {
+  const dense& input;
+  dense& output;
+  /// Along each axis, output k takes input k + shifts[axis].
+  shape shifts;
+  bool wraps;
+  std::vector<number> taps;  ///< One for each transform.
+
+  void add(std::size_t axis, std::int64_t from, std::int64_t to) {
+    const std::int64_t n = input.extents[axis], outputs = output.extents[axis];
+    for (std::int64_t k = 0; k < outputs; ++k) {
+      if (axis == shifts.size()) {
+        output.values[to * outputs + k] += taps[k] * input.values[from * n + k];
+        continue;
+      }
+      const std::int64_t j = wraps ? (k + shifts[axis] + n) % n : k + shifts[axis];
+      if (j >= 0 && j < n) add(axis + 1, from * n + j, to * outputs + k);
+    }
+  }
+};
+
+}  // namespace
+
+dense reference_transform(const any_descriptor& fields, direction way, dense input,
+                          const shape& output_extents) {
+  const bool forward = way == direction::forward;
+  const bool to_real = fields.domain == domain::real && !forward;
+  const std::size_t rank = fields.lengths.size();
+  dense array = std::move(input);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    array = resized(std::move(array), axis, static_cast<std::int64_t>(fields.lengths[axis]));
+    if (fields.domain == domain::trigonometric) {
+      const trigonometric_kind kind = fields.kinds[fields.kinds.size() == 1 ? 0 : axis];
+      trigonometric(array, axis, forward ? kind : inverse_of(kind), fields.orthonormal);
+    } else {
+      if (to_real && axis + 1 == rank) mirror_spectrum(array, axis);
+      fourier(array, axis, way);
+    }
+    array = resized(std::move(array), axis, output_extents[axis]);
+  }
+  const long double scale = forward ? fields.forward_scale : fields.backward_scale;
+  for (number& value : array.values) value = (to_real ? value.real() : value) * scale;
+  return array;
+}
+
+dense reference_convolution(const any_convolution_descriptor& fields, const dense& input,
+                            const dense& filters, const shape& output_extents) {
+  const std::size_t rank = fields.lengths.size();
+  const std::int64_t filter_count = filters.extents.back();
+  const bool circular = fields.mode == convolution_mode::circular;
+  dense output(output_extents);
+  tap_sum sum{input, output, shape(rank), circular, std::vector<number>(output_extents.back())};
+  for (std::int64_t first = 0; first < std::ssize(filters.values); first += filter_count) {
+    if (filters.values[first] == 0.0L) continue;  // The filters of a batch share their zeros.
+    for (std::int64_t t = 0; t < std::ssize(sum.taps); ++t) {
+      const number tap = filters.values[first + t % filter_count];
+      sum.taps[t] = (fields.correlate ? std::conj(tap) : tap) * number(fields.scale);
+    }
+    const shape at = filters.position(first);
+    for (std::size_t d = 0; d < rank; ++d) {
+      const std::int64_t last = filters.extents[d] - 1;
+      const std::int64_t skipped = fields.mode == convolution_mode::valid  ? last
+                                   : fields.mode == convolution_mode::same ? last / 2
+                                                                           : 0;
+      sum.shifts[d] = skipped + (!fields.correlate ? -at[d] : circular ? at[d] : at[d] - last);
+    }
+    sum.add(0, 0, 0);
+  }
+  return output;
+}
+
+}  // namespace tilefft::test

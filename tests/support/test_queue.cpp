@@ -1,0 +1,35 @@
+#include "support/test_queue.hpp"
+
+#include "runtime/runtime.hpp"
+#include "support/access.hpp"
+#include "support/depth.hpp"
+#if __has_include("support/gpu_limits.hpp")
+#include "support/gpu_limits.hpp"
+#else
+#define h100_limits() (throw 0, device_limits())
+#define small_gpu_limits() (throw 0, device_limits())
+#endif
+
+namespace tilefft::test {
+namespace {
+
+device chosen_device() {
+  device chosen = find_device(environment("TILEFFT_TEST_DEVICE", "cpu"));
+  const std::string name = environment("TILEFFT_TEST_LIMITS");
+  if (name.empty()) return chosen;
+  if (name != "h100" && name != "small") {
+    throw std::invalid_argument("TILEFFT_TEST_LIMITS is " + name + "; it must be h100 or small");
+  }
+  detail::access::impl(chosen)->limits = name == "h100" ? h100_limits() : small_gpu_limits();
+  return chosen;
+}
+
+}  // namespace
+
+const queue& test_queue() {
+  // Never destroyed: a driver may already have shut down when static objects are.
+  static const queue* const instance = new queue(chosen_device());
+  return *instance;
+}
+
+}  // namespace tilefft::test
