@@ -54,6 +54,9 @@ class callback_body {
   const element_type from;
   const element_type to;
   const std::vector<parameter_type> parameters;
+  /// How many of the transform's axes and outer batches the lambda's position must have.
+  std::size_t axes_used = 0;
+  std::size_t outer_batches_used = 0;
 };
 
 }  // namespace detail
