@@ -8,5 +8,6 @@
 #include <tilefft/device.hpp>
 #include <tilefft/error.hpp>
 #include <tilefft/event.hpp>
+#include <tilefft/kernel/make_callback.hpp>
 #include <tilefft/plan.hpp>
 #include <tilefft/queue.hpp>
