@@ -105,12 +105,9 @@ class lambda_body final : public callback_body {
   void record(trace& kernel, std::index_sequence<I...> /*indices*/) const {
     const recording scope(kernel);
     traced<From> value({}, kernel.input());
-    // Braces fix the order, so that the kernel's text is the same under every host compiler.
-    const std::tuple<decltype(parameter<Params>::in_kernel(I))...> arguments{
-        parameter<Params>::in_kernel(I)...};
-    kernel.set_output(
-        as_traced<result>(function_(std::move(value), traced_position(), std::get<I>(arguments)...))
-            .ids());
+    const auto output =
+        function_(std::move(value), traced_position(), parameter<Params>::in_kernel(I)...);
+    kernel.set_output(as_traced<result>(output).ids());
   }
 
   Function function_;
