@@ -10,11 +10,13 @@
 #include "math/roots.hpp"
 
 #define TILEFFT_UNROLL _Pragma("GCC unroll 64")
+/// A lambda that must vanish into its caller.
+#define TILEFFT_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace tilefft::math {
 
-template <int N, class Real, class V>
-TILEFFT_INLINE void butterfly(complex<V>* x);
+template <int N, class Real, class Load, class Store>
+TILEFFT_INLINE void butterfly(const Load& load, const Store& store);
 
 namespace butterflies {
 
@@ -45,7 +47,7 @@ TILEFFT_INLINE complex<V> rotate(const complex<V>& a, int k) {
   if (4 * k == N) return {a.im, -a.re};
   if (2 * k == N) return {-a.re, -a.im};
   if (4 * k == 3 * N) return times_i(a);
-  const constant_root<Real> w = roots<N, Real>[k];
+  const constant_root<Real>& w = roots<N, Real>[k];
   return w.mostly_real ? scaled(a + scaled(times_i(a), w.slope), w.re)
                        : scaled(times_i(a) + scaled(a, w.slope), w.im);
 }
@@ -62,28 +64,32 @@ constexpr int first_factor(int n) {
 }
 
 /// Outputs k and N - k share their sums over cosines and over sines.
-template <int N, class Real, class V>
-TILEFFT_INLINE void odd_prime(complex<V>* x) {
+template <int N, class Real, class Load, class Store>
+TILEFFT_INLINE void odd_prime(const Load& load, const Store& store) {
+  using value = decltype(load(0));
   constexpr int half = N / 2;
-  std::array<complex<V>, half> sum, difference;
-  const complex<V> first = x[0];
+  std::array<value, half> sum, difference;
+  const value first = load(0);
+  value total = first;
   TILEFFT_UNROLL
   for (int j = 0; j < half; ++j) {
-    sum[j] = x[j + 1] + x[N - 1 - j];
-    difference[j] = x[j + 1] - x[N - 1 - j];
-    x[0] = x[0] + sum[j];
+    const value low = load(j + 1), high = load(N - 1 - j);
+    sum[j] = low + high;
+    difference[j] = low - high;
+    total = total + sum[j];
   }
+  store(0, total);
   TILEFFT_UNROLL
   for (int k = 1; k <= half; ++k) {
-    complex<V> even = first + scaled(sum[0], roots<N, Real>[k].re);
-    complex<V> odd = scaled(difference[0], roots<N, Real>[k].im);
+    value even = first + scaled(sum[0], roots<N, Real>[k].re);
+    value odd = scaled(difference[0], roots<N, Real>[k].im);
     TILEFFT_UNROLL
     for (int j = 1; j < half; ++j) {
       even = even + scaled(sum[j], roots<N, Real>[(j + 1) * k % N].re);
       odd = odd + scaled(difference[j], roots<N, Real>[(j + 1) * k % N].im);
     }
-    x[k] = even + times_i(odd);
-    x[N - k] = even - times_i(odd);
+    store(k, even + times_i(odd));
+    store(N - k, even - times_i(odd));
   }
 }
 
@@ -96,47 +102,55 @@ constexpr int remainder_weight(int factor, int other) {
 
 /// P transforms of length Q, then Q of length P. Coprime factors use the index maps of Good and
 /// Thomas; others use those of Cooley and Tukey, with twiddles between the two rounds.
-template <int P, int Q, class Real, class V>
-TILEFFT_INLINE void composite(complex<V>* x) {
+template <int P, int Q, class Real, class Load, class Store>
+TILEFFT_INLINE void composite(const Load& load, const Store& store) {
+  using value = decltype(load(0));
   constexpr int n = P * Q;
   constexpr bool coprime = std::gcd(P, Q) == 1;
   constexpr int row_weight = coprime ? remainder_weight(P, Q) : Q;
   constexpr int column_weight = coprime ? remainder_weight(Q, P) : 1;
-  std::array<std::array<complex<V>, Q>, P> rows;
+  std::array<std::array<value, Q>, P> rows;
   TILEFFT_UNROLL
   for (int p = 0; p < P; ++p) {
-    TILEFFT_UNROLL
-    for (int q = 0; q < Q; ++q) rows[p][q] = x[(p * (coprime ? Q : 1) + q * P) % n];
-    butterfly<Q, Real>(rows[p].data());
+    butterfly<Q, Real>(
+        [&](int q) TILEFFT_INLINE_LAMBDA { return load((p * (coprime ? Q : 1) + q * P) % n); },
+        [&](int q, const value& x) TILEFFT_INLINE_LAMBDA { rows[p][q] = x; });
   }
   TILEFFT_UNROLL
   for (int q = 0; q < Q; ++q) {
-    std::array<complex<V>, P> column;
-    TILEFFT_UNROLL
-    for (int p = 0; p < P; ++p) column[p] = rotate<n, Real>(rows[p][q], coprime ? 0 : p * q);
-    butterfly<P, Real>(column.data());
-    TILEFFT_UNROLL
-    for (int p = 0; p < P; ++p) x[(p * row_weight + q * column_weight) % n] = column[p];
+    butterfly<P, Real>(
+        [&](int p)
+            TILEFFT_INLINE_LAMBDA { return rotate<n, Real>(rows[p][q], coprime ? 0 : p * q); },
+        [&](int p, const value& x)
+            TILEFFT_INLINE_LAMBDA { store((p * row_weight + q * column_weight) % n, x); });
   }
 }
 
 }  // namespace butterflies
 
-/// Replaces x[0..N) with its forward transform. Real is the type of the constants.
+/// The forward transform of load(0) to load(N - 1), given to store(k, value). Every load comes
+/// before the first store, but each as late as it can, which keeps few values in registers.
+/// Real is the type of the constants.
+template <int N, class Real, class Load, class Store>
+TILEFFT_INLINE void butterfly(const Load& load, const Store& store) {
+  if constexpr (N == 1) {
+    store(0, load(0));
+  } else if constexpr (N == 2) {
+    const auto first = load(0), second = load(1);
+    store(0, first + second);
+    store(1, first - second);
+  } else if constexpr (constexpr int factor = butterflies::first_factor(N); factor == N) {
+    butterflies::odd_prime<N, Real>(load, store);
+  } else {
+    butterflies::composite<factor, N / factor, Real>(load, store);
+  }
+}
+
+/// Replaces x[0..N) with its forward transform.
 template <int N, class Real, class V>
 TILEFFT_INLINE void butterfly(complex<V>* x) {
-  if constexpr (N == 2) {
-    const complex<V> first = x[0];
-    x[0] = first + x[1];
-    x[1] = first - x[1];
-  } else if constexpr (N > 2) {
-    constexpr int factor = butterflies::first_factor(N);
-    if constexpr (factor == N) {
-      butterflies::odd_prime<N, Real>(x);
-    } else {
-      butterflies::composite<factor, N / factor, Real>(x);
-    }
-  }
+  butterfly<N, Real>([&](int j) TILEFFT_INLINE_LAMBDA { return x[j]; },
+                     [&](int k, const complex<V>& value) TILEFFT_INLINE_LAMBDA { x[k] = value; });
 }
 
 }  // namespace tilefft::math
