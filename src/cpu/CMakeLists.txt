@@ -1,1 +1,71 @@
-target_sources(tilefft PRIVATE executable.cpp)
+target_sources(tilefft PRIVATE
+  batch_fft.cpp
+  executable.cpp
+  four_step.cpp
+  grid.cpp
+  isa.cpp
+  lane_fft.cpp
+  line_fft.cpp
+  pass_node.cpp
+  pass_plan.cpp
+  recipe.cpp
+  runs.cpp
+  schedule.cpp
+  stage.cpp
+  threads.cpp
+)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(all_isas sse2 avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(all_isas neon)
+else()
+  set(all_isas generic)
+endif()
+set(TILEFFT_ISAS "${all_isas}" CACHE STRING "The instruction sets to build CPU kernels for")
+option(TILEFFT_EMULATE_AVX512 "Build the 64-byte kernels from AVX2 instructions, to test them" OFF)
+mark_as_advanced(TILEFFT_EMULATE_AVX512)
+
+set(avx2_bytes 32)
+set(avx2_flags -mavx2 -mfma)
+set(avx512_bytes 64)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512vl)
+if(TILEFFT_EMULATE_AVX512)
+  set(avx512_flags ${avx2_flags} -Wno-psabi)
+  list(APPEND isa_definitions TILEFFT_EMULATE_AVX512)
+endif()
+
+# The kernels are optimised in every kind of build: only then does all that they include get
+# inlined, and stay out of the other instruction sets' reach. Debug information for their unrolled
+# code, or checks of its every register, would take minutes to compile.
+set(kernel_flags -O2 -g0 -ffp-contract=fast -fno-sanitize=undefined
+  -fno-sanitize-address-use-after-scope
+  $<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0>)
+
+foreach(isa IN LISTS TILEFFT_ISAS)
+  if(NOT isa IN_LIST all_isas)
+    message(FATAL_ERROR "TILEFFT_ISAS holds ${isa}; this processor type takes ${all_isas}")
+  endif()
+  if(NOT DEFINED ${isa}_bytes)
+    set(${isa}_bytes 16)
+  endif()
+  string(TOUPPER ${isa} name)
+  list(APPEND isa_definitions TILEFFT_WITH_${name})
+  foreach(scalar float double)
+    set(kernels tilefft_${isa}_${scalar})
+    add_library(${kernels} OBJECT kernels/moves.cpp kernels/steps.cpp)
+    target_compile_features(${kernels} PRIVATE cxx_std_20)
+    target_include_directories(${kernels} PRIVATE
+      ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(${kernels} PRIVATE
+      TILEFFT_SCALAR=${scalar} TILEFFT_VECTOR_BYTES=${${isa}_bytes})
+    target_compile_options(${kernels} PRIVATE ${kernel_flags} ${${isa}_flags})
+    set_target_properties(${kernels} PROPERTIES
+      POSITION_INDEPENDENT_CODE ON
+      CXX_VISIBILITY_PRESET hidden)
+    target_sources(tilefft PRIVATE $<TARGET_OBJECTS:${kernels}>)
+  endforeach()
+endforeach()
+
+set_source_files_properties(isa.cpp TARGET_DIRECTORY tilefft
+  PROPERTIES COMPILE_DEFINITIONS "${isa_definitions}")

@@ -1,12 +1,101 @@
 #include "cpu/executable.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
+
 #include <tilefft/error.hpp>
 
-namespace tilefft::cpu {
+#include "cpu/schedule.hpp"
+#include "math/factor.hpp"
+#include "support/message.hpp"
 
-std::unique_ptr<runtime::executable> make_executable(const planner::program& /*program*/,
-                                                     const device_limits& /*limits*/) {
-  throw unsupported_configuration("the CPU back end is not built yet");
+namespace tilefft::cpu {
+namespace {
+
+std::size_t bytes_of(const planner::scratch_array& array) {
+  return math::round_up(array.count() * static_cast<std::int64_t>(size_of(array.element)),
+                        cache_line);
+}
+
+/// Cuts the batch dimensions of the scratch array, outermost first, until it fits the budget or
+/// holds one transform. Lowering makes one such array at most.
+void shrink_scratch(planner::program& program, std::size_t budget) {
+  planner::scratch_array& array = program.scratch.front();
+  for (int d = static_cast<int>(array.extents.size()) - 1; d >= program.rank; --d) {
+    const std::size_t each = array.count() / array.extents[d] * size_of(array.element);
+    array.extents[d] =
+        std::clamp<std::int64_t>(budget / cache_line * cache_line / each, 1, array.extents[d]);
+    array = planner::packed_like(array.element, array.extents, array.strides);
+  }
+  for (planner::pass& step : program.passes) {
+    for (planner::side* way : {&step.load, &step.store}) {
+      if (way->role == planner::array_role::scratch) way->strides = array.strides;
+    }
+  }
+}
+
+/// The workspace holds the scratch array, then a long line, from its first cache line on.
+class executable final : public runtime::executable {
+ public:
+  executable(planner::program program, std::size_t scratch_budget, const host_limits& limits) {
+    planner::shape held;
+    if (!program.scratch.empty()) {
+      shrink_scratch(program, scratch_budget);
+      held = program.scratch.front().extents;
+      scratch_bytes_ = bytes_of(program.scratch.front());
+    }
+    root_ = make_schedule(program, held, limits);
+    const std::size_t bytes = scratch_bytes_ + root_->long_line_bytes();
+    workspace_bytes_ = bytes > 0 ? bytes + cache_line : 0;
+  }
+
+  void run(runtime::queue& /*target*/, const runtime::call& arrays) const override {
+    const std::size_t gap = -reinterpret_cast<std::uintptr_t>(arrays.workspace) % cache_line;
+    std::byte* const start = static_cast<std::byte*>(arrays.workspace) + gap;
+    root_->run(this_worker(), {arrays, start, start + scratch_bytes_}, nullptr);
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
+  [[nodiscard]] std::size_t table_bytes() const override { return root_->table_bytes(); }
+  [[nodiscard]] std::string explain() const override { return root_->explain(""); }
+  [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
+
+ private:
+  std::unique_ptr<node> root_;
+  std::size_t scratch_bytes_ = 0, workspace_bytes_ = 0;
+};
+
+std::int64_t level_1_bytes() {
+#ifdef _SC_LEVEL1_DCACHE_SIZE
+  if (const long bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) return bytes;
+#endif
+  return host_limits{}.level_1_bytes;
+}
+
+}  // namespace
+
+std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
+                                                     const device_limits& limits) {
+  static const std::int64_t level_1 = level_1_bytes();
+  return make_executable(program,
+                         host_limits{selected_isas(), thread_count(), level_1, limits.cache_bytes});
+}
+
+std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
+                                                     const host_limits& limits) {
+  // Enough for each thread to have a share that repays its waking, and little enough to stay
+  // cached.
+  const auto budget = static_cast<std::size_t>(2 * limits.level_2_bytes * limits.threads);
+  auto made = std::make_unique<executable>(program, budget, limits);
+  const std::size_t allowed = program.max_workspace_bytes.value_or(made->workspace_bytes());
+  if (made->workspace_bytes() <= allowed) return made;
+
+  const std::size_t fixed = made->workspace_bytes() - made->scratch_bytes();
+  made = std::make_unique<executable>(program, allowed - std::min(allowed, fixed), limits);
+  if (made->workspace_bytes() <= allowed) return made;
+  throw invalid_configuration(message("max_workspace_bytes is ", allowed,
+                                      ", but one transform needs ", made->workspace_bytes()));
 }
 
 }  // namespace tilefft::cpu

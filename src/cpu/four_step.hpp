@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/aligned.hpp"
+#include "cpu/lane_fft.hpp"
+#include "cpu/line_fft.hpp"
+#include "cpu/tiling.hpp"
+
+namespace tilefft::cpu {
+
+/// Takes a line as a matrix, with j = row * columns + column. It transforms the columns, turns the
+/// result about its diagonal, times w(row * column, n), and transforms the columns of that. Both
+/// halves work on adjacent columns, so both fill the lanes from contiguous memory.
+template <class T>
+class four_step final : public line_fft<T> {
+ public:
+  four_step(const target<T>& on, const recipe& how, direction way, double scale);
+
+  void run(worker& self, const T* from, T* to, T* scratch) const override;
+  [[nodiscard]] std::int64_t scratch_size() const override;
+  [[nodiscard]] std::size_t table_bytes() const override;
+
+ private:
+  void make_twiddles(direction way, double scale);
+  void first_half(worker& self, const T* from, std::int64_t index, T* middle) const;
+  void second_half(worker& self, T* middle, std::int64_t index, T* to) const;
+
+  target<T> on_;
+  lane_fft<T> first_, second_;
+  std::int64_t rows_, columns_;
+  /// The line is too long for the second cache.
+  bool far_;
+  tiling first_tiles_, second_tiles_;
+  /// The middle array holds the groups of the second half, and is its tile if it is near and the
+  /// second half needs no more room. Else its positions are in order, to be written in long runs.
+  std::vector<place> middle_places_;
+  std::int64_t middle_pitch_ = 0;
+
+  /// The twiddles of every group, or where the line is far, of the first.
+  aligned_array<T> twiddles_;
+  std::int64_t group_twiddles_ = 0;
+  /// Where the line is far, group g also takes rows g / fine_rows_ of coarse_ and g % fine_rows_ of
+  /// fine_. The last group, which may not start at a multiple of the lanes, has a coarse row alone.
+  std::vector<math::complex<T>> coarse_, fine_;
+  std::int64_t fine_rows_ = 1;
+};
+
+}  // namespace tilefft::cpu

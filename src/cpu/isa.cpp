@@ -1,0 +1,85 @@
+#include "cpu/isa.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <string>
+
+#include <tilefft/error.hpp>
+
+#include "support/message.hpp"
+
+namespace tilefft::cpu {
+namespace {
+
+constexpr std::array<std::string_view, 5> known_names{"sse2", "avx2", "avx512", "neon", "generic"};
+
+template <int Bytes>
+isa make_isa(std::string_view name) {
+  isa set{name, {}, {}};
+  add_steps<float, Bytes>(set.single);
+  add_moves<float, Bytes>(set.single);
+  add_steps<double, Bytes>(set.twice);
+  add_moves<double, Bytes>(set.twice);
+  return set;
+}
+
+std::vector<isa> find_isas() {
+  std::vector<isa> found;
+#ifdef __x86_64__
+  __builtin_cpu_init();  // A plan may be committed before main.
+  [[maybe_unused]] const bool avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#endif
+#ifdef TILEFFT_EMULATE_AVX512
+  if (avx2) found.push_back(make_isa<64>("avx512"));
+#elif defined(TILEFFT_WITH_AVX512)
+  if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl")) {
+    found.push_back(make_isa<64>("avx512"));
+  }
+#endif
+#ifdef TILEFFT_WITH_AVX2
+  if (avx2) found.push_back(make_isa<32>("avx2"));
+#endif
+#ifdef TILEFFT_WITH_SSE2
+  found.push_back(make_isa<16>("sse2"));
+#elif defined(TILEFFT_WITH_NEON)
+  found.push_back(make_isa<16>("neon"));
+#elif defined(TILEFFT_WITH_GENERIC)
+  found.push_back(make_isa<16>("generic"));
+#endif
+  return found;
+}
+
+}  // namespace
+
+const std::vector<isa>& available_isas() {
+  // Never destroyed, so that plans may outlive main.
+  static const auto* const sets = new std::vector<isa>(find_isas());
+  return *sets;
+}
+
+std::vector<const isa*> selected_isas() {
+  const char* const variable = std::getenv("TILEFFT_ISA");
+  const std::string_view wanted = variable != nullptr ? variable : "";
+  std::vector<const isa*> selected;
+  std::vector<std::string_view> names;
+  for (const isa& set : available_isas()) {
+    if (wanted.empty() || set.name == wanted || !selected.empty()) selected.push_back(&set);
+    names.push_back(set.name);
+  }
+  if (!selected.empty()) return selected;
+  if (wanted.empty()) {
+    throw unsupported_configuration(
+        "this processor has none of the instruction sets in this build's TILEFFT_ISAS");
+  }
+  if (std::find(known_names.begin(), known_names.end(), wanted) == known_names.end()) {
+    throw invalid_configuration(
+        message("TILEFFT_ISA is \"", wanted, "\"; unset it, or use one of ", names));
+  }
+  throw unsupported_configuration(
+      message("TILEFFT_ISA is ", wanted, ", which this processor or build lacks; it has ", names));
+}
+
+}  // namespace tilefft::cpu

@@ -1,0 +1,145 @@
+#pragma once
+
+// The border between the engine, which is compiled once, and its inner loops, which are compiled
+// once for each instruction set. Only plain data crosses it.
+//
+// A pack is one position of `lanes` lines: a vector of real parts, then one of imaginary parts.
+// All strides and offsets count scalars.
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "math/complex.hpp"
+
+namespace tilefft::cpu {
+
+// Every radix can begin a transform. Past 16 a butterfly spills so much that it gains little from
+// more kernels, which are slow to compile; but a prime must be able to follow another.
+inline constexpr int largest_radix = 32;
+constexpr bool reaches_memory(int radix) { return radix <= 16; }
+constexpr bool can_follow(int radix) {
+  return reaches_memory(radix) || (radix % 2 != 0 && radix % 3 != 0 && radix % 5 != 0);
+}
+
+/// An offset within one group of a tile.
+using place = std::uint32_t;
+
+/// Lines of complex values in memory.
+template <class T>
+struct lines {
+  T* data = nullptr;
+  std::int64_t step = 2;       ///< Between the positions of a line.
+  std::int64_t distance = 0;   ///< Between lines.
+  std::int64_t imaginary = 1;  ///< From a real part to its imaginary part.
+
+  /// Whether the lines can fill a pack with one contiguous read.
+  [[nodiscard]] TILEFFT_INLINE bool are_columns() const { return distance == 2 && imaginary == 1; }
+  [[nodiscard]] TILEFFT_INLINE bool are_rows() const { return step == 2 && imaginary == 1; }
+
+  /// The same shape at another address.
+  template <class U>
+  [[nodiscard]] TILEFFT_INLINE lines<U> at(U* address) const {
+    return {address, step, distance, imaginary};
+  }
+};
+
+/// Lines in the cache, as groups of packs. Group g starts at line g * lanes, except that the last
+/// one moves back to end with the last line: it repeats some work, and needs no masks.
+template <class T>
+struct tile {
+  T* data = nullptr;
+  std::int64_t pitch = 0;         ///< Between groups.
+  std::int64_t count = 0;         ///< Of lines.
+  const place* places = nullptr;  ///< Where each position lies in a group.
+};
+
+/// One round of butterflies, decimating in time: it joins transforms of length `span`.
+template <class T>
+struct step {
+  std::int64_t span = 1;
+  std::int64_t blocks = 1;  ///< The length over span * radix.
+  /// w(q * k, span * radix) at [k * (radix - 1) + q - 1].
+  const math::complex<T>* twiddles = nullptr;
+};
+
+/// The loops around one butterfly. Those that the radix lacks are null.
+template <class T>
+struct radix_kernels {
+  /// A first step, in place.
+  void (*first)(const step<T>&, const tile<T>&) = nullptr;
+  /// A later step, in place.
+  void (*next)(const step<T>&, const tile<T>&) = nullptr;
+  /// A first step that reads adjacent columns. `reversed` reads position -j for j.
+  void (*first_from_columns)(const step<T>&, const lines<const T>&, bool reversed,
+                             const tile<T>&) = nullptr;
+  /// A last step that writes adjacent columns.
+  void (*last_to_columns)(const step<T>&, const tile<T>&, const lines<T>&) = nullptr;
+};
+
+/// The twiddles between the two halves of a long line, for each group of the first half: a pack for
+/// each of its lanes and each group of the second half.
+template <class T>
+struct turn_twiddles {
+  const T* packs = nullptr;
+  /// If set, a line of further factors, one for each position of the first half.
+  const T* factors = nullptr;
+};
+
+/// Bins k and n - k of a real transform of length 2n from those of a complex one, or the reverse:
+/// with s = x[k] + conj(x[n - k]) and d = x[k] - conj(x[n - k]), they become s * weight + t and
+/// conj(s * weight - t), where t = d * factors[k].
+template <class T>
+struct pairing {
+  std::int64_t n = 0;
+  T weight = 1;
+  const math::complex<T>* factors = nullptr;
+};
+
+template <class T>
+struct kernels {
+  int lanes = 0;
+  /// How many groups these lines take.
+  [[nodiscard]] std::int64_t groups(std::int64_t count) const {
+    return (count + lanes - 1) >> std::countr_zero(static_cast<unsigned>(lanes));
+  }
+
+  std::array<radix_kernels<T>, largest_radix + 1> radix{};
+
+  /// Moves positions [0, n) of each line.
+  void (*load)(const lines<const T>&, std::int64_t n, const tile<T>&) = nullptr;
+  void (*store)(const tile<T>&, std::int64_t n, T scale, const lines<T>&) = nullptr;
+  /// to[j] = from[j] * factors[j] for j < n, in each line. With no factors, a copy.
+  void (*multiply)(const tile<T>& from, const math::complex<T>* factors, std::int64_t n,
+                   const tile<T>& to) = nullptr;
+  /// Position k of line j, times its twiddle, becomes position j of line k.
+  void (*turn)(const tile<T>& from, const turn_twiddles<T>&, const tile<T>& to) = nullptr;
+  /// Sets positions [begin, end) to 0.
+  void (*clear)(const tile<T>&, std::int64_t begin, std::int64_t end) = nullptr;
+  /// Pairs all bins, in place. Forward, bin n is a copy of bin 0; backward, both are real.
+  void (*pair)(const pairing<T>&, bool forward, const tile<T>&) = nullptr;
+
+  // These work along one contiguous line, whose `to` may be its `from`.
+
+  /// to[j] = from[j] * factors[j] for j < n. A sign of -1 conjugates from[j] first.
+  void (*multiply_line)(const T* from, T sign, const T* factors, std::int64_t n, T* to) = nullptr;
+  /// Pairs the bins in [begin, end) with their mirror images. Needs end <= n / 2 + 1.
+  void (*pair_line)(const pairing<T>&, const T* from, std::int64_t begin, std::int64_t end,
+                    T* to) = nullptr;
+};
+
+/// Which line of its group a lane holds. The order is the one that parting real from imaginary
+/// parts gives when no value leaves its 16 bytes of the register, since such shuffles cost least.
+template <class T>
+TILEFFT_INLINE constexpr int line_of_lane(int lane, int lanes) {
+  constexpr int pairs = 8 / sizeof(T);
+  return lane / (2 * pairs) * pairs + lane % pairs + lane / pairs % 2 * (lanes / 2);
+}
+
+// Defined in kernels/, for vectors of this many bytes.
+template <class T, int Bytes>
+void add_steps(kernels<T>& table);
+template <class T, int Bytes>
+void add_moves(kernels<T>& table);
+
+}  // namespace tilefft::cpu

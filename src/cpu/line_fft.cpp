@@ -1,0 +1,140 @@
+#include "cpu/line_fft.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/four_step.hpp"
+#include "cpu/tables.hpp"
+#include "math/factor.hpp"
+
+namespace tilefft::cpu {
+namespace {
+
+/// A line as a circular convolution: see math/prime_tables.hpp. Both transforms are forward, so
+/// that they share their tables. The scratch holds the convolution, then what they need.
+template <class T>
+class convolved_line : public line_fft<T> {
+ public:
+  [[nodiscard]] std::int64_t scratch_size() const override { return own_ + inner_.scratch_size(); }
+
+ protected:
+  convolved_line(const target<T>& on, const recipe& how, std::vector<math::complex<T>> spectrum)
+      : on_(on),
+        n_(how.n),
+        length_(how.parts[0].n),
+        own_(math::round_up(2 * length_, cache_line / sizeof(T))),
+        inner_(on, how.parts[0], direction::forward, 1),
+        spectrum_(std::move(spectrum)) {}
+
+  void transform(worker& self, T* scratch) const {
+    inner_.run(self, scratch, scratch, scratch + own_);
+  }
+
+  void multiply(worker& self, const T* from, T sign, const std::vector<math::complex<T>>& factors,
+                T* to) const {
+    each_stretch(self, on_.threads, std::ssize(factors), [&](std::int64_t begin, std::int64_t end) {
+      on_.code.multiply_line(from + 2 * begin, sign, &factors[begin].re, end - begin,
+                             to + 2 * begin);
+    });
+  }
+
+  target<T> on_;
+  std::int64_t n_, length_, own_;
+  four_step<T> inner_;
+  std::vector<math::complex<T>> spectrum_;
+};
+
+/// The second transform stands for a backward one by conjugating what goes in and what comes out.
+template <class T>
+class bluestein_line final : public convolved_line<T> {
+ public:
+  bluestein_line(const target<T>& on, const recipe& how, bool backward, double scale)
+      : convolved_line<T>(
+            on, how, rounded<T>(math::chirp_spectrum(how.n, how.parts[0].n), scale, !backward)),
+        chirp_(rounded<T>(math::chirp(how.n), 1, backward)) {}
+
+  void run(worker& self, const T* from, T* to, T* scratch) const override {
+    this->multiply(self, from, 1, chirp_, scratch);
+    std::fill(scratch + 2 * this->n_, scratch + 2 * this->length_, T{0});
+    this->transform(self, scratch);
+    this->multiply(self, scratch, -1, this->spectrum_, scratch);
+    this->transform(self, scratch);
+    this->multiply(self, scratch, -1, chirp_, to);
+  }
+
+  [[nodiscard]] std::size_t table_bytes() const override {
+    return this->inner_.table_bytes() + bytes_of(this->spectrum_, chirp_);
+  }
+
+ private:
+  std::vector<math::complex<T>> chirp_;
+};
+
+/// The second transform reverses the convolution, which leaves X[g^j] where x[g^j] went in. The
+/// caller's arrays are walked in order, and only the scratch, which is in the cache, at random.
+template <class T>
+class rader_line final : public convolved_line<T> {
+ public:
+  rader_line(const target<T>& on, const recipe& how, bool backward, double scale)
+      : convolved_line<T>(on, how, rounded<T>(math::rader_spectrum(how.n), scale)),
+        logarithms_(how.n - 1),
+        backward_(backward),
+        scale_(static_cast<T>(scale)) {
+    const std::vector<std::int64_t> powers = math::generator_powers(how.n);
+    for (std::size_t j = 0; j < powers.size(); ++j) logarithms_[powers[j] - 1] = j;
+  }
+
+  void run(worker& self, const T* from, T* to, T* scratch) const override {
+    const std::int64_t* const logarithms = logarithms_.data();
+    const std::int64_t n = this->n_;
+    const math::complex<T> zero{from[0] * scale_, from[1] * scale_};
+    each_stretch(self, this->on_.threads, n - 1, [=](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t j = begin; j < end; ++j)
+        copy(from + 2 * j + 2, scratch + 2 * logarithms[j]);
+    });
+    this->transform(self, scratch);
+    to[0] = zero.re + scratch[0] * scale_;
+    to[1] = zero.im + scratch[1] * scale_;
+    this->multiply(self, scratch, 1, this->spectrum_, scratch);
+    scratch[0] += zero.re;
+    scratch[1] += zero.im;
+    this->transform(self, scratch);
+    T* const first = to + (backward_ ? 2 * n - 2 : 2);
+    const std::int64_t step = backward_ ? -2 : 2;
+    each_stretch(self, this->on_.threads, n - 1, [=](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t k = begin; k < end; ++k)
+        copy(scratch + 2 * logarithms[k], first + k * step);
+    });
+  }
+
+  [[nodiscard]] std::size_t table_bytes() const override {
+    return this->inner_.table_bytes() + bytes_of(this->spectrum_, logarithms_);
+  }
+
+ private:
+  static void copy(const T* from, T* to) { std::memcpy(to, from, 2 * sizeof(T)); }
+
+  std::vector<std::int64_t> logarithms_;  ///< Of 1 to n - 1, to the base g.
+  bool backward_;
+  T scale_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<line_fft<T>> make_line_fft(const target<T>& on, const recipe& how, direction way,
+                                           double scale) {
+  const bool backward = way == direction::backward;
+  switch (how.method) {
+    case method::rader: return std::make_unique<rader_line<T>>(on, how, backward, scale);
+    case method::bluestein: return std::make_unique<bluestein_line<T>>(on, how, backward, scale);
+    default: return std::make_unique<four_step<T>>(on, how, way, scale);
+  }
+}
+
+template std::unique_ptr<line_fft<float>> make_line_fft(const target<float>&, const recipe&,
+                                                        direction, double);
+template std::unique_ptr<line_fft<double>> make_line_fft(const target<double>&, const recipe&,
+                                                         direction, double);
+
+}  // namespace tilefft::cpu

@@ -1,0 +1,71 @@
+#pragma once
+
+// Chooses how to compute a length, from estimates of the cycles that each kernel takes.
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace tilefft::cpu {
+
+/// The sizes that a choice depends on.
+struct machine {
+  int lanes = 4;
+  std::int64_t pack_bytes = 32;
+  std::int64_t level_1_bytes = 32 << 10;
+  std::int64_t level_2_bytes = 256 << 10;
+};
+
+enum class method : std::uint8_t {
+  steps,      ///< Across lanes only: rounds of butterflies.
+  four_step,  ///< Along a line only: parts[0] down the columns of a matrix, then parts[1].
+  rader,      ///< A convolution of length n - 1, by parts[0].
+  bluestein,  ///< A convolution of length 2n - 1 or more, by parts[0].
+};
+
+/// A way to compute one length, as plain data.
+struct recipe {
+  cpu::method method = method::steps;
+  std::int64_t n = 1;
+  std::vector<int> radices{};
+  std::vector<recipe> parts{};
+  /// For one group of lanes, or for one line.
+  double cycles = std::numeric_limits<double>::infinity();
+};
+
+std::string to_string(const recipe& how);
+
+/// How values reach a tile or leave it.
+enum class access : std::uint8_t { none, columns, rows, scattered };
+
+class cookbook {
+ public:
+  explicit cookbook(const machine& host) : host_(host) {}
+
+  /// For lines side by side, one in each lane.
+  recipe across_lanes(std::int64_t n, access in, access out);
+  /// For one contiguous line, whose own columns fill the lanes.
+  recipe along_line(std::int64_t n);
+
+ private:
+  /// The cheapest steps for a length: the radix of one, and the cycles of all for each pack.
+  struct choice {
+    int radix = 0;
+    double cycles = std::numeric_limits<double>::infinity();
+  };
+
+  choice later_steps(std::int64_t n);
+  recipe steps(std::int64_t n, access in, access out);
+  recipe convolution_across_lanes(std::int64_t n);
+  recipe four_step(std::int64_t n);
+  double lane_cycles(std::int64_t n, access out);
+  [[nodiscard]] double miss_cycles(std::int64_t packs) const;
+
+  machine host_;
+  std::unordered_map<std::int64_t, choice> later_steps_;
+  std::unordered_map<std::int64_t, double> first_halves_, second_halves_;
+};
+
+}  // namespace tilefft::cpu

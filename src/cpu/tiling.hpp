@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "cpu/recipe.hpp"
+
+namespace tilefft::cpu {
+
+/// Cuts lines into tiles of `width`. The last tile takes in a rest too small to fill the lanes.
+class tiling {
+ public:
+  tiling() = default;
+  tiling(std::int64_t lines, std::int64_t width, int lanes)
+      : lines_(lines),
+        width_(width),
+        count_(std::max<std::int64_t>(lines - lanes, 0) / width + 1) {}
+
+  [[nodiscard]] std::int64_t count() const { return count_; }
+  [[nodiscard]] std::int64_t first(std::int64_t tile) const { return tile * width_; }
+  [[nodiscard]] std::int64_t size(std::int64_t tile) const {
+    return tile + 1 < count_ ? width_ : lines_ - first(tile);
+  }
+  /// The size of the largest tile.
+  [[nodiscard]] std::int64_t most() const { return std::max(size(0), size(count_ - 1)); }
+
+ private:
+  std::int64_t lines_ = 0, width_ = 1, count_ = 0;
+};
+
+/// How many lines a tile should have, where each group takes this many bytes.
+///
+/// A tile leaves most of the first cache to the data that streams past it. But where columns come
+/// from `far` beyond the caches, each row must be long enough to repay the search for its page.
+inline std::int64_t tile_width(const machine& host, std::int64_t group_bytes, bool far) {
+  std::int64_t groups = host.level_1_bytes / 3 / group_bytes;
+  if (far) {
+    const std::int64_t row_bytes = 512;
+    groups = std::max<std::int64_t>(
+        groups, std::min<std::int64_t>(row_bytes / host.pack_bytes,
+                                       host.level_2_bytes * 0.55 / group_bytes));
+  }
+  return std::max<std::int64_t>(groups, 1) * host.lanes;
+}
+
+}  // namespace tilefft::cpu
