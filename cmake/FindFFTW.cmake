@@ -11,6 +11,7 @@ set(FFTW_double_NAME fftw3)
 set(FFTW_long_double_NAME fftw3l)
 set(FFTW_float_threads_NAME fftw3f_threads)
 set(FFTW_double_threads_NAME fftw3_threads)
+set(FFTW_long_double_threads_NAME fftw3l_threads)
 
 foreach(component IN LISTS FFTW_FIND_COMPONENTS)
   set(name ${FFTW_${component}_NAME})
