@@ -1,0 +1,56 @@
+find_package(CLI11 QUIET)
+find_package(FFTW QUIET COMPONENTS double long_double double_threads long_double_threads)
+if(NOT CLI11_FOUND OR NOT FFTW_FOUND)
+  message(STATUS "tilefft-bench is left out: it needs CLI11, and FFTW for its reference")
+  return()
+endif()
+find_package(Threads REQUIRED)
+find_package(CUDAToolkit QUIET)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+find_path(VKFFT_INCLUDE_DIR vkFFT.h)
+
+# All but the command line, so that the tests can enter contenders of their own.
+add_library(bench_core STATIC
+  contender.cpp journal.cpp reference.cpp report.cpp runner.cpp signal.cpp suite.cpp workload.cpp
+  peers/fftw.cpp platforms/cpu.cpp)
+target_include_directories(bench_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_core
+  PUBLIC tilefft::tilefft
+  PRIVATE FFTW::double_threads FFTW::long_double_threads Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(contender.cpp PROPERTIES
+  COMPILE_DEFINITIONS TILEFFT_BENCH_VERSION="${PROJECT_VERSION}")
+
+add_executable(tilefft-bench main.cpp options.cpp)
+target_link_libraries(tilefft-bench PRIVATE bench_core CLI11::CLI11)
+# Optimising code that is never timed would only slow the build.
+set_source_files_properties(main.cpp options.cpp report.cpp suite.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+function(add_vkfft backend)
+  if(NOT VKFFT_INCLUDE_DIR)
+    return()
+  endif()
+  add_library(bench_vkfft${backend} OBJECT peers/vkfft.cpp)
+  target_compile_definitions(bench_vkfft${backend} PRIVATE VKFFT_BACKEND=${backend})
+  # VkFFT's host code only writes kernels and launches them, and takes minutes to optimise.
+  target_compile_options(bench_vkfft${backend} PRIVATE -O0 -w)
+  target_include_directories(bench_vkfft${backend} SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR} ${ARGN})
+  target_link_libraries(bench_vkfft${backend} PRIVATE bench_core)
+  target_link_libraries(tilefft-bench PRIVATE bench_vkfft${backend})
+  target_compile_definitions(tilefft-bench PRIVATE TILEFFT_BENCH_VKFFT)
+endfunction()
+
+if(TARGET CUDA::cufft AND TARGET CUDA::nvrtc AND TARGET CUDA::cudart_static)
+  target_sources(tilefft-bench PRIVATE platforms/cuda.cpp peers/cufft.cpp peers/cuda_map.cpp)
+  target_compile_definitions(tilefft-bench PRIVATE TILEFFT_BENCH_CUDA)
+  # The target CUDA::nvrtc would link the driver too.
+  target_link_libraries(tilefft-bench PRIVATE CUDA::cufft CUDA::cudart_static ${CUDA_nvrtc_LIBRARY})
+  set_target_properties(tilefft-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  add_vkfft(1 ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+
+if(OPENCL_INCLUDE_DIR)
+  target_sources(tilefft-bench PRIVATE platforms/opencl.cpp)
+  target_compile_definitions(tilefft-bench PRIVATE TILEFFT_BENCH_OPENCL)
+  target_include_directories(tilefft-bench SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  add_vkfft(3 ${OPENCL_INCLUDE_DIR})
+endif()

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <span>
+#include <variant>
+
+#include <tilefft/buffer.hpp>
+#include <tilefft/data.hpp>
+
+namespace tilefft::bench {
+
+/// A buffer of real or complex floats or doubles, chosen at run time.
+class device_array {
+ public:
+  device_array(const queue& owner, element_type element, std::size_t count)
+      : buffer_(element.scalar == scalar_type::float64 ? allocate<double>(owner, element, count)
+                                                       : allocate<float>(owner, element, count)),
+        data_(std::visit([](auto& typed) { return output_data(typed); }, buffer_)),
+        handle_(std::visit([](auto& typed) { return typed.native_handle(); }, buffer_)) {}
+  /// Allocates and uploads.
+  device_array(const queue& owner, element_type element, std::span<const std::byte> bytes)
+      : device_array(owner, element, bytes.size() / size_of(element)) {
+    std::visit(
+        [&]<class T>(buffer<T>& typed) {
+          typed.write({reinterpret_cast<const T*>(bytes.data()), typed.size()});
+        },
+        buffer_);
+  }
+
+  void read(void* to) const {
+    std::visit(
+        [&]<class T>(const buffer<T>& typed) {
+          typed.read({static_cast<T*>(to), typed.size()});
+        },
+        buffer_);
+  }
+
+  [[nodiscard]] const output_data& data() const { return data_; }
+  [[nodiscard]] void* handle() const { return handle_; }
+
+ private:
+  using any_buffer = std::variant<buffer<float>, buffer<double>, buffer<std::complex<float>>,
+                                  buffer<std::complex<double>>>;
+
+  template <class Real>
+  static any_buffer allocate(const queue& owner, element_type element, std::size_t count) {
+    if (element.is_complex) return buffer<std::complex<Real>>(owner, count);
+    return buffer<Real>(owner, count);
+  }
+
+  any_buffer buffer_;
+  output_data data_;
+  void* handle_;
+};
+
+}  // namespace tilefft::bench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "bench/contender.hpp"
+#include "bench/platforms/platform.hpp"
+
+namespace tilefft::bench {
+
+/// The shared FFTW that the loader finds, if any, so LD_LIBRARY_PATH chooses the build.
+std::optional<contender> fftw_peer(const cpu_settings& settings);
+
+/// `ordinal` is the CUDA device of the queue.
+contender cufft_peer(const queue& target, int ordinal);
+contender vkfft_cuda_peer(const queue& target, int ordinal);
+contender vkfft_opencl_peer(const queue& target);
+
+}  // namespace tilefft::bench

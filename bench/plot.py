@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""Prints a Markdown table by family from tilefft-bench's CSV, and draws bandwidth against length."""
+
+import argparse
+import csv
+import math
+import statistics
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+SCALAR_BYTES = {"f32": 4, "f64": 8}
+
+
+@dataclass
+class Case:
+    """One case, with the microseconds of each contender that got it right."""
+
+    family: str
+    precision: str
+    kind: str
+    lengths: list[int]
+    batch: int
+    times: dict[str, float]
+
+    def gigabytes_per_second(self, contender: str) -> float:
+        """For a complex transform, counting one read and one write of the data."""
+        moved = 4 * SCALAR_BYTES[self.precision] * math.prod(self.lengths) * self.batch
+        return moved / self.times[contender] / 1e3
+
+
+def read_cases(path: Path) -> list[Case]:
+    """Joins the rows of a case, which has one for each peer."""
+    cases: dict[tuple[str, ...], Case] = {}
+    with path.open(newline="", encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            key = tuple(row[k] for k in ("family", "precision", "kind", "lengths", "batch"))
+            lengths = [int(length) for length in key[3].split("x")]
+            case = cases.setdefault(key, Case(key[0], key[1], key[2], lengths, int(key[4]), {}))
+            for name, column in [("copy", "copy"), ("tilefft", "tilefft"), (row["peer"], "peer")]:
+                if row[f"{column}_us"]:
+                    case.times[name] = float(row[f"{column}_us"])
+    return list(cases.values())
+
+
+def peers_of(cases: Iterable[Case]) -> list[str]:
+    names = dict.fromkeys(name for case in cases for name in case.times)
+    return [name for name in names if name not in ("copy", "tilefft")]
+
+
+def ratios(cases: Iterable[Case], above: str, below: str) -> list[float]:
+    return [c.times[above] / c.times[below] for c in cases if {above, below} <= c.times.keys()]
+
+
+def table(cases: list[Case]) -> str:
+    """Geometric means. A mean that leaves out cases says how many it has."""
+    peers = peers_of(cases)
+    heading = ["Family", "Cases", "tilefft / copy"]
+    for peer in peers:
+        heading += [f"{peer} / tilefft", "least"]
+    rows = [heading, ["---"] + ["---:"] * (len(heading) - 1)]
+    families = {c.family: [d for d in cases if d.family == c.family] for c in cases}
+    for name, group in [*families.items(), ("**all**", cases)]:
+        row = [name, str(len(group)), mean(ratios(group, "tilefft", "copy"), len(group))]
+        for peer in peers:
+            speedups = ratios(group, peer, "tilefft")
+            row += [mean(speedups, len(group)), f"{min(speedups):.2f}" if speedups else ""]
+        rows.append(row)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def mean(values: list[float], cases: int) -> str:
+    if not values:
+        return ""
+    note = f" ({len(values)} cases)" if len(values) < cases else ""
+    return f"{statistics.geometric_mean(values):.2f}{note}"
+
+
+def draw(cases: list[Case], path: Path, title: str) -> None:
+    """Charts the one-dimensional f32 c2c cases."""
+    from matplotlib import rc_context  # Only the chart needs matplotlib.
+    from matplotlib.figure import Figure
+
+    shown = [c for c in cases if (c.precision, c.kind, len(c.lengths)) == ("f32", "c2c", 1)]
+    if not shown:
+        raise ValueError("it has no one-dimensional f32 c2c case to draw")
+    shown.sort(key=lambda case: case.lengths)
+    styles = [("copy", "--", "#777777")]
+    styles += zip(peers_of(shown), ["s:", "^:", "v:"], ["#e69f00", "#009e73", "#cc79a7"], strict=False)
+    styles += [("tilefft", "o-", "#0072b2")]
+
+    figure = Figure(figsize=(9, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for name, marks, colour in styles:
+        timed = [case for case in shown if name in case.times]
+        lengths = [case.lengths[0] for case in timed]
+        rates = [case.gigabytes_per_second(name) for case in timed]
+        axes.plot(lengths, rates, marks, color=colour, label=name, linewidth=1, markersize=4)
+    axes.set(title=title, xscale="log", xlabel="Length (complex, single precision)")
+    axes.set(ylabel="GB/s, counting one read and one write", ylim=(0, None))
+    axes.grid(alpha=0.3)
+    axes.legend()
+    # Text stays text, and the same data gives the same file.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "tilefft"}):
+        figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("csv", type=Path, help="written by tilefft-bench --csv")
+    parser.add_argument("-o", "--output", type=Path, help="the chart to write, such as chart.svg")
+    parser.add_argument("--title", default="", help="of the chart")
+    options = parser.parse_args()
+    try:
+        cases = read_cases(options.csv)
+        print(table(cases))
+        if options.output:
+            draw(cases, options.output, options.title)
+    except KeyError as error:
+        sys.exit(f"{options.csv} is not tilefft-bench's CSV: it lacks {error}")
+    except (ImportError, OSError, ValueError) as error:
+        sys.exit(f"{options.csv}: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+#pragma once
+
+// The data that every contender is given. The batch repeats a few transforms of white noise, so
+// that a few reference transforms can check every element of the output.
+
+#include <cstddef>
+#include <vector>
+
+#include "bench/workload.hpp"
+
+namespace tilefft::bench {
+
+/// Transform b has the input of transform b % period. Below the batch the period is odd, so that
+/// an index that is off by a power of two reads other data.
+std::size_t period(const workload& work);
+
+/// Writes the case's input, of work.input().bytes().
+void fill_input(const workload& work, void* input);
+
+/// The case's second operand, in its precision: the filter of conv, or the window of power.
+std::vector<std::byte> coefficients(const workload& work);
+
+}  // namespace tilefft::bench

@@ -1,0 +1,97 @@
+#include "bench/suite.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <fstream>
+#include <random>
+#include <sstream>
+#include <stdexcept>
+
+#include "cli/shape.hpp"
+
+namespace tilefft::bench {
+namespace {
+
+void require(bool holds, const std::string& complaint) {
+  if (!holds) throw std::runtime_error(complaint);
+}
+
+void read_setting(const std::string& word, workload& work) {
+  const std::string key = word.substr(0, word.find('=') + 1);
+  require(key == "batch=" || key == "hop=", "\"" + word + "\" is neither batch=N nor hop=N");
+  std::size_t& value = key == "batch=" ? work.batch : work.hop;
+  const char* const end = word.data() + word.size();
+  require(std::from_chars(word.data() + key.size(), end, value).ptr == end && value > 0,
+          key + " needs a whole number above 0");
+}
+
+workload read_case(std::istream& words) {
+  workload work;
+  std::string precision, kind_name, shape;
+  words >> work.family >> precision >> kind_name >> shape;
+  require(!shape.empty(), "a case needs a family, a precision, a kind and lengths");
+  // The family goes into the CSV as it is.
+  require(std::all_of(work.family.begin(), work.family.end(),
+                      [](unsigned char c) { return std::isalnum(c) || c == '-' || c == '_'; }),
+          "a family's name may hold only letters, digits, - and _");
+  require(precision == "f32" || precision == "f64", "the precision must be f32 or f64");
+  work.precision = precision == "f32" ? scalar_type::float32 : scalar_type::float64;
+  const auto* const named = std::find(kind_names.begin(), kind_names.end(), kind_name);
+  require(named != kind_names.end(), "the kind must be c2c, r2c, col, dct2, conv or power");
+  work.kind = static_cast<kind>(named - kind_names.begin());
+  work.lengths = cli::parse_shape(shape);
+  for (std::string word; words >> word;) read_setting(word, work);
+
+  const bool framed = work.kind == kind::power;
+  require(framed == (work.hop > 0), "the kind power, and no other, needs hop=N");
+  require(work.lengths.size() == 1 || !(framed || work.kind == kind::col),
+          "the kinds col and power take one length");
+  require(work.hop <= work.lengths[0], "the hop must not exceed the length");
+  double elements = std::max<double>(work.batch, 1);
+  for (const std::size_t length : work.lengths) elements *= length;
+  require(elements <= max_elements, "the case has more than 2^40 elements");
+  return work;
+}
+
+}  // namespace
+
+std::vector<workload> read_suite(const std::string& path) {
+  std::ifstream file(path);
+  require(file.is_open(), "cannot read the suite " + path);
+  std::vector<workload> cases;
+  std::string line;
+  for (int number = 1; std::getline(file, line); ++number) {
+    std::istringstream words(line.substr(0, line.find('#')));
+    if ((words >> std::ws).eof()) continue;
+    try {
+      cases.push_back(read_case(words));
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(path + ":" + std::to_string(number) + ": " + error.what());
+    }
+  }
+  return cases;
+}
+
+std::vector<workload> draw_sweep(std::size_t count, std::uint64_t seed) {
+  // The standard fixes the engine's output, but not that of its distributions.
+  std::mt19937_64 random(seed);
+  const auto uniform = [&](std::size_t most) { return 2 + random() % (most - 1); };
+  const auto log_uniform = [&](std::size_t most) {
+    const double fraction = static_cast<double>(random() >> 11) * 0x1p-53;
+    return static_cast<std::size_t>(2 * std::pow((most + 1) / 2.0, fraction));
+  };
+  std::vector<workload> cases;
+  const auto add = [&](const char* family, std::vector<std::size_t> lengths) {
+    cases.push_back({family, scalar_type::float32, kind::c2c, std::move(lengths)});
+  };
+  for (std::size_t i = 0; i < count / 2; ++i) add("uniform", {uniform(100'000)});
+  for (std::size_t i = count / 2; i < count; ++i) add("log", {log_uniform(100'000)});
+  for (std::size_t i = 0; i < count / 10; ++i) add("any2d", {log_uniform(2048), log_uniform(2048)});
+  for (std::size_t i = 0; i < count / 10; ++i) {
+    add("any3d", {log_uniform(256), log_uniform(256), log_uniform(256)});
+  }
+  return cases;
+}
+
+}  // namespace tilefft::bench

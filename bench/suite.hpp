@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/workload.hpp"
+
+namespace tilefft::bench {
+
+/// The most elements that a case may have, in its whole batch.
+inline constexpr std::size_t max_elements = std::size_t{1} << 40;
+
+/// Reads lines of `family precision kind lengths [batch=N] [hop=N]`. A # starts a comment.
+std::vector<workload> read_suite(const std::string& path);
+
+/// f32 c2c cases: `count` lengths from 2 to 100,000, half of them uniform and half log-uniform;
+/// then count / 10 shapes each of 2-D and 3-D, with log-uniform sides from 2 to 2048 and to 256.
+std::vector<workload> draw_sweep(std::size_t count, std::uint64_t seed);
+
+}  // namespace tilefft::bench
