@@ -1,1 +1,1 @@
-tilefft_add_test(plan SOURCES layout_test.cpp LABELS sanitize)
+tilefft_add_test(plan SOURCES layout_test.cpp problem_test.cpp LIBRARIES test_support LABELS sanitize)

@@ -7,24 +7,14 @@
 #include <set>
 
 #include "plan/overlap.hpp"
+#include "support/dense.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::planner {
 namespace {
 
-/// The index of every position, by brute force.
 shape all_indices(const layout& where) {
-  shape indices{where.offset};
-  for (std::size_t d = 0; d < where.extents.size(); ++d) {
-    shape grown;
-    for (const std::int64_t index : indices) {
-      for (std::int64_t p = 0; p < where.extents[d]; ++p) {
-        grown.push_back(index + p * where.strides[d]);
-      }
-    }
-    indices = grown;
-  }
-  return indices;
+  return test::all_indices(where.extents, where.strides, where.offset);
 }
 
 std::set<std::int64_t> all_bytes(const layout& where, std::int64_t size, std::int64_t start) {
