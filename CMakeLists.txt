@@ -31,6 +31,10 @@ foreach(folder cli bench examples)
   endif()
 endforeach()
 
+if(TILEFFT_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
 if(TILEFFT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

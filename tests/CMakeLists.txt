@@ -6,22 +6,33 @@ endif()
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(sanitized_tests)
 
 # tilefft_test_run(NAME COMMAND command... [ENVIRONMENT NAME=value...] [LABELS label...])
 #
 # Adds a CTest entry. The label `long` moves it from `make test` to `make test-long`, and the label
-# `sanitize` also runs it in the sanitizer build. Kernel caches go in the build folder.
+# `sanitize` adds it to `make test-sanitize`, which builds only the targets that such commands name.
+# The exit status 77 means that the machine lacks the hardware. Kernel caches go in the build folder.
 function(tilefft_test_run name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS")
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
-  set(environment XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache ${arg_ENVIRONMENT})
+  set(environment XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
   set(seconds 900)
   if("long" IN_LIST arg_LABELS)
     list(APPEND environment TILEFFT_TEST_DEPTH=long)
     set(seconds 14400)
   endif()
+  list(APPEND environment ${arg_ENVIRONMENT})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" TIMEOUT ${seconds})
+    ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" TIMEOUT ${seconds} SKIP_RETURN_CODE 77)
+  if("sanitize" IN_LIST arg_LABELS)
+    foreach(word IN LISTS arg_COMMAND)
+      string(REGEX REPLACE ".*<TARGET_FILE:([^>]+)>.*" "\\1" target "${word}")
+      if(TARGET "${target}")
+        add_dependencies(sanitized_tests ${target})
+      endif()
+    endforeach()
+  endif()
 endfunction()
 
 # tilefft_add_test(NAME SOURCES file... [LIBRARIES target...] [OPTIMIZE] [NO_RUN]

@@ -1,3 +1,36 @@
 tilefft_add_test(api NO_RUN
-  SOURCES error_test.cpp example_test.cpp sweep.cpp transform_test.cpp
+  SOURCES error_test.cpp example_test.cpp main.cpp sweep.cpp transform_test.cpp
   LIBRARIES test_support)
+set(run api_tests --gtest_brief=1)
+
+# Each instruction set draws other random layouts. The first is the one that every processor has.
+set(seed 0)
+foreach(isa IN LISTS TILEFFT_ISAS)
+  set(environment TILEFFT_ISA=${isa} TILEFFT_TEST_SEED=${seed})
+  if(seed GREATER 0)
+    list(APPEND environment TILEFFT_TEST_OPTIONAL=1)
+  endif()
+  tilefft_test_run(api_${isa} COMMAND ${run} ENVIRONMENT ${environment})
+  tilefft_test_run(api_${isa}_long COMMAND ${run} ENVIRONMENT ${environment} LABELS long)
+  math(EXPR seed "${seed} + 1")
+endforeach()
+tilefft_test_run(api_cpu_sample COMMAND ${run}
+  ENVIRONMENT TILEFFT_TEST_DEPTH=light TILEFFT_TEST_SEED=9 LABELS sanitize)
+
+set(opencl TILEFFT_TEST_DEVICE=opencl:0)
+foreach(limits h100 small)
+  math(EXPR seed "${seed} + 1")
+  set(environment ${opencl} OCL_ICD_VENDORS=pocl.icd TILEFFT_TEST_LIMITS=${limits})
+  tilefft_test_run(api_pocl_${limits} COMMAND ${run}
+    ENVIRONMENT ${environment} TILEFFT_TEST_DEPTH=light TILEFFT_TEST_SEED=${seed})
+  tilefft_test_run(api_pocl_${limits}_long COMMAND ${run}
+    ENVIRONMENT ${environment} TILEFFT_TEST_DEPTH=gpu LABELS long)
+endforeach()
+
+tilefft_test_run(api_oclgrind
+  COMMAND bash ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh $<TARGET_FILE:api_tests>
+    --gtest_brief=1 --gtest_filter=*sweep*
+  ENVIRONMENT ${opencl} TILEFFT_TEST_LIMITS=small TILEFFT_TEST_DEPTH=smoke)
+
+tilefft_test_run(api_cuda COMMAND ${run}
+  ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_DEPTH=gpu TILEFFT_TEST_OPTIONAL=1)

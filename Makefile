@@ -1,0 +1,61 @@
+# A thin layer over CMakePresets.json. On Debian and Ubuntu, each target first installs the system
+# packages that it lacks.
+
+PRESET ?= release
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcli11-dev libpng-dev libsndfile1-dev \
+  libfftw3-dev libvkfft-dev opencl-headers ocl-icd-opencl-dev
+TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd oclgrind \
+  python3-numpy python3-scipy
+LINT_PACKAGES = git clang-format-14 clang-tidy-14 python3-venv
+
+BUILD = cmake --build build --parallel $(JOBS)
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+
+.PHONY: build demo install test test-long test-sanitize lint format clean configure configure-tests
+.NOTPARALLEL:
+
+build: configure
+	$(BUILD)
+
+demo: configure
+	$(BUILD) --target tilefft-demo
+	build/tilefft-demo
+
+install: build
+	cmake --install build --prefix "$(PREFIX)"
+
+test: configure-tests
+	$(BUILD)
+	$(CTEST) --test-dir build --label-exclude long
+
+test-long: configure-tests
+	$(BUILD)
+	$(CTEST) --test-dir build --label-regex long
+
+test-sanitize:
+	@scripts/require $(TEST_PACKAGES)
+	cmake --preset sanitize
+	cmake --build build-sanitize --parallel $(JOBS) --target sanitized_tests
+	$(CTEST) --test-dir build-sanitize --label-regex sanitize
+
+lint: configure-tests
+	@scripts/require $(LINT_PACKAGES)
+	JOBS=$(JOBS) scripts/lint check
+
+format:
+	@scripts/require $(LINT_PACKAGES)
+	scripts/lint format
+
+clean:
+	rm -rf build build-sanitize
+
+configure:
+	@scripts/require $(BUILD_PACKAGES)
+	cmake --preset $(PRESET) -DTILEFFT_BUILD_TESTS=OFF
+
+configure-tests:
+	@scripts/require $(TEST_PACKAGES)
+	cmake --preset $(PRESET) -DTILEFFT_BUILD_TESTS=ON

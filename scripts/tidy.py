@@ -1,0 +1,51 @@
+"""Runs clang-tidy once on each C++ source file, in parallel.
+
+The build compiles some files once for each instruction set, and clang-tidy would repeat them all.
+Headers are checked through the files that include them.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("build", type=Path, help="the folder that holds compile_commands.json")
+    parser.add_argument("files", type=Path, nargs="+")
+    arguments = parser.parse_args()
+
+    commands = json.loads((arguments.build / "compile_commands.json").read_text())
+    by_file = {Path(command["file"]).resolve(): command for command in commands}
+    sources = [path for path in arguments.files if path.suffix == ".cpp"]
+    for path in sources:
+        if path.resolve() not in by_file:
+            print(f"{path} is not part of this build, so clang-tidy does not check it")
+    sources = [path for path in sources if path.resolve() in by_file]
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "compile_commands.json").write_text(json.dumps(list(by_file.values())))
+
+        def is_clean(path: Path) -> bool:
+            # The commands are GCC's, and hold options that Clang does not know.
+            quiet = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+            extra = [f"--extra-arg={option}" for option in [*quiet, "-Qunused-arguments"]]
+            command = ["clang-tidy-14", "--quiet", "-p", folder, *extra, str(path)]
+            result = subprocess.run(command, capture_output=True, text=True, check=False)
+            if result.returncode != 0:
+                print(result.stdout + result.stderr, flush=True)
+            return result.returncode == 0
+
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            clean = sum(pool.map(is_clean, sources))
+    print(f"{clean} of {len(sources)} files are clean")
+    return 0 if clean == len(sources) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,25 @@
+# A user's project. ROUTE says how it gets tilefft, and FROM says where.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(ROUTE STREQUAL "find_package")
+  find_package(tilefft 0.1 REQUIRED PATHS ${FROM} NO_DEFAULT_PATH)
+elseif(ROUTE STREQUAL "add_subdirectory")
+  add_subdirectory(${FROM} tilefft)
+else()
+  include(FetchContent)
+  FetchContent_Declare(tilefft GIT_REPOSITORY ${FROM} GIT_TAG main)
+  FetchContent_MakeAvailable(tilefft)
+endif()
+
+foreach(unwanted tilefft-cli tilefft-bench tilefft-demo test_support)
+  if(TARGET ${unwanted})
+    message(FATAL_ERROR "tilefft added ${unwanted} to a user's project")
+  endif()
+endforeach()
+if(CMAKE_BUILD_TYPE)
+  message(FATAL_ERROR "tilefft set a user's build type")
+endif()
+
+add_executable(consumer ../consumer.cpp)
+target_link_libraries(consumer PRIVATE tilefft::tilefft)
