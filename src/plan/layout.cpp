@@ -25,8 +25,9 @@ std::int64_t resolve_strides(const layout_fields& fields, shape& strides) {
   strides = fields.strides;
   if (strides.empty()) {
     strides.assign(rank, 1);
-    for (std::size_t d = rank - 1; d > 0; --d)
+    for (std::size_t d = rank - 1; d > 0; --d) {
       strides[d - 1] = strides[d] * fields.padded_extents[d];
+    }
   } else if (strides.size() != rank) {
     throw invalid_configuration(message(fields.prefix, "strides has ", strides.size(),
                                         " entries for ", rank,

@@ -37,6 +37,19 @@ shape stored_extents(const std::vector<std::size_t>& given, const shape& whole,
   return extents;
 }
 
+void check_coordinates(const any_descriptor& fields, const detail::callback_body& callback,
+                       const std::string& field) {
+  if (callback.axes_used > fields.lengths.size()) {
+    throw invalid_configuration(message(field, " asks for index(", callback.axes_used - 1,
+                                        "), but lengths has ", fields.lengths.size(), " entries"));
+  }
+  if (callback.outer_batches_used > fields.outer_batches.size()) {
+    throw invalid_configuration(
+        message(field, " asks for outer_batch(", callback.outer_batches_used - 1,
+                "), but outer_batches has ", fields.outer_batches.size(), " entries"));
+  }
+}
+
 /// The array of one domain, as the transform in direction `way` uses it.
 operand make_operand(const any_descriptor& fields, direction domain_of, direction way) {
   const bool forward_domain = domain_of == direction::forward;
@@ -68,6 +81,7 @@ operand make_operand(const any_descriptor& fields, direction domain_of, directio
                                           to_string(inner), "; this transform needs ",
                                           to_string(computed)));
     }
+    check_coordinates(fields, *array.callback, field);
     // A narrow array is widened before a load callback, and narrowed after a store callback.
     const element_type outer = is_input ? array.callback->from : array.callback->to;
     if (narrow && outer.scalar != scalar_type::float32) {
@@ -127,8 +141,9 @@ void check_in_place(const any_descriptor& fields, const operand& forward, const 
     layout both = backward.where;
     for (std::size_t d = 0; d <= last; ++d) {
       const std::int64_t extent = (forward.where.extents[d] - 1) / (d == last ? ratio : 1) + 1;
-      if (both.extents[d] == 1)
+      if (both.extents[d] == 1) {
         both.strides[d] = d == last && real ? 1 : forward.where.strides[d] / ratio;
+      }
       both.extents[d] = std::max(both.extents[d], extent);
     }
     if (overlaps_itself(both)) {
