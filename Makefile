@@ -8,7 +8,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcli11-dev libpng-dev libsndfile1-dev \
   libfftw3-dev libvkfft-dev opencl-headers ocl-icd-opencl-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd oclgrind \
-  python3-numpy python3-scipy
+  python3-numpy python3-scipy python3-matplotlib
 LINT_PACKAGES = git clang-format-14 clang-tidy-14 python3-venv
 
 BUILD = cmake --build build --parallel $(JOBS)
@@ -31,13 +31,15 @@ test: configure-tests
 	$(BUILD)
 	$(CTEST) --test-dir build --label-exclude long
 
+test-long: TEST_PACKAGES += clang libclang-rt-dev
 test-long: configure-tests
 	$(BUILD)
 	$(CTEST) --test-dir build --label-regex long
 
+# One instruction set is enough, since they share their source.
 test-sanitize:
 	@scripts/require $(TEST_PACKAGES)
-	cmake --preset sanitize
+	cmake --preset sanitize $(if $(filter x86_64,$(shell uname -m)),-DTILEFFT_ISAS=sse2)
 	cmake --build build-sanitize --parallel $(JOBS) --target sanitized_tests
 	$(CTEST) --test-dir build-sanitize --label-regex sanitize
 

@@ -1,5 +1,5 @@
 tilefft_add_test(api NO_RUN
-  SOURCES error_test.cpp example_test.cpp main.cpp sweep.cpp transform_test.cpp
+  SOURCES callback_test.cpp error_test.cpp example_test.cpp main.cpp sweep.cpp transform_test.cpp
   LIBRARIES test_support)
 set(run api_tests --gtest_brief=1)
 
@@ -14,8 +14,13 @@ foreach(isa IN LISTS TILEFFT_ISAS)
   tilefft_test_run(api_${isa}_long COMMAND ${run} ENVIRONMENT ${environment} LABELS long)
   math(EXPR seed "${seed} + 1")
 endforeach()
-tilefft_test_run(api_cpu_sample COMMAND ${run}
-  ENVIRONMENT TILEFFT_TEST_DEPTH=light TILEFFT_TEST_SEED=9 LABELS sanitize)
+
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  # Leaves out the families that spend their time in the reference.
+  tilefft_test_run(api_sanitized
+    COMMAND ${run} --gtest_filter=-*every_length*:*large_lengths*:*images*
+    ENVIRONMENT TILEFFT_NUM_THREADS=3 LABELS sanitize)
+endif()
 
 set(opencl TILEFFT_TEST_DEVICE=opencl:0)
 foreach(limits h100 small)

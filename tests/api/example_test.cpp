@@ -6,6 +6,7 @@
 #include <complex>
 
 #include "api/sweep.hpp"
+#include "support/device_array.hpp"
 
 namespace tilefft::test {
 namespace {
@@ -29,6 +30,32 @@ void expect_near(const std::vector<T>& result, const std::vector<T>& expected, f
     EXPECT_LE(std::abs(result[i] - expected[i]), tolerance)
         << "element " << i << " is " << result[i] << ", not " << expected[i];
   }
+}
+
+TEST(checker, sees_a_small_error_and_a_nan) {
+  const descriptor<float, domain::complex> fields({16});  // Its bound is 2 epsilon.
+  const auto with_reference_times = [&](long double factor) {
+    const callback_model wrong{{}, [=](number x, const shape& /*at*/) { return x * factor; }};
+    return check(fields, forward, test_queue(), {.store = wrong});
+  };
+  EXPECT_EQ(with_reference_times(1).fault, "");
+  EXPECT_NEAR(with_reference_times(1 + 0x1p-21L).error_over_bound, 2, 0.2);
+  EXPECT_NE(with_reference_times(1 + 0x1p-21L).fault.find("float32 complex {16}"),
+            std::string::npos);
+  EXPECT_NE(with_reference_times(NAN).fault, "");
+}
+
+TEST(checker, sees_a_write_to_a_gap) {
+  const element_type type{float32};
+  device_array array(test_queue(), type, false, 16);
+  array.upload();
+  descriptor<float, domain::trigonometric> fields({4});
+  fields.kinds = {dct2};
+  const buffer<float> in(test_queue(), std::vector<float>(4, 1));
+  fields.commit(test_queue()).compute_forward(in, array.data()).wait();
+  array.download();
+  array.allow_writes({type, {3}, {0, 1, 3}});
+  EXPECT_EQ(array.first_stray_write(), 2U);
 }
 
 TEST(example, forward_exponent_is_negative) {
@@ -138,15 +165,16 @@ TEST(example, distance_beyond_32_bits) {
 }
 
 TEST(example, orthonormal_forms_are_orthogonal_and_equal_scipy) {
-  // scipy.fft.dct and dst of {1, 2, 4, -3}, with norm="ortho".
+  // scipy.fft.dct and dst of {1, 2, 4, -3} with norm="ortho", from SciPy 1.17. The DST-II and
+  // DST-III of SciPy 1.10 differ, and are not orthogonal.
   const std::vector<std::pair<trigonometric_kind, std::vector<float>>> from_scipy{
       {dct1, {2.647605F, 1.492904F, -3.604190F, 2.787694F}},
       {dct2, {2.000000F, 2.071930F, -4.000000F, 2.388955F}},
       {dct3, {2.994769F, 1.001041F, -4.001041F, 2.005231F}},
       {dct4, {3.026936F, -1.283499F, -2.206207F, 3.784566F}},
       {dst1, {2.865510F, 1.662508F, -3.433490F, 2.689994F}},
-      {dst2, {2.388955F, 1.000000F, -2.930151F, 4.242641F}},
-      {dst3, {2.935149F, 1.902148F, -2.219173F, 3.056470F}},
+      {dst2, {3.378493F, 1.000000F, -2.930151F, 3.000000F}},
+      {dst3, {2.383724F, 2.070889F, -2.929111F, 3.383724F}},
       {dst4, {1.194836F, 4.095499F, -3.088785F, 1.502883F}},
   };
   for (const auto& [kind, expected] : from_scipy) {
