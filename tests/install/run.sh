@@ -10,6 +10,12 @@ cd "$work"
 
 configure() { cmake -G Ninja -S "$here/consumer" -B user -DROUTE="$1" -DFROM="$2" "${@:3}"; }
 
+run_with_pkg_config() {
+  # shellcheck disable=SC2046  # The flags are split into words on purpose.
+  "$CXX" -std=c++20 "$1" $(pkg-config --cflags --libs tilefft) -o program
+  LD_LIBRARY_PATH=$(pkg-config --variable=libdir tilefft) ./program
+}
+
 use_installed() {
   cmake --install "$1" --prefix "$work/first" >/dev/null
   mv first prefix
@@ -19,9 +25,7 @@ use_installed() {
 
   PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name tilefft.pc)")
   export PKG_CONFIG_PATH
-  # shellcheck disable=SC2046  # The flags are split into words on purpose.
-  "$CXX" -std=c++20 "$here/consumer.cpp" $(pkg-config --cflags --libs tilefft) -o by-pkg-config
-  LD_LIBRARY_PATH=$(pkg-config --variable=libdir tilefft) ./by-pkg-config
+  run_with_pkg_config "$here/consumer.cpp"
 }
 
 # Compiling the library again takes minutes, so only a long run does. A short one compiles the
@@ -37,8 +41,23 @@ use_embedded() {
   fi
 }
 
+# Prints a program that runs each C++ example of some pages, in a scope of its own. An example that
+# begins with an #include sets things up for those after it.
+examples_of() {
+  awk 'BEGIN { print "#include <tilefft/tilefft.hpp>\nint main() {" }
+    /^```cpp$/ { inside = 1; shared = 0; print "{"; next }
+    inside && /^```$/ { inside = 0; if (shared) open++; else print "}"; next }
+    inside && /^#include/ { shared = 1; next }
+    inside { print }
+    END { while (open--) print "}"; print "}" }' "$@"
+}
+
 case $1 in
-  installed) use_installed "$build_dir" ;;
+  installed)
+    use_installed "$build_dir"
+    examples_of "$source_dir/README.md" "$source_dir/docs/usage.md" >examples.cpp
+    run_with_pkg_config examples.cpp
+    ;;
   shared)
     cmake -G Ninja -S "$source_dir" -B shared -DBUILD_SHARED_LIBS=ON -DTILEFFT_BUILD_TESTS=OFF \
       -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
