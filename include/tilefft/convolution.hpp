@@ -12,7 +12,7 @@
 namespace tilefft {
 
 namespace detail {
-class convolution_state;
+struct convolution_state;
 struct filter_state;
 }  // namespace detail
 
@@ -83,6 +83,7 @@ struct TILEFFT_API any_convolution_descriptor {
   std::optional<std::int64_t> input_distance, output_distance;
   std::int64_t input_offset = 0, output_offset = 0;
   double scale = 1;
+  std::optional<std::size_t> max_workspace_bytes;
 
   /// The shape of one result.
   [[nodiscard]] std::vector<std::size_t> output_lengths() const;
@@ -91,6 +92,9 @@ struct TILEFFT_API any_convolution_descriptor {
   [[nodiscard]] std::size_t output_count() const;
 
   [[nodiscard]] convolution_plan commit(const queue& target) const;
+
+  friend bool operator==(const any_convolution_descriptor&,
+                         const any_convolution_descriptor&) = default;
 };
 
 /// A convolution or correlation in float or double. The fields are any_convolution_descriptor's.

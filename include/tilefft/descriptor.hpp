@@ -79,12 +79,17 @@ struct TILEFFT_API any_descriptor {
   /// Run by the transform in that direction, on each element that it reads or writes.
   callback forward_load, forward_store, backward_load, backward_store;
 
+  /// The most workspace that a call may use; it then takes the batch in pieces. Commit throws
+  /// invalid_configuration, with the least that would do, if one transform needs more.
+  std::optional<std::size_t> max_workspace_bytes;
+
   /// The fewest elements that the input array of that direction must have, offset included.
   [[nodiscard]] std::size_t input_count(direction way) const;
   /// The same for its output array.
   [[nodiscard]] std::size_t output_count(direction way) const;
 
-  /// Checks the fields, plans the transform and builds its kernels.
+  /// Checks the fields, plans the transform and builds its kernels, or takes the plan from the
+  /// plan cache.
   [[nodiscard]] plan commit(const queue& target) const;
 
   friend bool operator==(const any_descriptor&, const any_descriptor&) = default;

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <tilefft/export.hpp>
+#include <tilefft/info.hpp>
 
 namespace tilefft {
 
@@ -29,6 +32,20 @@ class TILEFFT_API device {
   [[nodiscard]] bool is_gpu() const;
   [[nodiscard]] bool supports_double() const;
 
+  /// Such as `get_info<info::compute_units>()`. Empty where the device has no such value.
+  template <const auto& Query, class T = typename std::remove_cvref_t<decltype(Query)>::type>
+  [[nodiscard]] std::optional<T> get_info() const {
+    const auto found = all_info().find(Query.name);
+    if (found == all_info().end()) return std::nullopt;
+    return std::get<T>(found->second);
+  }
+  /// Every value that the device has. It lives as long as the device.
+  [[nodiscard]] const info::table& all_info() const;
+
+  /// As many sub-devices as fit, each of that many compute units. They keep this device's id.
+  /// Throws unsupported_configuration unless info::partition_kinds has `equally`.
+  [[nodiscard]] std::vector<device> partition(int compute_units) const;
+
   friend bool operator==(const device&, const device&) = default;
 
  private:
@@ -43,7 +60,8 @@ TILEFFT_API std::vector<device> devices();
 /// The host's processor. It needs no driver.
 TILEFFT_API device cpu_device();
 
-/// The first CUDA device, else the first OpenCL GPU, else the CPU.
+/// The one that TILEFFT_DEVICE names, else the first CUDA device, else the first OpenCL GPU, else
+/// the CPU.
 TILEFFT_API device best_device();
 
 /// Takes "cpu", "cuda[:N]" or "opencl[:N]". The error for an absent device says what is missing.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <stdexcept>
+#include <string>
 
 #include <tilefft/export.hpp>
 
@@ -27,7 +29,14 @@ class TILEFFT_API unsupported_configuration : public error {
 /// An allocation failed, on the host or on the device.
 class TILEFFT_API out_of_memory : public error {
  public:
-  using error::error;
+  explicit out_of_memory(const std::string& what, std::size_t bytes = 0)
+      : error(what), bytes_(bytes) {}
+
+  /// What was asked for; 0 where the C++ runtime or a driver did not say.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  std::size_t bytes_;
 };
 
 /// A driver or a kernel compiler reported a failure.

@@ -28,7 +28,7 @@ struct compute_options {
   /// The work starts after these events.
   std::vector<event> wait_for{};
   /// At least workspace_bytes() of device memory, of any element type, aligned to 16 bytes.
-  /// Without it, the queue lends its own.
+  /// Without it, the queue's allocator or pool lends one.
   std::optional<output_data> workspace{};
   /// The values of the callbacks' parameters, in order.
   std::vector<callback_argument> load_arguments{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilefft/buffer.hpp>
+#include <tilefft/cache.hpp>
 #include <tilefft/callback.hpp>
 #include <tilefft/convolution.hpp>
 #include <tilefft/data.hpp>
@@ -8,6 +9,8 @@
 #include <tilefft/device.hpp>
 #include <tilefft/error.hpp>
 #include <tilefft/event.hpp>
+#include <tilefft/fft.hpp>
+#include <tilefft/info.hpp>
 #include <tilefft/kernel/make_callback.hpp>
 #include <tilefft/plan.hpp>
 #include <tilefft/queue.hpp>

@@ -4,6 +4,7 @@
 
 #include <tilefft/error.hpp>
 
+#include "api/reclaim.hpp"
 #include "runtime/runtime.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"
@@ -26,7 +27,8 @@ untyped_buffer::untyped_buffer(const queue& owner, std::size_t count, std::size_
     throw out_of_memory(message("cannot allocate ", count, " elements of ", element_bytes,
                                 " bytes: the size overflows"));
   }
-  memory_ = access::impl(owner)->context->allocate(count * element_bytes);
+  memory_ = retry_if_out_of_memory(
+      [&] { return access::impl(owner)->context->allocate(count * element_bytes); });
 }
 
 void untyped_buffer::write(const void* from, std::size_t count, std::size_t first) {

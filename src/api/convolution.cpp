@@ -2,6 +2,8 @@
 
 #include <tilefft/error.hpp>
 
+#include "api/plan_cache.hpp"
+#include "api/reclaim.hpp"
 #include "api/task.hpp"
 #include "plan/convolution.hpp"
 #include "support/access.hpp"
@@ -9,17 +11,48 @@
 namespace tilefft {
 namespace detail {
 
-class convolution_state {
+namespace {
+
+planner::convolution_programs plan_for(const planner::convolution_problem& problem,
+                                       const runtime::device& device) {
+  check_device_supports(device, problem.fields.precision);
+  // Half of what a group or a core can hold, which leaves room for tables and a second tile.
+  const std::int64_t chip_bytes = device.backend == backend::cpu ? device.limits.cache_bytes / 2
+                                                                 : device.limits.group_local_bytes;
+  const auto point_bytes = static_cast<std::int64_t>(2 * size_of(problem.fields.precision));
+  planner::convolution_programs programs = planner::lower(problem, {chip_bytes / 2 / point_bytes});
+  programs.prepare.max_workspace_bytes = problem.fields.max_workspace_bytes;
+  programs.apply.max_workspace_bytes = problem.fields.max_workspace_bytes;
+  return programs;
+}
+
+}  // namespace
+
+class convolution_tasks final : public cached_plan {
  public:
-  convolution_state(const planner::convolution_problem& problem,
-                    const planner::convolution_programs& programs,
-                    const std::shared_ptr<runtime::context>& context)
-      : spectrum(programs.spectrum),
-        prepare(programs.prepare, programs.taps, programs.spectrum, context),
-        apply(programs.apply, problem.input, problem.output, context) {}
+  using context_pointer = std::shared_ptr<runtime::context>;
+
+  convolution_tasks(const any_convolution_descriptor& fields, const context_pointer& context)
+      : convolution_tasks(planner::validate(fields), context) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return prepare.bytes() + apply.bytes(); }
 
   const planner::operand spectrum;
   const task prepare, apply;
+
+ private:
+  convolution_tasks(const planner::convolution_problem& problem, const context_pointer& context)
+      : convolution_tasks(problem, plan_for(problem, *context->device), context) {}
+  convolution_tasks(const planner::convolution_problem& problem,
+                    const planner::convolution_programs& programs, const context_pointer& context)
+      : spectrum(programs.spectrum),
+        prepare(programs.prepare, programs.taps, programs.spectrum, context),
+        apply(programs.apply, problem.input, problem.output, context) {}
+};
+
+/// One for each commit, so that which plans take a filter does not depend on what the cache holds.
+struct convolution_state {
+  std::shared_ptr<const convolution_tasks> tasks;
 };
 
 struct filter_state {
@@ -45,29 +78,24 @@ std::size_t any_convolution_descriptor::output_count() const {
 }
 
 convolution_plan any_convolution_descriptor::commit(const queue& target) const {
-  const std::shared_ptr<runtime::context>& context = access::impl(target)->context;
-  const planner::convolution_problem problem = planner::validate(*this);
-  detail::check_device_supports(*context->device, precision);
-  // Half of what a group or a core can hold, which leaves room for tables and a second tile.
-  const device_limits& limits = context->device->limits;
-  const std::int64_t chip_bytes =
-      context->device->backend == backend::cpu ? limits.cache_bytes / 2 : limits.group_local_bytes;
-  const auto point_bytes = static_cast<std::int64_t>(2 * size_of(precision));
-  return access::make<convolution_plan>(
-      std::make_shared<const detail::convolution_state>(
-          problem, planner::lower(problem, {chip_bytes / 2 / point_bytes}), context),
-      target);
+  return detail::retry_if_out_of_memory([&] {
+    auto tasks = detail::plan_cache::instance().find<detail::convolution_tasks>(
+        *this, access::impl(target)->context);
+    return access::make<convolution_plan>(std::make_shared<const detail::convolution_state>(
+                                              detail::convolution_state{std::move(tasks)}),
+                                          target);
+  });
 }
 
 prepared_filter convolution_plan::prepare_filter(const input_data& taps) const {
-  const element_type type = state_->spectrum.element;
-  const auto count = static_cast<std::size_t>(state_->spectrum.where.count());
+  const element_type type = state_->tasks->spectrum.element;
+  const auto count = static_cast<std::size_t>(state_->tasks->spectrum.where.count());
   const auto filter = std::make_shared<const detail::filter_state>(
       detail::filter_state{state_, detail::untyped_buffer(queue_, count, size_of(type))});
   const detail::untyped_buffer& spectrum = filter->spectrum;
   const detail::array_view view{spectrum.native_handle(), count * size_of(type), spectrum.memory(),
                                 type};
-  state_->prepare.run(queue_, taps, access::make<input_data>(view), nullptr, {}).wait();
+  state_->tasks->prepare.run(queue_, taps, access::make<input_data>(view), nullptr, {}).wait();
   return access::make<prepared_filter>(filter);
 }
 
@@ -78,11 +106,13 @@ event convolution_plan::compute(const input_data& in, const prepared_filter& fil
     throw invalid_configuration(
         "the filter was prepared by another plan; call prepare_filter on this one");
   }
-  return state_->apply.run(queue_, in, out, prepared.spectrum.native_handle(), options);
+  return state_->tasks->apply.run(queue_, in, out, prepared.spectrum.native_handle(), options);
 }
 
-std::size_t convolution_plan::workspace_bytes() const { return state_->apply.workspace_bytes(); }
+std::size_t convolution_plan::workspace_bytes() const {
+  return state_->tasks->apply.workspace_bytes();
+}
 
-std::string convolution_plan::explain() const { return state_->apply.explain(); }
+std::string convolution_plan::explain() const { return state_->tasks->apply.explain(); }
 
 }  // namespace tilefft

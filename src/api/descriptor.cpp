@@ -1,6 +1,7 @@
 #include <tilefft/descriptor.hpp>
 
 #include "api/plan_state.hpp"
+#include "api/reclaim.hpp"
 #include "plan/convolution.hpp"
 #include "support/access.hpp"
 
@@ -17,8 +18,11 @@ std::size_t any_descriptor::output_count(direction way) const {
 }
 
 plan any_descriptor::commit(const queue& target) const {
-  return access::make<plan>(
-      std::make_shared<const detail::plan_state>(*this, access::impl(target)->context), target);
+  return detail::retry_if_out_of_memory([&] {
+    return access::make<plan>(detail::plan_cache::instance().find<detail::plan_state>(
+                                  *this, access::impl(target)->context),
+                              target);
+  });
 }
 
 std::size_t next_fast_length(std::size_t length, const device& /*target*/, domain kind) {

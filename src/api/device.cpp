@@ -8,17 +8,57 @@
 #include "runtime/cuda/cuda.hpp"
 #include "runtime/opencl/opencl.hpp"
 #include "support/access.hpp"
-#include "support/message.hpp"
+#include "support/log.hpp"
 
 namespace tilefft {
 
 using detail::access;
+
+namespace {
+
+/// `origin` tells a message where the id came from.
+device find_named_device(std::string_view id, std::string_view origin) {
+  if (id == "cpu") return cpu_device();
+  const std::string_view kind = id.substr(0, id.find(':'));
+  std::size_t index = 0;
+  bool well_formed = kind == "cuda" || kind == "opencl";
+  if (kind.size() < id.size()) {
+    const char* const end = id.data() + id.size();
+    const auto parsed = std::from_chars(id.data() + kind.size() + 1, end, index);
+    well_formed = well_formed && parsed.ec == std::errc{} && parsed.ptr == end;
+  }
+  if (!well_formed) {
+    throw invalid_configuration(message("unknown device \"", id, '"', origin,
+                                        "; use cpu, cuda, cuda:N, opencl or opencl:N"));
+  }
+  const runtime::device_list& list =
+      kind == "cuda" ? runtime::cuda_devices() : runtime::opencl_devices();
+  if (index < list.devices.size()) return access::make<device>(list.devices[index]);
+  throw unsupported_configuration(message(
+      "device ", id, origin, " is not available: ",
+      list.devices.empty() ? list.missing : message("the last one is ", list.devices.back()->id)));
+}
+
+}  // namespace
 
 backend device::backend() const { return impl_->backend; }
 const std::string& device::id() const { return impl_->id; }
 const std::string& device::name() const { return impl_->name; }
 bool device::is_gpu() const { return impl_->is_gpu; }
 bool device::supports_double() const { return impl_->limits.has_double; }
+
+const info::table& device::all_info() const { return impl_->all_info(); }
+
+std::vector<device> device::partition(int compute_units) const {
+  if (compute_units < 1 || compute_units > impl_->limits.compute_units) {
+    throw invalid_configuration(message("compute_units is ", compute_units, "; ", id(),
+                                        " has 1 to ", impl_->limits.compute_units, " to give"));
+  }
+  std::vector<device> parts;
+  for (auto& part : impl_->partition(compute_units)) parts.push_back(device(std::move(part)));
+  if (parts.empty()) throw unsupported_configuration(message(id(), " cannot be partitioned"));
+  return parts;
+}
 
 device cpu_device() { return access::make<device>(runtime::host_device()); }
 
@@ -31,6 +71,9 @@ std::vector<device> devices() {
 }
 
 device best_device() {
+  if (const std::string_view wanted = environment("TILEFFT_DEVICE"); !wanted.empty()) {
+    return find_named_device(wanted, " in TILEFFT_DEVICE");
+  }
   // One back end at a time, so that a machine with CUDA never loads an OpenCL driver.
   for (const auto list : {runtime::cuda_devices, runtime::opencl_devices}) {
     for (const auto& found : list().devices) {
@@ -40,26 +83,6 @@ device best_device() {
   return cpu_device();
 }
 
-device find_device(std::string_view id) {
-  if (id == "cpu") return cpu_device();
-  const std::string_view kind = id.substr(0, id.find(':'));
-  std::size_t index = 0;
-  bool well_formed = kind == "cuda" || kind == "opencl";
-  if (kind.size() < id.size()) {
-    const char* const end = id.data() + id.size();
-    const auto parsed = std::from_chars(id.data() + kind.size() + 1, end, index);
-    well_formed = well_formed && parsed.ec == std::errc{} && parsed.ptr == end;
-  }
-  if (!well_formed) {
-    throw invalid_configuration(
-        message("unknown device \"", id, "\"; use cpu, cuda, cuda:N, opencl or opencl:N"));
-  }
-  const runtime::device_list& list =
-      kind == "cuda" ? runtime::cuda_devices() : runtime::opencl_devices();
-  if (index < list.devices.size()) return access::make<device>(list.devices[index]);
-  throw unsupported_configuration(message(
-      "device ", id, " is not available: ",
-      list.devices.empty() ? list.missing : message("the last one is ", list.devices.back()->id)));
-}
+device find_device(std::string_view id) { return find_named_device(id, ""); }
 
 }  // namespace tilefft

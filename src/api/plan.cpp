@@ -3,6 +3,7 @@
 #include <tilefft/error.hpp>
 
 #include "api/plan_state.hpp"
+#include "api/reclaim.hpp"
 #include "plan/lower.hpp"
 #include "support/message.hpp"
 
@@ -15,13 +16,26 @@ plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::co
                    {planner::validate(fields, direction::backward)}}} {
   check_device_supports(*context_->device, fields.precision);
   const bool forward_is_writable = !directions_[0].problem.output.overlapping;
-  static_cast<void>(task_for(forward_is_writable ? direction::forward : direction::backward));
+  build(directions_[forward_is_writable ? 0 : 1]);
 }
 
 const task& plan_state::task_for(direction way) const {
   const lazy_task& entry = directions_[way == direction::forward ? 0 : 1];
   if (const task* ready = entry.ready.load(std::memory_order_acquire)) return *ready;
+  const task& built = retry_if_out_of_memory([&]() -> const task& { return build(entry); });
+  plan_cache::instance().trim();
+  return built;
+}
 
+std::size_t plan_state::bytes() const {
+  std::size_t sum = sizeof(*this);
+  for (const lazy_task& entry : directions_) {
+    if (const task* ready = entry.ready.load(std::memory_order_acquire)) sum += ready->bytes();
+  }
+  return sum;
+}
+
+const task& plan_state::build(const lazy_task& entry) const {
   const planner::operand& output = entry.problem.output;
   if (output.overlapping) {
     throw invalid_configuration(

@@ -7,12 +7,13 @@
 
 #include <tilefft/descriptor.hpp>
 
+#include "api/plan_cache.hpp"
 #include "api/task.hpp"
 
 namespace tilefft::detail {
 
 /// Both directions of a committed descriptor. Each is built once, when it is first needed.
-class plan_state {
+class plan_state final : public cached_plan {
  public:
   /// Validates both directions, and builds the forward one (or the only one that can be written).
   plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context);
@@ -20,6 +21,7 @@ class plan_state {
   /// Throws invalid_configuration if this direction would write overlapping elements.
   [[nodiscard]] const task& task_for(direction way) const;
   [[nodiscard]] bool in_place() const { return directions_[0].problem.in_place; }
+  [[nodiscard]] std::size_t bytes() const override;
 
  private:
   struct lazy_task {
@@ -28,6 +30,8 @@ class plan_state {
     mutable std::unique_ptr<const task> built{};
     mutable std::atomic<const task*> ready{};
   };
+
+  const task& build(const lazy_task& entry) const;
 
   std::shared_ptr<runtime::context> context_;
   std::array<lazy_task, 2> directions_;

@@ -18,6 +18,12 @@ queue queue::from_opencl_queue(_cl_command_queue* native) {
   return queue(runtime::wrap_opencl_queue(native));
 }
 
+queue queue::with_allocator(std::shared_ptr<workspace_allocator> allocator) const {
+  queue same = *this;
+  same.allocator_ = std::move(allocator);
+  return same;
+}
+
 device queue::device() const {
   return detail::access::make<tilefft::device>(impl_->context->device);
 }

@@ -4,11 +4,12 @@
 
 #include <tilefft/error.hpp>
 
+#include "api/reclaim.hpp"
 #include "cpu/executable.hpp"
 #include "gpu/executable.hpp"
 #include "plan/overlap.hpp"
 #include "support/access.hpp"
-#include "support/message.hpp"
+#include "support/log.hpp"
 
 namespace tilefft::detail {
 namespace {
@@ -18,15 +19,51 @@ std::intptr_t address_of(const void* handle) { return reinterpret_cast<std::intp
 std::unique_ptr<runtime::executable> build(const planner::program& program,
                                            const std::shared_ptr<runtime::context>& context) {
   if (program.passes.empty()) return nullptr;
-  try {
-    if (context->device->backend == backend::cpu) {
-      return cpu::make_executable(program, context->device->limits);
-    }
-    return gpu::make_executable(program, context);
-  } catch (const std::bad_alloc&) {
-    throw out_of_memory("the host has too little memory for this transform's tables");
+  if (context->device->backend == backend::cpu) {
+    return cpu::make_executable(program, context->device->limits);
   }
+  return gpu::make_executable(program, context);
 }
+
+planner::operand plain_bytes(std::size_t count) {
+  planner::operand array;
+  array.where = {{static_cast<std::int64_t>(count)}, {1}};
+  array.element = {scalar_type::uint8};
+  return array;
+}
+
+/// Workspace from a queue's allocator or its pool, for as long as one call takes to give its work.
+class borrowed_workspace {
+ public:
+  borrowed_workspace(const queue& on, std::size_t bytes)
+      : queue_(on), allocator_(access::allocator(on).get()) {
+    runtime::queue& target = *access::impl(on);
+    view.bytes = bytes;
+    view.is_opencl_memory = target.context->device->backend == backend::opencl;
+    if (allocator_ == nullptr) {
+      loan_ = target.borrow_workspace(bytes);
+      view.handle = loan_.block->handle;
+      view.owner = loan_.block.get();
+      return;
+    }
+    view.handle = allocator_->allocate(bytes, on);
+    if (view.handle == nullptr) {
+      throw out_of_memory(message("the workspace allocator cannot give ", bytes, " bytes"), bytes);
+    }
+  }
+  borrowed_workspace(const borrowed_workspace&) = delete;
+  borrowed_workspace& operator=(const borrowed_workspace&) = delete;
+  ~borrowed_workspace() {
+    if (allocator_ != nullptr) allocator_->deallocate(view.handle, view.bytes, queue_);
+  }
+
+  array_view view;
+
+ private:
+  const queue& queue_;
+  workspace_allocator* allocator_;
+  runtime::workspace_loan loan_;
+};
 
 }  // namespace
 
@@ -50,7 +87,16 @@ task::task(const planner::program& program, planner::operand input, planner::ope
       output_(std::move(output), "output"),
       in_place_(program.in_place),
       context_(std::move(context)),
-      code_(build(program, context_)) {}
+      code_(build(program, context_)),
+      workspace_(plain_bytes(workspace_bytes()), "workspace"),
+      // A kernel's machine code is about as long as its text, and a schedule takes a few KiB.
+      bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)) {
+  if (is_logging()) {
+    std::string lines = explain();
+    lines.pop_back();
+    log_line("plan", "on ", context_->device->id, '\n', lines);
+  }
+}
 
 std::size_t task::workspace_bytes() const { return code_ ? code_->workspace_bytes() : 0; }
 
@@ -105,34 +151,49 @@ runtime::array_handles task::checked(const array_rule& rule, const input_data& d
   return {check(access::first(data)), rule.split ? check(access::second(data)) : nullptr};
 }
 
-void task::check_apart(const array_rule& rule, void* array, const array_rule& other_rule,
-                       void* other) const {
-  if (array == nullptr || other == nullptr) return;
-  if (context_->device->backend == backend::opencl && array != other) return;  // Two cl_mem.
+bool task::overlap(const array_rule& rule, void* array, const array_rule& other_rule,
+                   void* other) const {
+  if (array == nullptr || other == nullptr) return false;
+  if (context_->device->backend == backend::opencl && array != other) return false;  // Two cl_mem.
   const std::int64_t distance = address_of(other) - address_of(array);
-  if (distance + other_rule.first_byte >= rule.end_byte ||
-      distance + other_rule.end_byte <= rule.first_byte ||
-      !planner::share_bytes(rule.where, rule.part_bytes, other_rule.where, other_rule.part_bytes,
-                            distance)) {
-    return;
-  }
-  throw invalid_configuration(&rule == &other_rule
-                                  ? "the real and imaginary arrays of the output overlap"
-                                  : "the output overlaps the input; use separate memory, or commit "
-                                    "with placement in_place");
+  return distance + other_rule.first_byte < rule.end_byte &&
+         distance + other_rule.end_byte > rule.first_byte &&
+         planner::share_bytes(rule.where, rule.part_bytes, other_rule.where, other_rule.part_bytes,
+                              distance);
 }
 
-void* task::checked_workspace(const output_data& workspace) const {
-  const array_view& array = access::first(workspace);
-  const std::size_t bytes = reachable_bytes(array, "workspace");
+bool task::overlap(const array_rule& rule, const runtime::array_handles& arrays,
+                   const array_rule& other_rule, void* other) const {
+  return overlap(rule, arrays.first, other_rule, other) ||
+         overlap(rule, arrays.second, other_rule, other);
+}
+
+void task::check_apart(const runtime::call& arrays) const {
+  if (overlap(output_, arrays.output.first, output_, arrays.output.second)) {
+    throw invalid_configuration("the real and imaginary arrays of the output overlap");
+  }
+  if (!in_place_ && (overlap(input_, arrays.input, output_, arrays.output.first) ||
+                     overlap(input_, arrays.input, output_, arrays.output.second))) {
+    throw invalid_configuration(
+        "the output overlaps the input; use separate memory, or commit with placement in_place");
+  }
+}
+
+void* task::checked_workspace(const array_view& workspace, const runtime::call& arrays) const {
+  const std::size_t bytes = reachable_bytes(workspace, "workspace");
   if (bytes < workspace_bytes()) {
     throw invalid_configuration(message("the workspace is too small: it has ", bytes,
                                         " bytes, and the plan needs ", workspace_bytes()));
   }
-  if (context_->device->backend != backend::opencl && address_of(array.handle) % 16 != 0) {
+  if (context_->device->backend != backend::opencl && address_of(workspace.handle) % 16 != 0) {
     throw invalid_configuration("the workspace is not aligned to 16 bytes");
   }
-  return array.handle;
+  if (overlap(input_, arrays.input, workspace_, workspace.handle) ||
+      overlap(output_, arrays.output, workspace_, workspace.handle)) {
+    throw invalid_configuration(
+        "the workspace overlaps the input or the output; use separate memory");
+  }
+  return workspace.handle;
 }
 
 std::vector<const void*> task::checked_arguments(const array_rule& rule,
@@ -163,7 +224,18 @@ std::vector<const void*> task::checked_arguments(const array_rule& rule,
 
 event task::run(const queue& home, const input_data& in, const input_data& out, void* filter,
                 const compute_options& options) const {
-  runtime::queue& target = *access::impl(options.queue ? *options.queue : home);
+  bool has_begun = false;
+  return retry_if_out_of_memory([&] {
+    if (has_begun && in_place_) {
+      throw out_of_memory("memory ran out during a transform in place, so its data may be spoilt");
+    }
+    return attempt(options.queue ? *options.queue : home, in, out, filter, options, has_begun);
+  });
+}
+
+event task::attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
+                    const compute_options& options, bool& has_begun) const {
+  runtime::queue& target = *access::impl(on);
   if (target.context != context_) {
     throw invalid_configuration(message("the call names a queue of another context, on ",
                                         target.context->device->id,
@@ -174,13 +246,7 @@ event task::run(const queue& home, const input_data& in, const input_data& out, 
   if (code_) {
     arrays.input = checked(input_, in);
     arrays.output = checked(output_, out);
-    check_apart(output_, arrays.output.first, output_, arrays.output.second);
-    if (!in_place_) {
-      for (void* read : {arrays.input.first, arrays.input.second}) {
-        check_apart(input_, read, output_, arrays.output.first);
-        check_apart(input_, read, output_, arrays.output.second);
-      }
-    }
+    check_apart(arrays);
     arrays.filter = filter;
     arrays.load_arguments = load_arguments =
         checked_arguments(input_, options.load_arguments, "load_arguments");
@@ -188,11 +254,6 @@ event task::run(const queue& home, const input_data& in, const input_data& out, 
         checked_arguments(output_, options.store_arguments, "store_arguments");
   }
 
-  runtime::queue::loan loan;
-  if (const std::size_t bytes = workspace_bytes(); bytes > 0) {
-    if (!options.workspace) loan = target.borrow_workspace(bytes);
-    arrays.workspace = options.workspace ? checked_workspace(*options.workspace) : loan.handle;
-  }
   for (const event& earlier : options.wait_for) {
     const std::shared_ptr<runtime::event>& pending = access::impl(earlier);
     if (pending && &pending->owner() == context_.get()) {
@@ -201,10 +262,16 @@ event task::run(const queue& home, const input_data& in, const input_data& out, 
       earlier.wait();
     }
   }
-  try {
-    if (code_) code_->run(target, arrays);
-  } catch (const std::bad_alloc&) {
-    throw out_of_memory("the host has too little memory for this transform's scratch");
+  std::optional<borrowed_workspace> borrowed;
+  if (const std::size_t bytes = workspace_bytes(); bytes > 0) {
+    arrays.workspace = checked_workspace(
+        options.workspace ? access::first(*options.workspace) : borrowed.emplace(on, bytes).view,
+        arrays);
+  }
+  if (code_) {
+    if (target.is_capturing()) target.keep_for_graph(code_);
+    has_begun = true;
+    code_->run(target, arrays);
   }
   return access::make<event>(target.record());
 }

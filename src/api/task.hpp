@@ -20,6 +20,8 @@ class task {
             const compute_options& options) const;
 
   [[nodiscard]] std::size_t workspace_bytes() const;
+  /// About what it holds, on the host and the device.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::string explain() const;
   [[nodiscard]] std::string kernel_source() const;
 
@@ -33,9 +35,15 @@ class task {
   };
 
   runtime::array_handles checked(const array_rule& rule, const input_data& data) const;
-  void check_apart(const array_rule& rule, void* array, const array_rule& other_rule,
-                   void* other) const;
-  void* checked_workspace(const output_data& workspace) const;
+  [[nodiscard]] bool overlap(const array_rule& rule, void* array, const array_rule& other_rule,
+                             void* other) const;
+  [[nodiscard]] bool overlap(const array_rule& rule, const runtime::array_handles& arrays,
+                             const array_rule& other_rule, void* other) const;
+  void check_apart(const runtime::call& arrays) const;
+  void* checked_workspace(const array_view& workspace, const runtime::call& arrays) const;
+  /// Sets `has_begun` before it gives the queue any work.
+  event attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
+                const compute_options& options, bool& has_begun) const;
   std::vector<const void*> checked_arguments(const array_rule& rule,
                                              const std::vector<callback_argument>& arguments,
                                              const char* field) const;
@@ -44,7 +52,9 @@ class task {
   array_rule input_, output_;
   bool in_place_;
   std::shared_ptr<runtime::context> context_;
-  std::unique_ptr<runtime::executable> code_;  ///< Null for an empty batch.
+  std::shared_ptr<const runtime::executable> code_;  ///< Null for an empty batch.
+  array_rule workspace_;
+  std::size_t bytes_;
 };
 
 /// Throws unsupported_configuration for double on a device without it.

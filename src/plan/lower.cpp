@@ -14,9 +14,11 @@ namespace {
 std::vector<int> axis_order(const problem& task) {
   const int last = static_cast<int>(task.lengths.size()) - 1;
   const bool real = task.domain == domain::real;
+  // Of the transforms of length 1, only an unnormalised cosine or sine changes its element.
+  const bool every_axis = task.domain == domain::trigonometric && !task.orthonormal;
   std::vector<int> order;
   for (int axis = real ? last - 1 : last; axis >= 0; --axis) {
-    if (task.lengths[axis] > 1 || task.domain == domain::trigonometric) order.push_back(axis);
+    if (task.lengths[axis] > 1 || every_axis) order.push_back(axis);
   }
   const shape& strides = task.output.where.strides;
   std::stable_sort(order.begin(), order.end(),
@@ -58,7 +60,7 @@ void connect(program& whole, const operand& input, const operand& output, elemen
 
 program lower(const problem& task) {
   const int rank = static_cast<int>(task.lengths.size());
-  program whole{task.precision, rank, task.in_place, {}, {}};
+  program whole{task.precision, rank, task.in_place, {}, {}, task.max_workspace_bytes};
   if (task.input.where.empty()) return whole;
 
   // Lines that padding leaves all zero, or that cropping drops, are never transformed.

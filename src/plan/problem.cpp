@@ -238,7 +238,8 @@ problem validate(const any_descriptor& fields, direction way) {
                  forward ? fields.forward_scale : fields.backward_scale,
                  fields.placement == placement::in_place,
                  make_operand(fields, way, way),
-                 make_operand(fields, opposite(way), way)};
+                 make_operand(fields, opposite(way), way),
+                 fields.max_workspace_bytes};
   const operand& samples = forward ? result.input : result.output;
   const operand& bins = forward ? result.output : result.input;
   if (result.in_place) {

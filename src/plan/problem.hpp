@@ -33,6 +33,7 @@ struct problem {
   double scale = 1;
   bool in_place = false;
   operand input, output;
+  std::optional<std::size_t> max_workspace_bytes{};
 };
 
 /// The layout of the forward or the backward domain.

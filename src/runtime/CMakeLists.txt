@@ -1,14 +1,20 @@
 target_sources(tilefft PRIVATE
+  description.cpp
+  kernel_cache.cpp
   runtime.cpp
   shared_library.cpp
+  workspace.cpp
+  cpu/describe.cpp
   cpu/host.cpp
   cuda/context.cpp
   cuda/cuda.cpp
+  cuda/describe.cpp
   cuda/device.cpp
   cuda/driver.cpp
   cuda/nvrtc.cpp
   cuda/queue.cpp
   opencl/context.cpp
+  opencl/describe.cpp
   opencl/device.cpp
   opencl/loader.cpp
   opencl/opencl.cpp

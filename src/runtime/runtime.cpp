@@ -1,9 +1,11 @@
 #include "runtime/runtime.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include <tilefft/error.hpp>
 
+#include "runtime/kernel_cache.hpp"
 #include "support/log.hpp"
 
 namespace tilefft::runtime {
@@ -13,14 +15,37 @@ memory::~memory() { owner->release(handle); }
 std::shared_ptr<memory> context::allocate(std::size_t bytes, const void* contents) {
   void* handle = try_allocate(std::max<std::size_t>(bytes, 1), bytes > 0 ? contents : nullptr);
   if (handle == nullptr) {
-    throw out_of_memory(message("cannot allocate ", bytes, " bytes on ", device->id));
+    throw out_of_memory(message("cannot allocate ", bytes, " bytes on ", device->id), bytes);
   }
   return std::make_shared<memory>(shared_from_this(), handle, bytes);
 }
 
-bool fits(const kernel_source& source, const device_limits& limits) {
-  return source.threads <= limits.max_group_threads &&
-         source.local_bytes <= static_cast<std::size_t>(limits.group_local_bytes);
+std::shared_ptr<kernel> context::compile(const kernel_source& source) {
+  if (source.threads > device->limits.max_group_threads ||
+      source.local_bytes > static_cast<std::size_t>(device->limits.group_local_bytes)) {
+    return nullptr;
+  }
+  std::string key = toolchain();
+  const bool is_kept = !key.empty() && kernel_cache::is_usable();
+  if (is_kept) {
+    key += message('\n', device->name, '\n', source.text);
+    try {
+      if (const std::optional<std::string> image = kernel_cache::find(key)) {
+        log_line("kernel cache", "hit for ", source.name);
+        return load_kernel(source, *image);
+      }
+    } catch (const device_error& refusal) {
+      log_line("kernel cache", refusal.what());
+    }
+  }
+  const auto start = std::chrono::steady_clock::now();
+  std::string image;
+  std::shared_ptr<kernel> code = build_kernel(source, is_kept ? &image : nullptr);
+  log_line("compile", source.name, " for ", device->id, " took ",
+           (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms",
+           code ? "" : ", and does not fit");
+  if (!image.empty()) kernel_cache::store(key, image);
+  return code;
 }
 
 std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& log) {
@@ -43,13 +68,24 @@ const device_list& list_devices(std::vector<std::shared_ptr<device>> (*find)()) 
   return *list.release();
 }
 
-queue::loan queue::borrow_workspace(std::size_t bytes) {
-  std::unique_lock lock(workspace_mutex_);
-  if (!workspace_ || workspace_->bytes < bytes) {
-    workspace_.reset();
-    workspace_ = context->allocate(bytes);
+const info::table& device::all_info() {
+  const std::lock_guard lock(describing_);
+  if (answers_.empty()) {
+    description result;
+    result.set(info::name, name);
+    result.set(info::compute_units, limits.compute_units);
+    result.set(info::supports_double, limits.has_double);
+    describe(result);
+    answers_ = std::move(result.answers);
   }
-  return {std::move(lock), workspace_->handle};
+  return answers_;
+}
+
+workspace_loan queue::borrow_thread_workspace(std::size_t bytes) {
+  if (workspace_pool* const pool = workspace_pool::of_this_thread()) {
+    return pool->borrow(*context, bytes);
+  }
+  return {{}, context->allocate(bytes)};
 }
 
 }  // namespace tilefft::runtime

@@ -14,6 +14,8 @@
 #include <tilefft/data.hpp>
 #include <tilefft/device.hpp>
 
+#include "runtime/description.hpp"
+#include "runtime/workspace.hpp"
 #include "support/device_limits.hpp"
 
 namespace tilefft::runtime {
@@ -59,9 +61,6 @@ class kernel {
   [[nodiscard]] virtual std::size_t spilled_bytes() const { return 0; }
 };
 
-/// Whether a device has the threads and the local memory that a kernel asks for.
-bool fits(const kernel_source& source, const device_limits& limits);
-
 /// For a kernel that did not compile: null if the log blames its local memory. Throws device_error.
 std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& log);
 
@@ -76,11 +75,22 @@ class device : public std::enable_shared_from_this<device> {
   virtual ~device() = default;
   /// A new queue. All the queues that a device makes share one context.
   virtual std::shared_ptr<queue> make_queue() = 0;
+  /// Sub-devices of that many compute units each; none if the back end cannot make them.
+  virtual std::vector<std::shared_ptr<device>> partition(int /*compute_units*/) { return {}; }
+  /// Gathered on first use.
+  const info::table& all_info();
 
   tilefft::backend backend = backend::cpu;
   std::string id, name;
   bool is_gpu = false;
   device_limits limits;
+
+ private:
+  /// Adds what the fields above do not tell.
+  virtual void describe(description& result) const = 0;
+
+  std::mutex describing_;
+  info::table answers_;
 };
 
 /// The scope in which memory and kernels are valid.
@@ -98,8 +108,8 @@ class context : public std::enable_shared_from_this<context> {
   virtual std::size_t reachable_bytes(const detail::array_view& array, const char* role) = 0;
 
   /// Null if the kernel needs more registers or local memory than its threads can have.
-  /// Threads may compile at the same time.
-  virtual std::shared_ptr<kernel> compile(const kernel_source& source) = 0;
+  /// Goes through the kernel cache. Threads may compile at the same time.
+  std::shared_ptr<kernel> compile(const kernel_source& source);
 
   const std::shared_ptr<runtime::device> device;
 
@@ -108,6 +118,13 @@ class context : public std::enable_shared_from_this<context> {
   /// Null if there is no room.
   virtual void* try_allocate(std::size_t bytes, const void* contents) = 0;
   virtual void release(void* handle) noexcept = 0;
+
+  /// The compiler, its options and the driver. Empty if images are not worth keeping.
+  [[nodiscard]] virtual std::string toolchain() const { return {}; }
+  /// Compiles, and if `image` is not null puts there what load_kernel takes.
+  virtual std::shared_ptr<kernel> build_kernel(const kernel_source& source, std::string* image) = 0;
+  virtual std::shared_ptr<kernel> load_kernel(const kernel_source& source,
+                                              const std::string& image) = 0;
 };
 
 /// Runs work in the order given.
@@ -129,19 +146,23 @@ class queue {
   virtual void finish() = 0;
   [[nodiscard]] virtual void* native_handle() const = 0;
 
-  /// Scratch memory on loan to one call. The call gives all its work to the queue before it lets
-  /// go, so the queue's order keeps two calls apart.
-  struct loan {
-    std::unique_lock<std::mutex> lock;
-    void* handle = nullptr;
-  };
-  virtual loan borrow_workspace(std::size_t bytes);
+  virtual workspace_loan borrow_workspace(std::size_t bytes) {
+    return pool_.borrow(*context, bytes);
+  }
+
+  /// Whether work is being recorded into a graph, to be run later and any number of times.
+  [[nodiscard]] virtual bool is_capturing() const { return false; }
+  /// While capturing: keeps `object` alive for as long as the graph can run.
+  virtual void keep_for_graph(const std::shared_ptr<const void>& /*object*/) {}
 
   const std::shared_ptr<runtime::context> context;
 
+ protected:
+  /// For a queue that orders the calls of each thread, but not those of different threads.
+  workspace_loan borrow_thread_workspace(std::size_t bytes);
+
  private:
-  std::mutex workspace_mutex_;
-  std::shared_ptr<memory> workspace_;
+  workspace_pool pool_;
 };
 
 /// A back end's devices, or why it has none.

@@ -1,6 +1,11 @@
 #include "runtime/shared_library.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
 
 #include <tilefft/error.hpp>
 
@@ -21,6 +26,14 @@ shared_library::shared_library(std::string title, const std::vector<std::string>
     if (first_failure.empty()) first_failure = reason != nullptr ? reason : file;
   }
   throw unsupported_configuration(message(title_, " is missing (", first_failure, ")"));
+}
+
+std::string shared_library::real_file() const {
+  link_map* loaded = nullptr;
+  std::array<char, PATH_MAX> path{};
+  const bool is_known = dlinfo(handle_, RTLD_DI_LINKMAP, &loaded) == 0 &&
+                        realpath(loaded->l_name, path.data()) != nullptr;
+  return is_known ? path.data() : file_;
 }
 
 void* shared_library::find(const char* symbol) const {

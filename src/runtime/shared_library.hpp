@@ -15,6 +15,8 @@ class shared_library {
   [[nodiscard]] void* find(const char* symbol) const;
   /// The one of `files` that was opened.
   [[nodiscard]] const std::string& file() const { return file_; }
+  /// Its path with all links followed, which usually ends in its full version.
+  [[nodiscard]] std::string real_file() const;
 
  private:
   std::string title_, file_;

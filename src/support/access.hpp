@@ -13,6 +13,7 @@ struct access {
 
   static const auto& impl(const auto& handle) { return handle.impl_; }
   static const auto& state(const auto& handle) { return handle.state_; }
+  static const auto& allocator(const auto& queue) { return queue.allocator_; }
   static const auto& body(const auto& callback) { return callback.body_; }
 
   static const auto& first(const auto& data) { return data.first_; }

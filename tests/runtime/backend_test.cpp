@@ -1,14 +1,23 @@
-// The back ends alone, with kernels written by hand.
+// The back ends alone, with kernels written by hand; the kernel cache; and device queries.
 
 #include <gtest/gtest.h>
 
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <future>
 #include <numeric>
+#include <set>
 
 #include <tilefft/error.hpp>
 
 #include "runtime/cuda/cuda.hpp"
 #include "runtime/cuda/nvrtc.hpp"
+#include "runtime/kernel_cache.hpp"
 #include "runtime/opencl/opencl.hpp"
 #include "support/message.hpp"
 
@@ -36,6 +45,31 @@ kernel_source reversal(backend kind, std::size_t local_bytes = threads * sizeof(
           threads, local_bytes};
 }
 
+namespace fs = std::filesystem;
+
+/// Points the kernel cache at an empty folder for a scope.
+struct scratch_cache {
+  scratch_cache() { setenv("TILEFFT_CACHE_DIR", root.c_str(), 1); }
+  ~scratch_cache() {
+    for (const char* name : {"TILEFFT_CACHE_DIR", "TILEFFT_CACHE", "TILEFFT_CACHE_MAX_MIB"})
+      unsetenv(name);
+    fs::remove_all(root);
+  }
+  [[nodiscard]] fs::path only_file() const {
+    EXPECT_EQ(get_kernel_cache_info().kernels, 1U);
+    return fs::directory_iterator(folder)->path();
+  }
+
+  const fs::path root = message(testing::TempDir(), "tilefft-", getpid());
+  const fs::path folder = root / "kernels";
+};
+
+ino_t identity_of(const fs::path& file) {
+  struct stat status {};
+  stat(file.c_str(), &status);
+  return status.st_ino;
+}
+
 class backends : public testing::TestWithParam<backend> {
  protected:
   void SetUp() override {
@@ -47,11 +81,11 @@ class backends : public testing::TestWithParam<backend> {
     data = target->context->allocate(count * sizeof(int), ramp.data());
   }
 
-  void launch(queue& on, kernel& code, int add) const {
+  void launch(queue& on, kernel& code, int add, int groups = count / threads) const {
     const std::array<kernel_argument, 2> arguments{
         {{reinterpret_cast<std::uintptr_t>(data->handle), sizeof(void*)},
          {static_cast<std::uint64_t>(add), sizeof(int)}}};
-    on.launch(code, count / threads, arguments);
+    on.launch(code, groups, arguments);
   }
 
   [[nodiscard]] std::vector<int> result(queue& from) const {
@@ -143,6 +177,24 @@ TEST_P(backends, AWrappedQueueSharesTheContext) {
   EXPECT_EQ(result(*wrapped), expected(false, 0));
 }
 
+TEST_P(backends, KeepsKernelsOnDiskAndSurvivesDamage) {
+  if (target->context->device->all_info().at("platform") ==
+      info::value("Portable Computing Language")) {
+    GTEST_SKIP() << "PoCL keeps its own kernels; this test runs on Oclgrind";
+  }
+  const scratch_cache cache;
+  const auto run = [&] { launch(*target, *target->context->compile(reversal(GetParam())), 1, 1); };
+  run();
+  const fs::path file = cache.only_file();
+  const ino_t first = identity_of(file);
+  run();
+  EXPECT_EQ(identity_of(file), first) << "a hit writes nothing";
+  fs::resize_file(file, fs::file_size(file) / 2);
+  run();
+  EXPECT_NE(identity_of(cache.only_file()), first);
+  EXPECT_EQ(result(*target)[0], threads - 1 + 3);
+}
+
 INSTANTIATE_TEST_SUITE_P(, backends, testing::Values(backend::cuda, backend::opencl),
                          [](const auto& test) {
                            return test.param == backend::cuda ? "cuda" : "opencl";
@@ -164,6 +216,122 @@ TEST(nvrtc, CompilesWithNoDriver) {
   const cuda::compiled broken = cuda::compile_cuda("not a program", 90);
   EXPECT_TRUE(broken.image.empty());
   EXPECT_NE(broken.log.find("error"), std::string::npos);
+}
+
+TEST(kernel_cache, NoDamagedEntryIsUsed) {
+  const scratch_cache cache;
+  const std::string image("an\0image", 8);
+  EXPECT_EQ(kernel_cache::find("key"), std::nullopt);
+  kernel_cache::store("key", image);
+  EXPECT_EQ(kernel_cache::find("key"), image);
+  EXPECT_EQ(kernel_cache::find("other"), std::nullopt);
+
+  const fs::path file = cache.only_file();
+  EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(fs::status(cache.folder).permissions(), fs::perms::owner_all);
+  const std::string whole = message(std::ifstream(file).rdbuf());
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    std::string flipped = whole;
+    flipped[i] ^= 1;
+    for (const std::string& damaged : {flipped, whole.substr(0, i), whole + whole[i]}) {
+      std::ofstream(file) << damaged;
+      EXPECT_EQ(kernel_cache::find("key"), std::nullopt) << i;
+    }
+  }
+}
+
+TEST(kernel_cache, StaysWithinItsLimitAndTouchesOnlyItsOwnFiles) {
+  const scratch_cache cache;
+  setenv("TILEFFT_CACHE_MAX_MIB", "1", 1);
+  ASSERT_TRUE(kernel_cache::is_usable());
+  const std::set<fs::path> foreign{cache.folder / "notes.txt", cache.folder / "0123456789abcdef"};
+  for (const fs::path& file : foreign) std::ofstream(file) << "mine";
+
+  const std::string image(300'000, 'x');
+  for (const char* key : {"a", "b", "c"}) kernel_cache::store(key, image);
+  for (const auto& file : fs::directory_iterator(cache.folder)) {
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+  }
+  EXPECT_TRUE(kernel_cache::find("a"));
+  for (const char* key : {"d", "e"}) kernel_cache::store(key, image);
+  kernel_cache::store("too large", std::string(2 << 20, 'x'));
+  for (const char* key : {"a", "d", "e"}) EXPECT_TRUE(kernel_cache::find(key)) << key;
+  EXPECT_LE(get_kernel_cache_info().bytes, 1U << 20);
+
+  EXPECT_EQ(clear_kernel_cache(), 3U);
+  EXPECT_EQ(std::set<fs::path>(fs::directory_iterator(cache.folder), {}), foreign);
+}
+
+TEST(kernel_cache, AFolderThatCannotServeIsLeftAlone) {
+  const scratch_cache cache;
+  setenv("TILEFFT_CACHE", "off", 1);
+  EXPECT_FALSE(kernel_cache::is_usable());
+  EXPECT_FALSE(fs::exists(cache.root));
+  unsetenv("TILEFFT_CACHE");
+
+  kernel_cache::store("key", "image");
+  fs::permissions(cache.folder, fs::perms::all);
+  EXPECT_EQ(kernel_cache::find("key"), std::nullopt);
+  EXPECT_NE(get_kernel_cache_info().problem.find("another user"), std::string::npos);
+
+  fs::remove_all(cache.root);
+  std::ofstream(cache.root) << "a file where the folder should be";
+  EXPECT_FALSE(kernel_cache::is_usable());
+  EXPECT_NO_THROW(kernel_cache::store("key", "image"));
+}
+
+TEST(kernel_cache, AFullDiskLeavesNothingBehind) {
+  const scratch_cache cache;
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{1000, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  for (const std::size_t size : {2000, 200'000}) kernel_cache::store("key", std::string(size, 'x'));
+  setrlimit(RLIMIT_FSIZE, &usual);
+  static_cast<void>(std::signal(SIGXFSZ, handler));
+  EXPECT_TRUE(fs::is_empty(cache.folder));
+}
+
+TEST(devices, AnswerQueriesOrLeaveThemEmpty) {
+  for (const tilefft::device& each : devices()) {
+    EXPECT_EQ(each.get_info<info::name>(), each.name());
+    EXPECT_EQ(each.get_info<info::type>() == info::device_type::gpu, each.is_gpu());
+    EXPECT_EQ(each.get_info<info::double_features>().has_value(), each.supports_double());
+    EXPECT_GE(each.get_info<info::compute_units>(), 1);
+    EXPECT_GE(each.get_info<info::global_memory_bytes>(), 1 << 20);
+    EXPECT_EQ(each.get_info<info::max_work_group_size>().has_value(), each != cpu_device());
+    EXPECT_EQ(each.get_info<info::max_grid_sizes>().has_value(), each.backend() == backend::cuda);
+  }
+  EXPECT_EQ(cpu_device().get_info<info::compute_units>(), sysconf(_SC_NPROCESSORS_ONLN));
+  EXPECT_EQ(cpu_device().get_info<info::pci_address>(), std::nullopt);
+}
+
+TEST(devices, PartitionWhereTheBackEndCan) {
+  for (const tilefft::device& each : devices()) {
+    EXPECT_THROW(each.partition(0), invalid_configuration);
+    if (!each.get_info<info::partition_kinds>()) {
+      EXPECT_THROW(each.partition(1), unsupported_configuration);
+      continue;
+    }
+    const std::vector<tilefft::device> parts = each.partition(1);
+    EXPECT_EQ(std::ssize(parts), each.get_info<info::compute_units>());
+    EXPECT_EQ(parts.back().get_info<info::compute_units>(), 1);
+    const std::vector<int> values{1, 2, 3};
+    EXPECT_EQ(buffer(tilefft::queue(parts.back()), values).to_host(), values);
+  }
+}
+
+TEST(devices, TheEnvironmentChoosesTheBest) {
+  for (const tilefft::device& each : devices()) {
+    setenv("TILEFFT_DEVICE", each.id().c_str(), 1);
+    EXPECT_EQ(best_device(), each);
+  }
+  setenv("TILEFFT_DEVICE", "cuda:999", 1);
+  EXPECT_THROW(best_device(), unsupported_configuration);
+  setenv("TILEFFT_DEVICE", "gpu", 1);
+  EXPECT_THROW(best_device(), invalid_configuration);
+  unsetenv("TILEFFT_DEVICE");
 }
 
 }  // namespace

@@ -4,18 +4,22 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <new>
 #include <thread>
 
 #include <tilefft/error.hpp>
 
+#include "runtime/cpu/describe.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::runtime {
 namespace {
 
 constexpr std::align_val_t alignment{64};
+
+[[noreturn]] void no_kernels() {
+  throw unsupported_configuration("the CPU runs no generated kernels");
+}
 
 class host_context final : public context {
  public:
@@ -29,11 +33,16 @@ class host_context final : public context {
     return array.bytes;
   }
 
-  std::shared_ptr<kernel> compile(const kernel_source& /*source*/) override {
-    throw unsupported_configuration("the CPU runs no generated kernels");
+ private:
+  std::shared_ptr<kernel> build_kernel(const kernel_source& /*source*/,
+                                       std::string* /*image*/) override {
+    no_kernels();
+  }
+  std::shared_ptr<kernel> load_kernel(const kernel_source& /*source*/,
+                                      const std::string& /*image*/) override {
+    no_kernels();
   }
 
- private:
   void* try_allocate(std::size_t bytes, const void* contents) override {
     void* handle = ::operator new(bytes, alignment, std::nothrow);
     if (handle != nullptr && contents != nullptr) std::memcpy(handle, contents, bytes);
@@ -58,38 +67,23 @@ class host_queue final : public queue {
   }
   void launch(kernel& /*code*/, std::size_t /*groups*/,
               std::span<const kernel_argument> /*arguments*/) override {
-    throw unsupported_configuration("the CPU runs no generated kernels");
+    no_kernels();
   }
   void wait_for(event& earlier) override { earlier.wait(); }
   std::shared_ptr<event> record() override { return nullptr; }
   void finish() override {}
   [[nodiscard]] void* native_handle() const override { return nullptr; }
-
-  // A call runs on its own thread, so each thread keeps one workspace for all CPU queues.
-  loan borrow_workspace(std::size_t bytes) override {
-    thread_local std::shared_ptr<memory> workspace;
-    if (!workspace || workspace->bytes < bytes) {
-      workspace.reset();
-      workspace = context->allocate(bytes);
-    }
-    return {{}, workspace->handle};
+  workspace_loan borrow_workspace(std::size_t bytes) override {
+    return borrow_thread_workspace(bytes);
   }
 };
-
-std::string processor_name() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "host processor";
-}
 
 class host final : public device {
  public:
   host() {
     id = "cpu";
-    name = processor_name();
+    name = processor_field("model name");
+    if (name.empty()) name = "host processor";
     limits.compute_units = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
     limits.cache_bytes = std::max<std::int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10);
   }
@@ -100,6 +94,11 @@ class host final : public device {
   }
 
  private:
+  void describe(description& result) const override {
+    describe_host(result);
+    result.set(info::alignment_bytes, static_cast<std::int64_t>(alignment));
+  }
+
   std::once_flag once_;
   std::shared_ptr<context> context_;
 };

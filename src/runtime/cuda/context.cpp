@@ -131,13 +131,24 @@ void cuda_context::return_event(CUevent_st* spare) noexcept {
   }
 }
 
-std::shared_ptr<kernel> cuda_context::compile(const kernel_source& source) {
-  if (!fits(source, device->limits)) return nullptr;
+std::string cuda_context::toolchain() const {
+  return message("NVRTC ", nvrtc_version(), " sm_", gpu_.architecture, ' ',
+                 driver().library.real_file());
+}
+
+std::shared_ptr<kernel> cuda_context::build_kernel(const kernel_source& source,
+                                                   std::string* image) {
   const compiled result = compile_cuda(source.text, gpu_.architecture);
   if (result.image.empty()) return reject(source, result.log);
+  if (image != nullptr) *image = result.image;
+  return load_kernel(source, result.image);
+}
+
+std::shared_ptr<kernel> cuda_context::load_kernel(const kernel_source& source,
+                                                  const std::string& image) {
   auto code = std::make_shared<cuda_kernel>(
       std::static_pointer_cast<cuda_context>(shared_from_this()), source);
-  return code->load(result.image, source.name) ? code : nullptr;
+  return code->load(image, source.name) ? code : nullptr;
 }
 
 cuda_kernel::cuda_kernel(std::shared_ptr<cuda_context> owner, const kernel_source& source)

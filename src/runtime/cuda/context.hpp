@@ -21,7 +21,6 @@ class cuda_context final : public context {
   ~cuda_context() override;
 
   std::size_t reachable_bytes(const detail::array_view& array, const char* role) override;
-  std::shared_ptr<kernel> compile(const kernel_source& source) override;
 
   CUevent_st* take_event();
   void return_event(CUevent_st* spare) noexcept;
@@ -41,6 +40,10 @@ class cuda_context final : public context {
  private:
   void* try_allocate(std::size_t bytes, const void* contents) override;
   void release(void* memory) noexcept override;
+  [[nodiscard]] std::string toolchain() const override;
+  std::shared_ptr<kernel> build_kernel(const kernel_source& source, std::string* image) override;
+  std::shared_ptr<kernel> load_kernel(const kernel_source& source,
+                                      const std::string& image) override;
 
   const cuda_device& gpu_;
   const identity id_;

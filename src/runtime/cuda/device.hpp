@@ -18,6 +18,9 @@ class cuda_device final : public device {
   const int architecture;  ///< 90 for sm_90.
   /// Kernels can use ordinary host memory, through the host's page tables or by migration.
   const bool reaches_pageable_memory;
+
+ private:
+  void describe(description& result) const override;
 };
 
 }  // namespace tilefft::runtime::cuda

@@ -92,7 +92,11 @@ std::string fetch(nvrtc_api::program program, const auto& get_size, const auto& 
 
 }  // namespace
 
-std::string nvrtc_version() { return version_of(nvrtc()); }
+const std::string& nvrtc_version() {
+  static const auto* const text =
+      new std::string(message(version_of(nvrtc()), " (", nvrtc().library.real_file(), ")"));
+  return *text;
+}
 
 compiled compile_cuda(const std::string& text, int architecture,
                       const std::vector<std::string>& options) {

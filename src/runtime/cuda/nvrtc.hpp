@@ -38,8 +38,9 @@ struct nvrtc_api {
   entry<int(program, char*)> ptx{library, "nvrtcGetPTX"};
 };
 
-/// Such as "13.0". Opens NVRTC on first use, and throws unsupported_configuration if it is missing.
-std::string nvrtc_version();
+/// Its version and its file. Opens NVRTC on first use, and throws unsupported_configuration if it
+/// is missing.
+const std::string& nvrtc_version();
 
 struct compiled {
   /// A cubin, or PTX where NVRTC is older than the architecture. Empty if the text has an error.

@@ -12,6 +12,25 @@
 
 namespace tilefft::runtime::cuda {
 
+namespace {
+
+/// The capture that a stream is in.
+struct capture {
+  capture(const cuda_context& owner, CUstream_st* stream) {
+    const context_scope scope(owner.handle);
+    int status = cu_stream_capture_status_none;
+    call(driver().capture_info, stream, &status, &id, &graph, nullptr, nullptr);
+    if (status != cu_stream_capture_status_active) {
+      throw device_error("the capture of the queue's stream has failed; end it");
+    }
+  }
+
+  std::uint64_t id = 0;
+  CUgraph_st* graph = nullptr;
+};
+
+}  // namespace
+
 /// Recording an event costs a good part of a launch, and most callers drop theirs unused. So it is
 /// recorded only when it is asked for, or if it is still held when the queue gets more work.
 class cuda_event final : public event {
@@ -100,6 +119,34 @@ void cuda_queue::check_not_capturing() const {
   }
 }
 
+// A graph may be launched on any stream at any time, so it cannot share the queue's workspace.
+workspace_loan cuda_queue::borrow_workspace(std::size_t bytes) {
+  if (!is_capturing()) {
+    return is_per_thread() ? borrow_thread_workspace(bytes) : queue::borrow_workspace(bytes);
+  }
+  const std::uint64_t id = capture(owner_, stream_).id;
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<memory> block = id == capture_id_ ? capture_workspace_.lock() : nullptr;
+  if (!block || block->bytes < bytes) {
+    block = owner_.allocate(bytes);
+    keep_for_graph(block);
+    capture_id_ = id;
+    capture_workspace_ = block;
+  }
+  return {{}, block};
+}
+
+void cuda_queue::keep_for_graph(const std::shared_ptr<const void>& object) {
+  const capture current(owner_, stream_);
+  const relaxed_scope scope(owner_.handle);
+  auto reference = std::make_unique<graph_reference>(object);
+  CUuserObject_st* keeper = nullptr;
+  call(driver().create_user_object, &keeper, reference.get(), &graph_reference::retire, 1U,
+       cu_user_object_no_destructor_sync);
+  static_cast<void>(reference.release());
+  call(driver().give_to_graph, current.graph, keeper, 1U, cu_graph_user_object_move);
+}
+
 void cuda_queue::supersede_event(const std::shared_ptr<cuda_event>& next) {
   std::shared_ptr<cuda_event> held;
   {
@@ -161,6 +208,7 @@ void cuda_queue::wait_for(event& earlier) {
 }
 
 std::shared_ptr<event> cuda_queue::record() {
+  if (graph_reference::any_retired() && !is_capturing()) graph_reference::destroy_retired();
   auto next = std::make_shared<cuda_event>(shared_from_this());
   if (is_per_thread()) next->mark();  // Later, on another thread, it would be another stream.
   supersede_event(next);

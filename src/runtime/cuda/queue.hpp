@@ -27,10 +27,12 @@ class cuda_queue final : public queue, public std::enable_shared_from_this<cuda_
   std::shared_ptr<event> record() override;
   void finish() override;
   [[nodiscard]] void* native_handle() const override { return stream_; }
+  workspace_loan borrow_workspace(std::size_t bytes) override;
+  [[nodiscard]] bool is_capturing() const override;
+  void keep_for_graph(const std::shared_ptr<const void>& object) override;
 
  private:
   friend class cuda_event;
-  [[nodiscard]] bool is_capturing() const;
   void check_not_capturing() const;
   [[nodiscard]] bool is_per_thread() const { return address_of(stream_) == per_thread_stream; }
   /// Replaces the latest event, and marks its place in the stream if anyone still holds it.
@@ -44,6 +46,9 @@ class cuda_queue final : public queue, public std::enable_shared_from_this<cuda_
   bool owns_stream_ = false;
   std::mutex mutex_;
   std::weak_ptr<cuda_event> latest_event_;
+  /// The calls of one capture share a workspace, which belongs to their graph.
+  std::uint64_t capture_id_ = 0;
+  std::weak_ptr<memory> capture_workspace_;
 };
 
 }  // namespace tilefft::runtime::cuda

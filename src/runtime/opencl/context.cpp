@@ -10,6 +10,25 @@
 namespace tilefft::runtime::opencl {
 namespace {
 
+constexpr const char* build_options = "-cl-std=CL1.2 -w";
+
+/// A program has a place for a binary for each device of its context. Empty if there is none.
+std::string image_of(program_id program, device_id native) {
+  const auto devices =
+      ask<std::vector<device_id>>(loader().program_info, program, cl_program_devices);
+  const auto sizes =
+      ask<std::vector<size_t>>(loader().program_info, program, cl_program_binary_sizes);
+  if (!devices || !sizes || devices->size() != sizes->size()) return {};
+  const auto ours = static_cast<size_t>(std::ranges::find(*devices, native) - devices->begin());
+  if (ours == devices->size()) return {};
+  std::string image((*sizes)[ours], '\0');
+  std::vector<char*> places(sizes->size());
+  places[ours] = image.data();
+  const int status = loader().program_info(program, cl_program_binaries,
+                                           places.size() * sizeof(char*), places.data(), nullptr);
+  return status == cl_success ? image : std::string();
+}
+
 bool means_no_room(int status) {
   return status == cl_mem_object_allocation_failure || status == cl_out_of_resources ||
          status == cl_out_of_host_memory || status == cl_invalid_buffer_size;
@@ -63,22 +82,45 @@ std::size_t opencl_context::reachable_bytes(const detail::array_view& array, con
   return std::min(array.bytes, ask<size_t>(loader().memory_info, memory, cl_mem_size).value_or(0));
 }
 
-std::shared_ptr<kernel> opencl_context::compile(const kernel_source& source) {
-  if (!fits(source, device->limits)) return nullptr;
-  device_id native = target_.handle.get();
+std::string opencl_context::toolchain() const {
+  // PoCL has a cache of its own, and would compile a second time to give us a binary.
+  if (target_.is_pocl()) return {};
+  return message(target_.platform_text(cl_platform_version), '\n', target_.text(cl_device_version),
+                 '\n', target_.text(cl_driver_version), '\n', build_options);
+}
+
+std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source,
+                                                     std::string* image) {
   const char* text = source.text.c_str();
   const auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
-  const int status =
-      loader().build(program.get(), 1, &native, "-cl-std=CL1.2 -w", nullptr, nullptr);
+  std::shared_ptr<kernel> code = make_kernel(source, program.get());
+  if (code && image != nullptr) *image = image_of(program.get(), target_.handle.get());
+  return code;
+}
+
+std::shared_ptr<kernel> opencl_context::load_kernel(const kernel_source& source,
+                                                    const std::string& image) {
+  device_id native = target_.handle.get();
+  const size_t size = image.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(image.data());
+  const auto program =
+      create(loader().program_from_image, handle.get(), 1U, &native, &size, &bytes, nullptr);
+  return make_kernel(source, program.get());
+}
+
+std::shared_ptr<kernel> opencl_context::make_kernel(const kernel_source& source,
+                                                    program_id program) const {
+  device_id native = target_.handle.get();
+  const int status = loader().build(program, 1, &native, build_options, nullptr, nullptr);
   if (status == cl_out_of_resources) return nullptr;
   if (status == cl_build_program_failure) {
-    return reject(source,
-                  ask<std::string>(loader().build_info, program.get(), native, cl_program_build_log)
-                      .value_or(""));
+    return reject(
+        source,
+        ask<std::string>(loader().build_info, program, native, cl_program_build_log).value_or(""));
   }
   check(status, loader().build.symbol());
 
-  auto code = create(loader().create_kernel, program.get(), source.name.c_str());
+  auto code = create(loader().create_kernel, program, source.name.c_str());
   const auto threads = static_cast<size_t>(source.threads);
   const auto most_threads =
       ask<size_t>(loader().kernel_info, code.get(), native, cl_kernel_work_group_size);

@@ -18,13 +18,18 @@ class opencl_context final : public context {
   opencl_context(opencl_device& target, context_id native);
 
   std::size_t reachable_bytes(const detail::array_view& array, const char* role) override;
-  std::shared_ptr<kernel> compile(const kernel_source& source) override;
 
   const owned<context_id> handle;
 
  private:
   void* try_allocate(std::size_t bytes, const void* contents) override;
   void release(void* memory) noexcept override;
+  [[nodiscard]] std::string toolchain() const override;
+  std::shared_ptr<kernel> build_kernel(const kernel_source& source, std::string* image) override;
+  std::shared_ptr<kernel> load_kernel(const kernel_source& source,
+                                      const std::string& image) override;
+  [[nodiscard]] std::shared_ptr<kernel> make_kernel(const kernel_source& source,
+                                                    program_id program) const;
 
   const opencl_device& target_;
   const owned<queue_id> upload_queue_;

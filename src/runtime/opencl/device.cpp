@@ -5,9 +5,14 @@
 
 #include "runtime/opencl/context.hpp"
 #include "runtime/opencl/queue.hpp"
+#include "runtime/registry.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::runtime::opencl {
+
+std::shared_ptr<opencl_device> opencl_device::of(device_id native, const std::string& identifier) {
+  return shared_instance<opencl_device>(native, native, identifier);
+}
 
 opencl_device::opencl_device(device_id native, std::string identifier)
     : handle(retain(loader().retain_device, native)) {
@@ -62,6 +67,16 @@ bool opencl_device::has_extension(std::string_view extension) const {
 
 bool opencl_device::is_pocl() const {
   return platform_text(cl_platform_name) == "Portable Computing Language";
+}
+
+std::vector<std::shared_ptr<device>> opencl_device::partition(int compute_units) {
+  const std::array<std::intptr_t, 3> way{cl_device_partition_equally, compute_units, 0};
+  const std::vector<device_id> made =
+      list_ids<device_id>(loader().create_sub_devices, handle.get(), way.data());
+  const std::vector<owned<device_id>> references(made.begin(), made.end());
+  std::vector<std::shared_ptr<device>> parts(made.size());
+  std::ranges::transform(made, parts.begin(), [&](device_id part) { return of(part, id); });
+  return parts;
 }
 
 std::shared_ptr<queue> opencl_device::make_queue() {

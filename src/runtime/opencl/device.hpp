@@ -15,13 +15,22 @@ class opencl_context;
 
 class opencl_device final : public device {
  public:
+  /// The one object for a device of the driver.
+  static std::shared_ptr<opencl_device> of(device_id native, const std::string& identifier);
+
   opencl_device(device_id native, std::string identifier);
 
   std::shared_ptr<queue> make_queue() override;
+  std::vector<std::shared_ptr<device>> partition(int compute_units) override;
 
   template <class T>
   [[nodiscard]] std::optional<T> ask(unsigned what) const {
     return opencl::ask<T>(loader().device_info, handle.get(), what);
+  }
+  /// Without the extension, its number may mean something else.
+  template <class T>
+  [[nodiscard]] std::optional<T> ask_if(std::string_view extension, unsigned what) const {
+    return has_extension(extension) ? ask<T>(what) : std::nullopt;
   }
   [[nodiscard]] std::string text(unsigned what) const {
     return ask<std::string>(what).value_or("");
@@ -36,6 +45,7 @@ class opencl_device final : public device {
 
  private:
   void read_limits();
+  void describe(description& result) const override;
 
   std::mutex mutex_;
   std::weak_ptr<opencl_context> context_;

@@ -50,43 +50,104 @@ enum : unsigned {
   cl_true = 1,
   cl_platform_version = 0x0901,
   cl_platform_name = 0x0902,
-
-  cl_device_type = 0x1000,
-  cl_device_type_cpu = 2,
-  cl_device_type_gpu = 4,
+  cl_device_type_cpu = 1 << 1,
+  cl_device_type_gpu = 1 << 2,
+  cl_device_type_accelerator = 1 << 3,
   cl_device_type_all = 0xFFFFFFFF,
+  cl_device_type = 0x1000,
+  cl_device_vendor_id = 0x1001,
   cl_device_max_compute_units = 0x1002,
   cl_device_max_work_group_size = 0x1004,
   cl_device_max_work_item_sizes = 0x1005,
+  cl_device_preferred_vector_width_char = 0x1006,
+  cl_device_preferred_vector_width_short = 0x1007,
+  cl_device_preferred_vector_width_int = 0x1008,
+  cl_device_preferred_vector_width_long = 0x1009,
+  cl_device_preferred_vector_width_float = 0x100A,
+  cl_device_preferred_vector_width_double = 0x100B,
+  cl_device_max_clock_frequency = 0x100C,
   cl_device_max_mem_alloc_size = 0x1010,
+  cl_device_image2d_max_width = 0x1011,
+  cl_device_image2d_max_height = 0x1012,
+  cl_device_image3d_max_width = 0x1013,
+  cl_device_image3d_max_height = 0x1014,
+  cl_device_image3d_max_depth = 0x1015,
+  cl_device_image_support = 0x1016,
+  cl_device_mem_base_addr_align = 0x1019,
+  cl_device_single_fp_config = 0x101B,
+  cl_device_global_mem_cacheline_size = 0x101D,
   cl_device_global_mem_cache_size = 0x101E,
+  cl_device_global_mem_size = 0x101F,
+  cl_device_max_constant_buffer_size = 0x1020,
   cl_device_local_mem_size = 0x1023,
+  cl_device_error_correction_support = 0x1024,
+  cl_device_profiling_timer_resolution = 0x1025,
+  cl_device_endian_little = 0x1026,
   cl_device_available = 0x1027,
   cl_device_compiler_available = 0x1028,
   cl_device_name = 0x102B,
+  cl_device_vendor = 0x102C,
   cl_driver_version = 0x102D,
   cl_device_version = 0x102F,
   cl_device_extensions = 0x1030,
   cl_device_platform = 0x1031,
   cl_device_double_fp_config = 0x1032,
+  cl_device_preferred_vector_width_half = 0x1034,
+  cl_device_native_vector_width_char = 0x1036,
+  cl_device_native_vector_width_short = 0x1037,
+  cl_device_native_vector_width_int = 0x1038,
+  cl_device_native_vector_width_long = 0x1039,
+  cl_device_native_vector_width_float = 0x103A,
+  cl_device_native_vector_width_double = 0x103B,
+  cl_device_native_vector_width_half = 0x103C,
+  cl_device_built_in_kernels = 0x103F,
   cl_device_parent_device = 0x1042,
-  cl_device_registers_per_block_nv = 0x4002,
-  cl_device_warp_size_nv = 0x4003,
-  cl_device_wavefront_width_amd = 0x4043,
-  cl_device_local_mem_size_per_compute_unit_amd = 0x4047,
-
+  cl_device_partition_max_sub_devices = 0x1043,
+  cl_device_partition_properties = 0x1044,
+  cl_device_svm_capabilities = 0x1053,
+  cl_device_atomic_memory_capabilities = 0x1063,
+  cl_fp_denorm = 1 << 0,
+  cl_fp_inf_nan = 1 << 1,
+  cl_fp_round_to_nearest = 1 << 2,
+  cl_fp_round_to_zero = 1 << 3,
+  cl_fp_round_to_inf = 1 << 4,
+  cl_fp_fma = 1 << 5,
+  cl_queue_out_of_order_exec_mode_enable = 1 << 0,
   cl_context_platform = 0x1084,
+  cl_device_partition_equally = 0x1086,
+  cl_device_partition_by_counts = 0x1087,
+  cl_device_partition_by_affinity_domain = 0x1088,
+  cl_device_svm_coarse_grain_buffer = 1 << 0,
+  cl_device_svm_fine_grain_buffer = 1 << 1,
+  cl_device_svm_fine_grain_system = 1 << 2,
   cl_queue_context = 0x1090,
   cl_queue_device = 0x1091,
   cl_queue_properties = 0x1093,
-  cl_queue_out_of_order_exec_mode_enable = 1,
-  cl_mem_read_write = 1,
+  cl_mem_read_write = 1 << 0,
   cl_mem_size = 0x1102,
   cl_mem_context = 0x1106,
+  cl_program_devices = 0x1163,
+  cl_program_binary_sizes = 0x1165,
+  cl_program_binaries = 0x1166,
   cl_program_build_log = 0x1183,
   cl_kernel_work_group_size = 0x11B0,
   cl_kernel_local_mem_size = 0x11B2,
   cl_event_command_execution_status = 0x11D3,
+  cl_device_atomic_order_relaxed = 1 << 0,
+  cl_device_atomic_order_acq_rel = 1 << 1,
+  cl_device_atomic_order_seq_cst = 1 << 2,
+  cl_device_atomic_scope_work_item = 1 << 3,
+  cl_device_atomic_scope_work_group = 1 << 4,
+  cl_device_atomic_scope_device = 1 << 5,
+  cl_device_atomic_scope_all_devices = 1 << 6,
+  cl_device_half_fp_config = 0x1033,
+  cl_device_registers_per_block_nv = 0x4002,
+  cl_device_warp_size_nv = 0x4003,
+  cl_device_wavefront_width_amd = 0x4043,
+  cl_device_local_mem_size_per_compute_unit_amd = 0x4047,
+  cl_device_uuid_khr = 0x106A,
+  cl_device_pci_bus_info_khr = 0x410F,
+  cl_device_sub_group_sizes_intel = 0x4108,
 };
 
 /// OpenCL 1.2.
@@ -105,6 +166,8 @@ struct loader_api {
   entry<int(platform_id, flags, unsigned, device_id*, unsigned*)> devices{library,
                                                                           "clGetDeviceIDs"};
   query<device_id> device_info{library, "clGetDeviceInfo"};
+  entry<int(device_id, const std::intptr_t*, unsigned, device_id*, unsigned*)> create_sub_devices{
+      library, "clCreateSubDevices"};
   entry<int(device_id)> retain_device{library, "clRetainDevice"};
   entry<int(device_id)> release_device{library, "clReleaseDevice"};
 
@@ -129,6 +192,10 @@ struct loader_api {
   entry<int(program_id, unsigned, const device_id*, const char*, void (*)(program_id, void*),
             void*)>
       build{library, "clBuildProgram"};
+  entry<program_id(context_id, unsigned, const device_id*, const size_t*, const unsigned char**,
+                   int*, int*)>
+      program_from_image{library, "clCreateProgramWithBinary"};
+  query<program_id> program_info{library, "clGetProgramInfo"};
   query<program_id, device_id> build_info{library, "clGetProgramBuildInfo"};
   entry<int(program_id)> release_program{library, "clReleaseProgram"};
 
@@ -214,6 +281,16 @@ std::optional<T> ask(const Function& function, Arguments... arguments) {
     if constexpr (std::is_same_v<T, std::string>) std::erase(value, '\0');
   }
   return value;
+}
+
+/// The platforms or devices that a function gives; none if it fails.
+template <class Id, class Function, class... Arguments>
+std::vector<Id> list_ids(const Function& function, Arguments... arguments) {
+  unsigned count = 0;
+  if (function(arguments..., 0, nullptr, &count) != cl_success || count == 0) return {};
+  std::vector<Id> ids(count);
+  if (function(arguments..., count, ids.data(), nullptr) != cl_success) return {};
+  return ids;
 }
 
 }  // namespace tilefft::runtime::opencl

@@ -6,23 +6,12 @@
 
 #include "runtime/opencl/context.hpp"
 #include "runtime/opencl/queue.hpp"
-#include "runtime/registry.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::runtime {
 namespace {
 
 using namespace opencl;
-
-/// The answer of a clGet...IDs function. A platform that fails is taken as empty.
-template <class Id, class Function, class... Arguments>
-std::vector<Id> list_ids(const Function& function, Arguments... arguments) {
-  unsigned count = 0;
-  if (function(arguments..., 0, nullptr, &count) != cl_success || count == 0) return {};
-  std::vector<Id> ids(count);
-  if (function(arguments..., count, ids.data(), nullptr) != cl_success) return {};
-  return ids;
-}
 
 bool is_usable(device_id native) {
   const auto version = ask<std::string>(loader().device_info, native, cl_device_version);
@@ -31,16 +20,12 @@ bool is_usable(device_id native) {
          ask<unsigned>(loader().device_info, native, cl_device_compiler_available) == cl_true;
 }
 
-std::shared_ptr<opencl_device> device_for(device_id native, const std::string& id) {
-  return shared_instance<opencl_device>(native, native, id);
-}
-
 std::vector<std::shared_ptr<device>> find_devices() {
   std::vector<std::shared_ptr<device>> found;
   for (platform_id platform : list_ids<platform_id>(loader().platforms)) {
     for (device_id native : list_ids<device_id>(loader().devices, platform, cl_device_type_all)) {
       if (!is_usable(native)) continue;
-      const auto next = device_for(native, message("opencl:", found.size()));
+      const auto next = opencl_device::of(native, message("opencl:", found.size()));
       // PoCL 7 otherwise reads local memory again after a barrier, when it has been overwritten.
       if (next->is_pocl()) setenv("POCL_PREGION_VALUE_REMAT", "0", 0);
       found.push_back(next);
@@ -88,7 +73,7 @@ std::shared_ptr<queue> wrap_opencl_queue(_cl_command_queue* native) {
         "the OpenCL queue is out of order; give an in-order queue of the same context");
   }
   return make_opencl_queue(
-      opencl_context::of(*device_for(*its_device, id_of(*its_device)), *its_context),
+      opencl_context::of(*opencl_device::of(*its_device, id_of(*its_device)), *its_context),
       retain(loader().retain_queue, native));
 }
 

@@ -1,0 +1,40 @@
+#pragma once
+
+// Transforms in one line, with the meaning of NumPy's fftn, ifftn, rfftn and irfftn. Their plans
+// come from the plan cache.
+//
+// The arrays are packed and row-major, and the precision follows their elements. `axes` lists the
+// axes to transform, counted from the end where negative. The other axes are the batch.
+
+#include <cstddef>
+#include <vector>
+
+#include <tilefft/data.hpp>
+#include <tilefft/event.hpp>
+#include <tilefft/export.hpp>
+#include <tilefft/queue.hpp>
+
+namespace tilefft {
+
+/// Which direction is divided by n, the product of the transformed lengths. `ortho` divides both
+/// by its square root.
+enum class normalization { backward, ortho, forward };
+
+/// Complex to complex. `in` and `out` may be the same array.
+TILEFFT_API event fft(const queue& target, const std::vector<std::size_t>& shape,
+                      const std::vector<int>& axes, const input_data& in, const output_data& out,
+                      normalization norm = normalization::backward);
+TILEFFT_API event ifft(const queue& target, const std::vector<std::size_t>& shape,
+                       const std::vector<int>& axes, const input_data& in, const output_data& out,
+                       normalization norm = normalization::backward);
+
+/// Real to complex, and back. For both, `shape` is that of the real array; the complex one has
+/// n / 2 + 1 elements on the last of `axes`.
+TILEFFT_API event rfft(const queue& target, const std::vector<std::size_t>& shape,
+                       const std::vector<int>& axes, const input_data& in, const output_data& out,
+                       normalization norm = normalization::backward);
+TILEFFT_API event irfft(const queue& target, const std::vector<std::size_t>& shape,
+                        const std::vector<int>& axes, const input_data& in, const output_data& out,
+                        normalization norm = normalization::backward);
+
+}  // namespace tilefft

@@ -1,0 +1,71 @@
+#include <tilefft/cache.hpp>
+
+#include <mutex>
+#include <utility>
+
+#include "api/plan_cache.hpp"
+#include "api/reclaim.hpp"
+#include "runtime/kernel_cache.hpp"
+#include "support/log.hpp"
+
+namespace tilefft {
+namespace {
+
+using detail::plan_cache;
+using hook_pointer = std::shared_ptr<const std::function<void()>>;
+
+std::mutex hook_mutex;
+
+hook_pointer& current_hook() {
+  static auto* const hook = new hook_pointer;  // Never destroyed: plans may outlive main.
+  return *hook;
+}
+
+void release_idle_workspace() {
+  runtime::graph_reference::destroy_retired();
+  runtime::workspace_pool::release_all();
+}
+
+}  // namespace
+
+plan_cache_info get_plan_cache_info() {
+  plan_cache_info info = plan_cache::instance().info();
+  info.workspace_bytes = runtime::workspace_pool::idle_bytes();
+  return info;
+}
+
+void set_plan_cache_limits(const plan_cache_limits& limits) {
+  plan_cache::instance().set_limits(limits);
+}
+
+void clear_plan_cache() {
+  plan_cache::instance().clear();
+  release_idle_workspace();
+}
+
+void set_out_of_memory_hook(std::function<void()> hook) {
+  hook_pointer next = hook ? std::make_shared<std::function<void()>>(std::move(hook)) : nullptr;
+  const std::lock_guard lock(hook_mutex);
+  current_hook().swap(next);
+}
+
+void detail::reclaim_memory() {
+  plan_cache::instance().drop_idle();
+  release_idle_workspace();
+  log_line("memory", "an allocation failed; idle plans and workspace are dropped");
+
+  thread_local bool is_in_hook = false;  // An allocation may fail inside the hook as well.
+  std::unique_lock lock(hook_mutex);
+  const hook_pointer hook = current_hook();
+  lock.unlock();
+  if (!hook || std::exchange(is_in_hook, true)) return;
+  const auto leave = [](bool* flag) { *flag = false; };
+  const std::unique_ptr<bool, decltype(leave)> inside(&is_in_hook);
+  (*hook)();
+}
+
+kernel_cache_info get_kernel_cache_info() { return runtime::kernel_cache::describe(); }
+
+std::size_t clear_kernel_cache() { return runtime::kernel_cache::clear(); }
+
+}  // namespace tilefft

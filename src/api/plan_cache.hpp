@@ -1,0 +1,74 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <variant>
+
+#include <tilefft/cache.hpp>
+#include <tilefft/convolution.hpp>
+#include <tilefft/descriptor.hpp>
+
+#include "runtime/runtime.hpp"
+
+namespace tilefft::detail {
+
+class cached_plan {
+ public:
+  virtual ~cached_plan() = default;
+  /// What it holds now. Call plan_cache::trim when this grows.
+  [[nodiscard]] virtual std::size_t bytes() const = 0;
+};
+
+/// The plans of the process, by descriptor and context. No plan is built or destroyed under its
+/// lock.
+class plan_cache {
+ public:
+  static plan_cache& instance();
+
+  /// The cached State, or else a new State(fields, context).
+  template <class State, class Fields>
+  std::shared_ptr<const State> find(const Fields& fields,
+                                    const std::shared_ptr<runtime::context>& context) {
+    const auto build = [](const key& wanted) -> plan_pointer {
+      return std::make_shared<const State>(*std::get<const Fields*>(wanted.fields),
+                                           *wanted.context);
+    };
+    return std::static_pointer_cast<const State>(find({&fields, &context}, build));
+  }
+
+  void set_limits(const plan_cache_limits& limits);
+  [[nodiscard]] plan_cache_info info();
+  /// Drops plans until the limits hold.
+  void trim();
+  /// Drops the plans that nobody else holds.
+  void drop_idle();
+  void clear();
+
+ private:
+  using plan_pointer = std::shared_ptr<const cached_plan>;
+  /// Refers to its parts, so that a hit copies nothing.
+  struct key {
+    std::variant<const any_descriptor*, const any_convolution_descriptor*> fields;
+    const std::shared_ptr<runtime::context>* context;
+  };
+  struct entry;
+  using entry_list = std::list<std::shared_ptr<entry>>;
+
+  plan_pointer find(const key& wanted, plan_pointer (*build)(const key&));
+  void unlink(entry_list::iterator place, entry_list& into);
+  void drop_if(const auto& condition);
+
+  std::mutex mutex_;
+  std::condition_variable build_ended_;
+  entry_list entries_;  ///< The most recently used first.
+  std::unordered_multimap<std::size_t, entry_list::iterator> by_hash_;
+  plan_cache_limits limits_;
+  std::uint64_t hits_ = 0, misses_ = 0;
+};
+
+}  // namespace tilefft::detail

@@ -1,0 +1,274 @@
+// What only a CUDA device can show: users' streams, memory and contexts, graphs, and sheer size.
+
+#include <cuda.h>
+
+#include <numbers>
+
+#include "runtime/common.hpp"
+#include "runtime/cuda/cuda.hpp"
+#include "runtime/cuda/driver.hpp"
+#include "support/access.hpp"
+
+// Calls the driver without linking it, so that this program starts, and skips, where there is none.
+#define TEXT_OF(name) #name
+#define CU(name, ...)                                                              \
+  ASSERT_EQ(reinterpret_cast<decltype(&(name))>(                                   \
+                runtime::cuda::driver().library.find(TEXT_OF(name)))(__VA_ARGS__), \
+            CUDA_SUCCESS)
+
+namespace tilefft::test {
+namespace {
+
+constexpr direction backward = direction::backward;
+
+complex* pointer_to(CUdeviceptr address) { return reinterpret_cast<complex*>(address); }
+
+/// Acts as a user of the CUDA runtime does: the primary context is current, with a stream in it.
+class cuda : public testing::Test {
+ protected:
+  void SetUp() override {
+    const runtime::device_list& list = runtime::cuda_devices();
+    if (list.devices.empty()) GTEST_SKIP() << list.missing;
+    CU(cuDevicePrimaryCtxRetain, &primary, 0);
+    CU(cuCtxSetCurrent, primary);
+    CU(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+    clear_plan_cache();
+  }
+
+  void TearDown() override {
+    if (stream == nullptr) return;
+    set_out_of_memory_hook(nullptr);
+    CU(cuStreamDestroy, stream);
+    CU(cuCtxSetCurrent, nullptr);
+  }
+
+  /// Transforms `count` ones that lie at a user's address, in rows of 64.
+  void expect_transform_at(CUdeviceptr address, std::size_t count) {
+    const std::vector<complex> ones(count, 1);
+    std::vector<complex> out(count);
+    CU(cuMemcpyAsync, address, reinterpret_cast<CUdeviceptr>(ones.data()), count * sizeof(complex),
+       stream);
+    fft(queue::from_cuda_stream(stream), {count / 64, 64}, {1}, pointer_to(address),
+        pointer_to(address));
+    CU(cuMemcpyAsync, reinterpret_cast<CUdeviceptr>(out.data()), address, count * sizeof(complex),
+       stream);
+    CU(cuStreamSynchronize, stream);
+    for (std::size_t i = 0; i < count; ++i)
+      ASSERT_LT(std::abs(out[i] - complex(i % 64 == 0 ? 64 : 0)), 1e-4) << i;
+  }
+
+  CUcontext primary = nullptr;
+  CUstream stream = nullptr;
+};
+
+TEST_F(cuda, RunsOnEveryKindOfStream) {
+  const queue own(find_device("cuda"));
+  const plan transform = needs_workspace::fields().commit(own);
+  needs_workspace arrays(own);
+  const std::vector<float> expected = arrays.run(transform);
+  for (CUstream each : {stream, CUstream{}, CU_STREAM_LEGACY, CU_STREAM_PER_THREAD}) {
+    const queue wrapped = queue::from_cuda_stream(each);
+    EXPECT_EQ(wrapped.native_handle(), each);
+    EXPECT_TRUE(arrays.run(transform, {.queue = wrapped}) == expected);
+  }
+}
+
+TEST_F(cuda, LeavesTheCurrentContextAlone) {
+  on_threads(1, [](int) {
+    EXPECT_EQ(check(needs_workspace::fields(), backward, queue(find_device("cuda"))).fault, "");
+    EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(nullptr)).fault,
+              "");
+    CUcontext current = nullptr;
+    CU(cuCtxGetCurrent, &current);
+    EXPECT_EQ(current, nullptr);
+  });
+}
+
+TEST_F(cuda, OutlivesTheUsersContexts) {
+  for (int round = 0; round < 2; ++round) {
+    CUcontext theirs = nullptr, current = nullptr;
+#if CUDA_VERSION >= 13000
+    CU(cuCtxCreate, &theirs, nullptr, 0, 0);
+#else
+    CU(cuCtxCreate, &theirs, 0, 0);
+#endif
+    EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(nullptr)).fault,
+              "");
+    EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(stream)).fault,
+              "");
+    CU(cuCtxGetCurrent, &current);
+    EXPECT_EQ(current, theirs);
+    CU(cuCtxDestroy, theirs);
+  }
+  clear_plan_cache();
+  EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(stream)).fault, "");
+}
+
+TEST_F(cuda, TakesTheUsersMemoryAndKnowsItsSize) {
+  constexpr std::size_t count = 1 << 19, bytes = count * sizeof(complex);
+  CUdeviceptr plain = 0, pooled = 0, managed = 0;
+  void* pinned = nullptr;
+  CU(cuMemAlloc, &plain, bytes);
+  CU(cuMemAllocAsync, &pooled, bytes, stream);
+  CU(cuMemAllocManaged, &managed, bytes, CU_MEM_ATTACH_GLOBAL);
+  CU(cuMemAllocHost, &pinned, bytes);
+  for (const CUdeviceptr each : {plain, pooled, managed, reinterpret_cast<CUdeviceptr>(pinned)}) {
+    expect_transform_at(each, count);
+  }
+  const queue wrapped = queue::from_cuda_stream(stream);
+  complex* const shifted = pointer_to(plain) + 1;
+  EXPECT_THROW(fft(wrapped, {count / 64, 64}, {1}, shifted, shifted), invalid_configuration);
+  CU(cuMemFree, plain);
+  CU(cuMemFree, pooled);
+  CU(cuMemFree, managed);
+  CU(cuMemFreeHost, pinned);
+
+  std::vector<complex> host(64, 1);
+  if (wrapped.device().get_info<info::system_allocations>() == true) {
+    fft(wrapped, {64}, {0}, host, host).wait();
+    EXPECT_EQ(host[0], complex(64));
+  } else {
+    EXPECT_THROW(fft(wrapped, {64}, {0}, host, host), invalid_configuration);
+  }
+}
+
+TEST_F(cuda, TakesMemoryMappedInPieces) {
+  CUmemAllocationProp kind{};
+  kind.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  kind.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  std::size_t piece = 0;
+  CU(cuMemGetAllocationGranularity, &piece, &kind, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+  CUdeviceptr start = 0;
+  CU(cuMemAddressReserve, &start, 2 * piece, 0, 0, 0);
+  for (const CUdeviceptr place : {start, start + piece}) {
+    CUmemGenericAllocationHandle handle = 0;
+    CU(cuMemCreate, &handle, piece, &kind, 0);
+    CU(cuMemMap, place, piece, 0, handle, 0);
+    CU(cuMemRelease, handle);
+  }
+  const CUmemAccessDesc access{kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CU(cuMemSetAccess, start, 2 * piece, &access, 1);
+  expect_transform_at(start, 2 * piece / sizeof(complex));
+  for (const CUdeviceptr place : {start, start + piece}) CU(cuMemUnmap, place, piece);
+  CU(cuMemAddressFree, start, 2 * piece);
+}
+
+TEST_F(cuda, FourStreamsShareAPlanButNoWorkspace) {
+  const queue first(find_device("cuda"));
+  const plan transform = needs_workspace::fields().commit(first);
+  std::vector<queue> queues;
+  std::vector<needs_workspace> arrays;
+  std::vector<std::vector<float>> serial;
+  for (unsigned i = 0; i < 4; ++i) {
+    serial.push_back(arrays.emplace_back(queues.emplace_back(first.device()), i).run(transform));
+  }
+  for (int round = 0; round < 200; ++round) {
+    for (int i = 0; i < 4; ++i)
+      transform.compute_backward(arrays[i].in, arrays[i].out, {.queue = queues[i]});
+    for (int i = 0; i < 4; ++i) ASSERT_TRUE(arrays[i].out.to_host() == serial[i]) << round;
+  }
+}
+
+TEST_F(cuda, AGraphReplaysAfterItsPlanHasGone) {
+  const queue own(find_device("cuda"));
+  needs_workspace arrays(own);
+  const std::vector<float> expected = arrays.run(needs_workspace::fields().commit(own));
+  clear_plan_cache();
+
+  CUgraph graph = nullptr;
+  {
+    // The backward kernels, their tables and the workspace are all made during the capture.
+    const plan transform = needs_workspace::fields().commit(queue::from_cuda_stream(stream));
+    const event earlier = transform.compute_forward(arrays.out, arrays.in);
+    CU(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    transform.compute_backward(arrays.in, arrays.out);
+    const event captured = transform.compute_backward(arrays.in, arrays.out);
+    EXPECT_THROW(captured.wait(), invalid_configuration);
+    CU(cuStreamEndCapture, stream, &graph);
+    earlier.wait();
+  }
+  CUgraphExec replay = nullptr;
+  CU(cuGraphInstantiateWithFlags, &replay, graph, 0);
+  CU(cuGraphDestroy, graph);
+  clear_plan_cache();
+
+  // These take the place of anything that was wrongly freed.
+  const buffer<complex> large(own, noise(1 << 20)), small(own, noise(1 << 10));
+  arrays.in.write(noise(arrays.in.size()));
+  for (int round = 0; round < 2; ++round) {
+    arrays.out.write(std::vector<float>(expected.size()));
+    CU(cuGraphLaunch, replay, stream);
+    CU(cuStreamSynchronize, stream);
+    EXPECT_TRUE(arrays.out.to_host() == expected);
+  }
+  CU(cuGraphExecDestroy, replay);
+}
+
+TEST_F(cuda, TheHookMakesRoomOnAFullDevice) {
+  const queue own(find_device("cuda"));
+  std::size_t free_bytes = 0, total_bytes = 0;
+  CU(cuMemGetInfo, &free_bytes, &total_bytes);
+  std::optional<buffer<char>> hog(std::in_place, own, free_bytes / 5 * 3);
+  EXPECT_THROW(buffer<char>(own, hog->size()), out_of_memory);
+  set_out_of_memory_hook([&] { hog.reset(); });
+  EXPECT_NO_THROW(buffer<char>(own, free_bytes / 5 * 3));
+  EXPECT_FALSE(hog);
+}
+
+/// Transforms a few impulses in place, and compares runs of the result with the sum of their waves.
+void expect_waves(const queue& target, const std::vector<std::size_t>& lengths) {
+  complex_descriptor fields(lengths);
+  fields.placement = placement::in_place;
+  const std::size_t count = fields.input_count(direction::forward), run = 256;
+  const plan transform = fields.commit(target);
+  buffer<complex> data(target, count);
+  detail::access::impl(target)->fill_zero(data.native_handle(), 0, count * sizeof(complex));
+  const std::array<std::size_t, 4> places{1, count / 3, count / 2 + 7, count - 12'345};
+  const std::vector<complex> heights = noise(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) data.write({&heights[i], 1}, places[i]);
+  transform.compute_forward(data).wait();
+
+  const auto exact = [&](std::size_t bin) {
+    std::complex<double> sum;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      double turns = 0;
+      for (std::size_t d = lengths.size(), j = places[i], k = bin; d-- > 0;) {
+        const std::size_t n = lengths[d];
+        turns += static_cast<double>(__uint128_t{j % n} * (k % n) % n) / static_cast<double>(n);
+        j /= n;
+        k /= n;
+      }
+      sum += std::complex<double>(heights[i]) * std::polar(1.0, -2 * std::numbers::pi * turns);
+    }
+    return sum;
+  };
+  double error = 0, energy = 0;
+  std::vector<complex> got(run);
+  for (std::size_t part = 0; part <= 997; ++part) {
+    const std::size_t first = (count - run) * part / 997;
+    data.read(got, first);
+    for (std::size_t i = 0; i < run; ++i) {
+      error += std::norm(std::complex<double>(got[i]) - exact(first + i));
+      energy += std::norm(exact(first + i));
+    }
+  }
+  EXPECT_LT(std::sqrt(error / energy),
+            std::numeric_limits<float>::epsilon() * std::sqrt(std::log2(count)));
+}
+
+TEST(waves, MatchOnTheCpu) { expect_waves(queue(cpu_device()), {20, 32, 65}); }
+
+TEST_F(cuda, TransformsAVolumeOfOver32Bits) {
+  const queue own(find_device("cuda"));
+  if (own.device().get_info<info::global_memory_bytes>() < 76e9) GTEST_SKIP() << "it needs 76 GB";
+  expect_waves(own, {1024, 2048, 2160});
+}
+
+TEST_F(cuda, TransformsALineOfOver32Bits) {
+  const queue own(find_device("cuda"));
+  if (own.device().get_info<info::global_memory_bytes>() < 76e9) GTEST_SKIP() << "it needs 76 GB";
+  expect_waves(own, {std::size_t{65} << 26});
+}
+
+}  // namespace
+}  // namespace tilefft::test
