@@ -99,7 +99,7 @@ std::vector<contender> choose_contenders(const platform& host, const options& ch
 void set_environment(const options& chosen) {
   setenv("TILEFFT_NUM_THREADS", std::to_string(chosen.threads).c_str(), 1);
   if (chosen.cold) {
-    setenv("TILEFFT_CACHE_SIZE", "0", 1);
+    setenv("TILEFFT_CACHE", "off", 1);
     setenv("CUDA_CACHE_DISABLE", "1", 1);
     setenv("POCL_KERNEL_CACHE", "0", 1);
   }
