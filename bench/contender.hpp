@@ -8,10 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "bench/device_array.hpp"
 #include "bench/workload.hpp"
+#include "cli/device_array.hpp"
 
 namespace tilefft::bench {
+
+using cli::device_array;
 
 /// One library's plan for one case.
 class planned {

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include <tilefft/cache.hpp>
+
 #include "bench/options.hpp"
 #include "bench/parallel.hpp"
 #include "bench/report.hpp"
@@ -96,8 +98,9 @@ std::vector<contender> choose_contenders(const platform& host, const options& ch
   return all;
 }
 
-void set_environment(const options& chosen) {
+void configure_libraries(const options& chosen) {
   setenv("TILEFFT_NUM_THREADS", std::to_string(chosen.threads).c_str(), 1);
+  set_plan_cache_limits({.plans = 0});  // Two working sets may give a case the same batch.
   if (chosen.cold) {
     setenv("TILEFFT_CACHE", "off", 1);
     setenv("CUDA_CACHE_DISABLE", "1", 1);
@@ -111,7 +114,7 @@ int run(const options& chosen, char** arguments) {
     print_as_suite(cases);
     return EXIT_SUCCESS;
   }
-  set_environment(chosen);
+  configure_libraries(chosen);
   const device target = chosen.device.empty() ? best_device() : find_device(chosen.device);
   const bool on_cpu = target.backend() == backend::cpu;
   using sizes = std::vector<std::size_t>;

@@ -87,7 +87,9 @@ def draw(cases: list[Case], path: Path, title: str) -> None:
         raise ValueError("it has no one-dimensional f32 c2c case to draw")
     shown.sort(key=lambda case: case.lengths)
     styles = [("copy", "--", "#777777")]
-    styles += zip(peers_of(shown), ["s:", "^:", "v:"], ["#e69f00", "#009e73", "#cc79a7"], strict=False)
+    styles += zip(
+        peers_of(shown), ["s:", "^:", "v:"], ["#e69f00", "#009e73", "#cc79a7"], strict=False
+    )
     styles += [("tilefft", "o-", "#0072b2")]
 
     figure = Figure(figsize=(9, 4.5), layout="constrained")

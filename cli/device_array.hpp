@@ -8,7 +8,7 @@
 #include <tilefft/buffer.hpp>
 #include <tilefft/data.hpp>
 
-namespace tilefft::bench {
+namespace tilefft::cli {
 
 /// A buffer of real or complex floats or doubles, chosen at run time.
 class device_array {
@@ -54,4 +54,4 @@ class device_array {
   void* handle_;
 };
 
-}  // namespace tilefft::bench
+}  // namespace tilefft::cli

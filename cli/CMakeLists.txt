@@ -1,0 +1,34 @@
+find_package(CLI11 QUIET)
+if(NOT CLI11_FOUND)
+  message(STATUS "The tilefft command is left out: it needs CLI11")
+  return()
+endif()
+
+# One file for each subcommand. See command.hpp.
+set(commands
+  devices.cpp
+  fft.cpp
+  plan.cpp)
+
+add_executable(tilefft-cli array_transform.cpp npy.cpp)
+set_target_properties(tilefft-cli PROPERTIES OUTPUT_NAME tilefft)
+target_include_directories(tilefft-cli PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tilefft-cli PRIVATE tilefft::tilefft CLI11::CLI11)
+
+find_package(PNG 1.6 QUIET)
+find_path(SNDFILE_INCLUDE_DIR sndfile.h)
+find_library(SNDFILE_LIBRARY sndfile)
+if(PNG_FOUND AND SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY)
+  list(APPEND commands spectrogram.cpp)
+  target_sources(tilefft-cli PRIVATE audio.cpp canvas.cpp power_chart.cpp)
+  target_include_directories(tilefft-cli SYSTEM PRIVATE ${SNDFILE_INCLUDE_DIR})
+  target_link_libraries(tilefft-cli PRIVATE PNG::PNG ${SNDFILE_LIBRARY})
+else()
+  message(STATUS "tilefft spectrogram is left out: it needs libsndfile and libpng")
+endif()
+
+target_sources(tilefft-cli PRIVATE main.cpp ${commands})
+# These files only read options, and CLI11 is slow to optimise.
+set_source_files_properties(main.cpp ${commands} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS TILEFFT_CLI_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,112 @@
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <memory>
+
+#include "cli/array_transform.hpp"
+#include "cli/command.hpp"
+#include "cli/device_array.hpp"
+#include "cli/npy.hpp"
+
+namespace tilefft::cli {
+namespace {
+
+struct fft_options {
+  std::string input, output;
+  device_option device;
+  std::vector<std::int64_t> axes{-1};
+  std::string norm = "backward";
+  std::size_t length = 0;
+  bool inverse = false;
+  bool real = false;
+  int dct = 0, dst = 0;
+};
+
+npy_array load(const std::string& path) {
+  try {
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw std::runtime_error(std::strerror(errno));
+    return npy_array(file);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(path + ": " + error.what());
+  }
+}
+
+array_transform request_of(const fft_options& options, std::size_t rank) {
+  array_transform request;
+  if (options.real) request.domain = domain::real;
+  if (options.dct + options.dst > 0) {
+    request.domain = domain::trigonometric;
+    const auto first = options.dct > 0 ? trigonometric_kind::dct1 : trigonometric_kind::dst1;
+    request.kind =
+        static_cast<trigonometric_kind>(static_cast<int>(first) + options.dct + options.dst - 1);
+  }
+  if (options.inverse) request.way = direction::backward;
+  if (options.norm == "ortho") request.norm = normalization::ortho;
+  if (options.norm == "forward") request.norm = normalization::forward;
+  request.axes = checked_axes(options.axes, rank);
+  if (options.length > 0) request.length = options.length;
+  return request;
+}
+
+void transform_file(const fft_options& options) {
+  const queue target(options.device.find());
+  const npy_array array = load(options.input);
+  const array_transform request = request_of(options, array.shape().size());
+  const bool from_real = options.real && !options.inverse;
+  if (from_real && array.is_complex()) {
+    throw std::runtime_error(options.input + " is complex, but --real needs real input");
+  }
+
+  const scalar_type precision = array.is_single() ? scalar_type::float32 : scalar_type::float64;
+  const bool trigonometric = request.domain == domain::trigonometric;
+  const element_type from{precision, trigonometric ? array.is_complex() : !from_real};
+  const element_type to{precision, options.real ? from_real : from.is_complex};
+  // A DCT or DST takes the two parts of complex data as one more batch axis of real numbers.
+  const bool by_parts = trigonometric && array.is_complex();
+  std::vector<std::size_t> shape = array.shape();
+  if (by_parts) shape.push_back(2);
+  auto [desc, output_shape] = describe(request, precision, shape);
+  const std::size_t count = element_count(output_shape);
+  if (by_parts) output_shape.pop_back();
+
+  const plan committed = desc.commit(target);
+  std::vector<std::byte> result(element_count(output_shape) * size_of(to));
+  if (count > 0) {
+    const device_array in(target, {precision, from.is_complex && !by_parts}, array.convert(from));
+    const device_array out(target, {precision, to.is_complex && !by_parts}, count);
+    committed.compute(request.way, in.data(), out.data());
+    out.read(result.data());
+  }
+  write_npy(options.output, output_shape, to, result);
+}
+
+const command fft_command([](CLI::App& program) {
+  const auto options = std::make_shared<fft_options>();
+  CLI::App& sub = *program.add_subcommand("fft", "Transform a NumPy array");
+  sub.add_option("input", options->input, "The .npy file to read")->required();
+  sub.add_option("-o,--output", options->output, "The .npy file to write")->required();
+  options->device.add_to(sub);
+  sub.add_option("--axes", options->axes, "The axes to transform, such as 0,1 (default: the last)")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  sub.add_flag("--inverse", options->inverse, "Undo the transform");
+  sub.add_option("--norm", options->norm, "Which direction is scaled, as in NumPy")
+      ->check(CLI::IsMember({"backward", "ortho", "forward"}))
+      ->capture_default_str();
+  sub.add_option("--length", options->length,
+                 "Of the last of the axes; the input is cropped or padded")
+      ->check(count_from(1));
+  auto* const real =
+      sub.add_flag("--real", options->real, "Between real data and its half spectrum");
+  auto* const dct = sub.add_option("--dct", options->dct, "A cosine transform of this type")
+                        ->check(CLI::Range(1, 4))
+                        ->excludes(real);
+  sub.add_option("--dst", options->dst, "A sine transform of this type")
+      ->check(CLI::Range(1, 4))
+      ->excludes(real, dct);
+  sub.callback([options] { transform_file(*options); });
+});
+
+}  // namespace
+}  // namespace tilefft::cli

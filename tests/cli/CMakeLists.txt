@@ -1,0 +1,15 @@
+if(NOT TARGET tilefft-cli)
+  return()
+endif()
+
+# The system's Python is the one that the packages of NumPy and SciPy serve.
+find_program(TILEFFT_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(name fft spectrogram)
+  tilefft_test_run(cli_${name}
+    COMMAND ${TILEFFT_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
+    ENVIRONMENT TILEFFT_PROGRAM=$<TARGET_FILE:tilefft-cli>)
+endforeach()
+
+tilefft_test_run(cli_fuzz_npy
+  COMMAND ${TILEFFT_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_npy.py fuzz 60
+  LABELS long)
