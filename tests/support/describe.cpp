@@ -18,7 +18,8 @@ std::string field(const char* name, const T& value, const T& by_default = {}) {
   return value == by_default ? "" : message(" ", name, "=", value);
 }
 
-std::string field(const char* name, const std::optional<std::int64_t>& value) {
+template <class T>
+std::string field(const char* name, const std::optional<T>& value) {
   return value ? message(" ", name, "=", *value) : "";
 }
 
@@ -57,7 +58,8 @@ std::string describe(const any_descriptor& fields, direction way) {
                                   FIELD(backward_storage_type),
                                   FIELD(backward_scale, 1.0),
                                   FLAG(backward_load),
-                                  FLAG(backward_store)}) {
+                                  FLAG(backward_store),
+                                  FIELD(max_workspace_bytes)}) {
     line += part;
   }
   for (const batch_axis& outer : fields.outer_batches) {
@@ -73,7 +75,7 @@ std::string describe(const any_convolution_descriptor& fields) {
                  fields.filter_lengths, FLAG(correlate), FIELD(number_of_transforms, {1}),
                  FLAG(filter_per_transform), FIELD(input_strides), FIELD(input_distance),
                  FIELD(input_offset), FIELD(output_strides), FIELD(output_distance),
-                 FIELD(output_offset), FIELD(scale, 1.0));
+                 FIELD(output_offset), FIELD(scale, 1.0), FIELD(max_workspace_bytes));
 }
 
 }  // namespace tilefft::test
