@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints a Markdown table by family from tilefft-bench's CSV, and draws bandwidth against length."""
+"""Prints a Markdown table by family from tilefft-bench's CSV, and draws a chart of bandwidth."""
 
 import argparse
 import csv
@@ -73,7 +73,7 @@ def table(cases: list[Case]) -> str:
 def mean(values: list[float], cases: int) -> str:
     if not values:
         return ""
-    note = f" ({len(values)} cases)" if len(values) < cases else ""
+    note = f" ({len(values)} of them)" if len(values) < cases else ""
     return f"{statistics.geometric_mean(values):.2f}{note}"
 
 

@@ -113,7 +113,7 @@ void print_planning(const report& run, const selection& all, std::size_t c) {
   }
   if (times.empty()) return;
   std::sort(times.begin(), times.end());
-  std::printf("%s plans in %.3g ms (median), at most %.4g ms", run.contenders[c].name.c_str(),
+  std::printf("%s plans in %.2f ms (median), at most %.2f ms", run.contenders[c].name.c_str(),
               times[times.size() / 2], times.back());
   if (workspace) std::printf("; its workspace is at most %.1f MiB", *workspace / mebibyte);
   std::printf("\n");

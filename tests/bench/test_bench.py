@@ -1,0 +1,121 @@
+"""tilefft-bench and its chart, on cases small enough for a test. No time is judged."""
+
+import csv
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+from command import CommandTest
+
+BENCH = Path(__file__).parents[2] / "bench"
+COLUMNS = "family,precision,kind,lengths,batch,copy_us,tilefft_us,peer,peer_us,error"
+SUITE = """
+plain f32 c2c 12  # A comment.
+plain f64 c2c 37
+plain f32 r2c 6x9
+plain f64 col 8
+fused f32 dct2 4x6 batch=3
+fused f32 conv 16
+fused f64 power 20 hop=8
+"""
+
+
+class BenchTest(CommandTest):
+    def suite(self, text: str) -> Path:
+        path = self.folder / "suite.txt"
+        path.write_text(text)
+        return path
+
+    def measure(self, *options: object) -> list[dict[str, str]]:
+        results = self.folder / "results.csv"
+        self.succeed("--suite", self.suite(SUITE), "--rounds", 1, "--csv", results, *options)
+        lines = results.read_text().splitlines()
+        self.assertEqual(lines[0], COLUMNS)
+        rows = list(csv.DictReader(lines))
+        for row in rows:
+            self.assertGreater(min(float(row["copy_us"]), float(row["tilefft_us"])), 0)
+            self.assertEqual(bool(row["peer"]), bool(row["peer_us"]), row)
+            self.assertTrue(
+                0 < float(row["error"]) < (1e-6 if row["precision"] == "f32" else 1e-15)
+            )
+        return rows
+
+    def test_a_row_for_each_case_and_peer(self) -> None:
+        wisdom = self.folder / "wisdom"
+        options = ["--working-set", "64KiB", "--threads", 2, "--wisdom", wisdom]
+        rows = self.measure("--device", "cpu", *options)
+        self.assertEqual(
+            [(row["kind"], row["lengths"], int(row["batch"]), row["peer"]) for row in rows],
+            [
+                ("dct2", "4x6", 3, "fftw"),
+                ("dct2", "4x6", 3, "tilefft-r2c"),
+                ("c2c", "12", 682, "fftw"),
+                ("c2c", "37", 110, "fftw"),
+                ("r2c", "6x9", 303, "fftw"),
+                ("col", "8", 512, "fftw"),
+                ("conv", "16", 512, ""),
+                ("power", "20", 1022, ""),
+            ],
+        )
+        self.assertIn("fftwf_wisdom", wisdom.with_suffix(".f32").read_text())
+
+    def test_vkfft_on_opencl(self) -> None:
+        rows = self.measure("--device", "opencl", "--case", "12", "--batch", 300)
+        self.assertEqual([(row["batch"], row["peer"]) for row in rows], [("300", "vkfft")])
+
+    def test_filters(self) -> None:
+        text = self.succeed(
+            "--suite", self.suite(SUITE), "--family", "plain", "--precision", "f64", "--list"
+        )
+        self.assertEqual(text, "plain f64 c2c 37\nplain f64 col 8\n")
+
+    def test_the_shipped_suites_are_read_whole(self) -> None:
+        for path in set(BENCH.glob("*.txt")) - {BENCH / "CMakeLists.txt"}:
+            lines = [line.split("#")[0].split() for line in path.read_text().splitlines()]
+            listed = [line.split() for line in self.succeed("--suite", path, "--list").splitlines()]
+            self.assertEqual(listed, [words for words in lines if words])
+
+    def test_a_sweep_follows_its_seed(self) -> None:
+        first, again, other = (
+            self.succeed("--sweep", 300, "--seed", s, "--list") for s in (1, 1, 2)
+        )
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+        shapes = [[int(n) for n in line.split()[3].split("x")] for line in first.splitlines()]
+        self.assertEqual([len(shape) for shape in shapes], [1] * 300 + [2] * 30 + [3] * 30)
+        self.assertTrue(all(2 <= n <= 100_000 for shape in shapes for n in shape))
+
+    def test_bad_input_is_named(self) -> None:
+        for line, complaint in [
+            ("a f32 c2c", "suite.txt:2: a case needs"),
+            ("a,b f32 c2c 8", "family"),
+            ("a f16 c2c 8", "precision"),
+            ("a f32 c2r 8", "kind"),
+            ("a f32 c2c 8x0", "not a shape"),
+            ("a f32 c2c 8 batch=0", "batch="),
+            ("a f32 power 8", "hop="),
+            ("a f32 col 8x8", "one length"),
+            ("a f32 c2c 4294967296x4294967296", "2^40"),
+            ("", "no case"),
+        ]:
+            self.refuse(complaint, "--suite", self.suite(f"\n{line}\n"), "--device", "cpu")
+        self.refuse("cufft", "--suite", self.suite(SUITE), "--device", "cpu", "--peers", "cufft")
+
+    def test_the_table_and_the_chart(self) -> None:
+        results, chart = self.folder / "results.csv", self.folder / "chart.svg"
+        results.write_text(
+            f"{COLUMNS}\n"
+            "a,f32,c2c,8,100,1,2,cufft,2,1e-7\na,f32,c2c,8,100,1,2,vkfft,,1e-7\n"
+            "a,f32,c2c,16,50,1,2,cufft,8,1e-7\na,f32,c2c,16,50,1,2,vkfft,3,1e-7\n"
+        )
+        command = [sys.executable, BENCH / "plot.py", results, "-o", chart]
+        table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        self.assertIn("| a | 2 | 2.00 | 2.00 | 1.00 | 1.50 (1 of them) | 1.50 |", table)
+        labels = set(ElementTree.parse(chart).getroot().itertext())
+        self.assertLessEqual({"tilefft", "cufft", "vkfft", "copy"}, labels)
+
+
+if __name__ == "__main__":
+    unittest.main()
