@@ -84,26 +84,6 @@ TEST_F(cuda, LeavesTheCurrentContextAlone) {
   });
 }
 
-TEST_F(cuda, OutlivesTheUsersContexts) {
-  for (int round = 0; round < 2; ++round) {
-    CUcontext theirs = nullptr, current = nullptr;
-#if CUDA_VERSION >= 13000
-    CU(cuCtxCreate, &theirs, nullptr, 0, 0);
-#else
-    CU(cuCtxCreate, &theirs, 0, 0);
-#endif
-    EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(nullptr)).fault,
-              "");
-    EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(stream)).fault,
-              "");
-    CU(cuCtxGetCurrent, &current);
-    EXPECT_EQ(current, theirs);
-    CU(cuCtxDestroy, theirs);
-  }
-  clear_plan_cache();
-  EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(stream)).fault, "");
-}
-
 TEST_F(cuda, TakesTheUsersMemoryAndKnowsItsSize) {
   constexpr std::size_t count = 1 << 19, bytes = count * sizeof(complex);
   CUdeviceptr plain = 0, pooled = 0, managed = 0;
@@ -268,6 +248,26 @@ TEST_F(cuda, TransformsALineOfOver32Bits) {
   const queue own(find_device("cuda"));
   if (own.device().get_info<info::global_memory_bytes>() < 76e9) GTEST_SKIP() << "it needs 76 GB";
   expect_waves(own, {std::size_t{65} << 26});
+}
+
+TEST_F(cuda, OutlivesTheUsersContexts) {
+  for (int round = 0; round < 2; ++round) {
+    CUcontext theirs = nullptr, current = nullptr;
+#if CUDA_VERSION >= 13000
+    CU(cuCtxCreate, &theirs, nullptr, 0, 0);
+#else
+    CU(cuCtxCreate, &theirs, 0, 0);
+#endif
+    EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(nullptr)).fault,
+              "");
+    EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(stream)).fault,
+              "");
+    CU(cuCtxGetCurrent, &current);
+    EXPECT_EQ(current, theirs);
+    CU(cuCtxDestroy, theirs);
+  }
+  clear_plan_cache();
+  EXPECT_EQ(check(needs_workspace::fields(), backward, queue::from_cuda_stream(stream)).fault, "");
 }
 
 }  // namespace
