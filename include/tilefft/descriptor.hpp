@@ -79,8 +79,8 @@ struct TILEFFT_API any_descriptor {
   /// Run by the transform in that direction, on each element that it reads or writes.
   callback forward_load, forward_store, backward_load, backward_store;
 
-  /// The most workspace that a call may use; it then takes the batch in pieces. Commit throws
-  /// invalid_configuration, with the least that would do, if one transform needs more.
+  /// The most workspace that a call may use; it then takes the batch in pieces. If one transform
+  /// needs more, building that direction throws invalid_configuration with the least that would do.
   std::optional<std::size_t> max_workspace_bytes;
 
   /// The fewest elements that the input array of that direction must have, offset included.

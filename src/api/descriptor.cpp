@@ -1,13 +1,9 @@
 #include <tilefft/descriptor.hpp>
 
 #include "api/plan_state.hpp"
-#include "api/reclaim.hpp"
 #include "plan/convolution.hpp"
-#include "support/access.hpp"
 
 namespace tilefft {
-
-using detail::access;
 
 std::size_t any_descriptor::input_count(direction way) const {
   return static_cast<std::size_t>(planner::domain_layout(*this, way).count());
@@ -18,11 +14,7 @@ std::size_t any_descriptor::output_count(direction way) const {
 }
 
 plan any_descriptor::commit(const queue& target) const {
-  return detail::retry_if_out_of_memory([&] {
-    return access::make<plan>(detail::plan_cache::instance().find<detail::plan_state>(
-                                  *this, access::impl(target)->context),
-                              target);
-  });
+  return detail::plan_state::commit(*this, target, direction::forward);
 }
 
 std::size_t next_fast_length(std::size_t length, const device& /*target*/, domain kind) {

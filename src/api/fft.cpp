@@ -6,6 +6,7 @@
 #include <tilefft/descriptor.hpp>
 #include <tilefft/error.hpp>
 
+#include "api/plan_state.hpp"
 #include "plan/layout.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"
@@ -101,14 +102,14 @@ event transform(domain kind, direction way, const queue& target, const extents& 
   if (kind == domain::complex && same(access::first(in), access::first(out)) &&
       same(access::second(in), access::second(out))) {
     fields.placement = placement::in_place;
-    return fields.commit(target).compute(way, out);
+    return detail::plan_state::commit(fields, target, way).compute(way, out);
   }
   if (kind == domain::real && access::first(in).handle != nullptr &&
       access::first(in).handle == access::first(out).handle) {
     throw invalid_configuration(
         "the output is the input; for a real transform in place, commit a descriptor");
   }
-  return fields.commit(target).compute(way, in, out);
+  return detail::plan_state::commit(fields, target, way).compute(way, in, out);
 }
 
 }  // namespace

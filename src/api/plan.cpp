@@ -5,22 +5,36 @@
 #include "api/plan_state.hpp"
 #include "api/reclaim.hpp"
 #include "plan/lower.hpp"
+#include "support/access.hpp"
 #include "support/message.hpp"
 
 namespace tilefft {
 namespace detail {
 
-plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context)
+plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
+                       direction first)
     : context_(std::move(context)),
       directions_{{{planner::validate(fields, direction::forward)},
                    {planner::validate(fields, direction::backward)}}} {
   check_device_supports(*context_->device, fields.precision);
-  const bool forward_is_writable = !directions_[0].problem.output.overlapping;
-  build(directions_[forward_is_writable ? 0 : 1]);
+  build(entry_for(writable(first)));
+}
+
+plan plan_state::commit(const any_descriptor& fields, const queue& target, direction first) {
+  auto state = retry_if_out_of_memory([&] {
+    return plan_cache::instance().find<plan_state>(fields, access::impl(target)->context, first);
+  });
+  static_cast<void>(state->task_for(state->writable(first)));
+  return access::make<plan>(std::move(state), target);
+}
+
+direction plan_state::writable(direction preferred) const {
+  if (!entry_for(preferred).problem.output.overlapping) return preferred;
+  return preferred == direction::forward ? direction::backward : direction::forward;
 }
 
 const task& plan_state::task_for(direction way) const {
-  const lazy_task& entry = directions_[way == direction::forward ? 0 : 1];
+  const lazy_task& entry = entry_for(way);
   if (const task* ready = entry.ready.load(std::memory_order_acquire)) return *ready;
   const task& built = retry_if_out_of_memory([&]() -> const task& { return build(entry); });
   plan_cache::instance().trim();

@@ -31,7 +31,7 @@ std::size_t hash_of(const auto& fields) {
 struct plan_cache::entry {
   entry(const key& wanted, const settings& now, std::size_t hash)
       : fields(std::visit([](auto* given) { return decltype(fields)(*given); }, wanted.fields)),
-        context(*wanted.context),
+        context(wanted.context),
         variables(now.begin(), now.end()),
         hash(hash) {}
 
@@ -39,7 +39,7 @@ struct plan_cache::entry {
     const auto equals = [&]<class Fields>(const Fields* given) {
       return std::holds_alternative<Fields>(fields) && std::get<Fields>(fields) == *given;
     };
-    return context == *wanted.context && std::ranges::equal(variables, now) &&
+    return context == wanted.context && std::ranges::equal(variables, now) &&
            std::visit(equals, wanted.fields);
   }
 
@@ -58,14 +58,15 @@ plan_cache& plan_cache::instance() {
   return *cache;
 }
 
-plan_cache::plan_pointer plan_cache::find(const key& wanted, plan_pointer (*build)(const key&)) {
-  const settings now = current_settings(**wanted.context);
+plan_cache::plan_pointer plan_cache::find(const key& wanted,
+                                          const std::function<plan_pointer()>& build) {
+  const settings now = current_settings(*wanted.context);
   const std::size_t hash = std::visit([](auto* given) { return hash_of(*given); }, wanted.fields);
   const auto log = [&](const char* outcome) {
     std::visit(
         [&](auto* given) {
           log_line("plan cache", outcome, " for lengths ", given->lengths, ", batch ",
-                   given->number_of_transforms, " on ", (*wanted.context)->device->id);
+                   given->number_of_transforms, " on ", wanted.context->device->id);
         },
         wanted.fields);
   };
@@ -103,7 +104,7 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted, plan_pointer (*buil
   plan_pointer plan;
   try {
     log("miss");
-    plan = build(wanted);
+    plan = build();
   } catch (...) {
     end_build(nullptr);
     throw;

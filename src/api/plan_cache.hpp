@@ -2,10 +2,10 @@
 
 #include <condition_variable>
 #include <cstddef>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <unordered_map>
 #include <variant>
 
@@ -30,15 +30,13 @@ class plan_cache {
  public:
   static plan_cache& instance();
 
-  /// The cached State, or else a new State(fields, context).
-  template <class State, class Fields>
+  /// The cached State, or else a new State(fields, context, more...).
+  template <class State, class Fields, class... More>
   std::shared_ptr<const State> find(const Fields& fields,
-                                    const std::shared_ptr<runtime::context>& context) {
-    const auto build = [](const key& wanted) -> plan_pointer {
-      return std::make_shared<const State>(*std::get<const Fields*>(wanted.fields),
-                                           *wanted.context);
-    };
-    return std::static_pointer_cast<const State>(find({&fields, &context}, build));
+                                    const std::shared_ptr<runtime::context>& context,
+                                    More... more) {
+    const auto build = [&] { return std::make_shared<const State>(fields, context, more...); };
+    return std::static_pointer_cast<const State>(find({&fields, context}, std::cref(build)));
   }
 
   void set_limits(const plan_cache_limits& limits);
@@ -54,12 +52,12 @@ class plan_cache {
   /// Refers to its parts, so that a hit copies nothing.
   struct key {
     std::variant<const any_descriptor*, const any_convolution_descriptor*> fields;
-    const std::shared_ptr<runtime::context>* context;
+    const std::shared_ptr<runtime::context>& context;
   };
   struct entry;
   using entry_list = std::list<std::shared_ptr<entry>>;
 
-  plan_pointer find(const key& wanted, plan_pointer (*build)(const key&));
+  plan_pointer find(const key& wanted, const std::function<plan_pointer()>& build);
   void unlink(entry_list::iterator place, entry_list& into);
   void drop_if(const auto& condition);
 

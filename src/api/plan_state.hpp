@@ -15,8 +15,12 @@ namespace tilefft::detail {
 /// Both directions of a committed descriptor. Each is built once, when it is first needed.
 class plan_state final : public cached_plan {
  public:
-  /// Validates both directions, and builds the forward one (or the only one that can be written).
-  plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context);
+  /// Validates both directions, and builds `first` (or the other, if only that can be written).
+  plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
+             direction first);
+
+  /// Takes the state from the plan cache, and makes sure that the same direction is built.
+  static plan commit(const any_descriptor& fields, const queue& target, direction first);
 
   /// Throws invalid_configuration if this direction would write overlapping elements.
   [[nodiscard]] const task& task_for(direction way) const;
@@ -31,6 +35,10 @@ class plan_state final : public cached_plan {
     mutable std::atomic<const task*> ready{};
   };
 
+  [[nodiscard]] const lazy_task& entry_for(direction way) const {
+    return directions_[way == direction::forward ? 0 : 1];
+  }
+  [[nodiscard]] direction writable(direction preferred) const;
   const task& build(const lazy_task& entry) const;
 
   std::shared_ptr<runtime::context> context_;

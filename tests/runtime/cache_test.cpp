@@ -86,6 +86,17 @@ TEST_F(plan_cache, CountsADirectionThatIsBuiltLater) {
   EXPECT_TRUE(is_hit(small, target)) << "a plan past the limit must not push the others out";
 }
 
+TEST_F(plan_cache, AOneLineCallBuildsOnlyItsOwnDirection) {
+  complex_descriptor same({4});
+  same.forward_strides = same.backward_strides = {1};
+  same.backward_scale = 0.25;
+  buffer<complex> in(target, noise(4)), out(target, 4);
+  ifft(target, {4}, {0}, in, out).wait();
+  const std::size_t one_direction = get_plan_cache_info().bytes;
+  EXPECT_TRUE(is_hit(same, target));
+  EXPECT_GT(get_plan_cache_info().bytes, one_direction);
+}
+
 TEST_F(plan_cache, MemoryStaysBoundedOverThousandsOfLengths) {
   if (!on_cpu) GTEST_SKIP() << "it measures the host's heap";
   constexpr std::size_t limit = 2 << 20, slack = 256 << 10;
