@@ -6,6 +6,7 @@ endif()
 
 # One file for each subcommand. See command.hpp.
 set(commands
+  cache.cpp
   devices.cpp
   fft.cpp
   plan.cpp)

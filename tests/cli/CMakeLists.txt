@@ -4,7 +4,7 @@ endif()
 
 # The system's Python is the one that the packages of NumPy and SciPy serve.
 find_program(TILEFFT_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(name fft spectrogram)
+foreach(name devices fft spectrogram)
   tilefft_test_run(cli_${name}
     COMMAND ${TILEFFT_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
     ENVIRONMENT TILEFFT_PROGRAM=$<TARGET_FILE:tilefft-cli>)
