@@ -14,6 +14,6 @@ set_target_properties(tilefft PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 
-foreach(folder api cpu gpu math plan runtime)
+foreach(folder api cpu gpu ir math plan runtime)
   add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,5 @@
+target_sources(tilefft PRIVATE
+  builder.cpp
+  index.cpp
+  printer.cpp
+)

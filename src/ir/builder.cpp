@@ -1,0 +1,229 @@
+#include "ir/builder.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "ir/index.hpp"
+
+namespace tilefft::ir {
+
+const node& value::definition() const { return owner->kernel().nodes[id]; }
+
+bool value::is(double number) const {
+  const node& n = definition();
+  return n.is == node::kind::constant &&
+         (is_real(n.type) ? std::bit_cast<double>(n.integer) : static_cast<double>(n.integer)) ==
+             number;
+}
+
+std::size_t builder::node_hash::operator()(const node& n) const {
+  auto hash = static_cast<std::size_t>(n.integer);
+  const auto mix = [&](auto part) { hash = hash * 1000003 + static_cast<std::size_t>(part); };
+  mix(n.what);
+  for (const id operand : n.operands) mix(operand);
+  for (const auto& [addend, multiplier] : n.addends) mix(addend + 31 * multiplier);
+  return hash;
+}
+
+builder::builder(std::string name, int threads) {
+  kernel_.name = std::move(name);
+  kernel_.threads = threads;
+}
+
+value builder::intern(const node& definition) {
+  const auto [entry, added] = known_.try_emplace(definition, static_cast<id>(kernel_.nodes.size()));
+  if (added) kernel_.nodes.push_back(definition);
+  return {this, entry->second};
+}
+
+value builder::integer(std::int64_t number, type of) {
+  const node constant{.type = of, .integer = number};
+  return intern(of == type::index ? with_range(constant, {number, number}) : constant);
+}
+
+value builder::real(double number, type of) {
+  const double rounded = of == type::float32 ? static_cast<float>(number) : number;
+  return intern({.type = of, .integer = std::bit_cast<std::int64_t>(rounded)});
+}
+
+value builder::thread() {
+  return intern({.is = node::kind::thread, .range = {0, kernel_.threads - 1}, .varying = true});
+}
+
+value builder::group() {
+  return intern({.is = node::kind::group, .range = {0, std::numeric_limits<int>::max() - 1}});
+}
+
+int builder::add_argument(ir::argument given) {
+  kernel_.arguments.push_back(given);
+  return static_cast<int>(kernel_.arguments.size()) - 1;
+}
+
+value builder::argument(int number, interval range) {
+  const type of = kernel_.arguments[number].type;
+  return intern(with_range({.is = node::kind::argument, .type = of, .integer = number}, range));
+}
+
+value builder::apply(operation what, value a, value b, value c) {
+  using enum operation;
+  const bool compares = what == less || what == less_equal || what == equal;
+  const type result = compares ? type::boolean : (what == select ? b : a).type();
+  node made{node::kind::apply, result, what, {a.id, b.id, c.id}};
+  for (const value operand : {a, b, c}) {
+    made.varying = made.varying || (operand.id != none && operand.definition().varying);
+  }
+  if (result != type::index) return intern(made);
+  // Of the operations that give an index, only a selection comes this way.
+  return intern(with_range(
+      made, {std::min(b.range().low, c.range().low), std::max(b.range().high, c.range().high)}));
+}
+
+value builder::convert(value from, type to, interval range) {
+  const type was = from.type();
+  if (was == to) return from;
+  if (to == type::index && was == type::int64 && from.definition().is == node::kind::convert) {
+    return convert({this, from.definition().operands[0]}, to, range);
+  }
+  const auto is_narrow = [](type t) { return t == type::half || t == type::bfloat16; };
+  if ((is_narrow(was) || is_narrow(to)) && was != type::float32 && to != type::float32) {
+    from = convert(from, type::float32);
+  }
+  node made{.is = node::kind::convert, .type = to, .operands = {from.id, none, none}};
+  made.varying = from.definition().varying;
+  return intern(with_range(made, range));
+}
+
+int builder::add_array(const array& scalars) {
+  const auto number = std::ranges::find(kernel_.arrays, scalars) - kernel_.arrays.begin();
+  if (number == std::ssize(kernel_.arrays)) kernel_.arrays.push_back(scalars);
+  return static_cast<int>(number);
+}
+
+address builder::locate(int array, value index) {
+  const linear parts = without_remainders(index);
+  linear uniform, varying;
+  for (const auto& term : parts.addends) {
+    (kernel_.nodes[term.first].varying ? varying : uniform).addends.push_back(term);
+  }
+  return {array, make_index(*this, uniform).id, make_index(*this, varying).id, parts.constant};
+}
+
+bool builder::completes_pair(const statement& first, const statement& second) const {
+  address next = first.at;
+  ++next.offset;
+  const auto is_even = [&](id index) {
+    const node& n = kernel_.nodes[index];
+    return (n.is == node::kind::sum || n.is == node::kind::constant) &&
+           std::ranges::all_of(n.addends, [](const auto& term) { return term.second % 2 == 0; });
+  };
+  return first.is == second.is && first.lanes == 1 && first.condition == second.condition &&
+         next == second.at && kernel_.arrays[next.array].pairs && first.at.offset % 2 == 0 &&
+         is_even(next.base) && is_even(next.index);
+}
+
+void builder::add(const statement& next) {
+  kernel_.body.push_back(next);
+  if (next.is != statement::kind::load) first_load_ = kernel_.body.size();
+}
+
+value builder::load(int array, value index, value condition) {
+  const ir::array scalars = kernel_.arrays[array];
+  if (condition.is(0)) return integer(0, scalars.type);
+  const statement next{statement::kind::load, condition.id, locate(array, index)};
+  const read_key key{next.at, condition.id};
+  if (const auto found = reads_.find(key); found != reads_.end()) return found->second;
+
+  // No store lies between the loads that end the body, so any of them can take this one along.
+  std::size_t place = first_load_;
+  while (place < kernel_.body.size() && !completes_pair(kernel_.body[place], next)) ++place;
+  const id lane = place < kernel_.body.size() ? 1 : 0;
+  if (lane == 0) add(next);
+  kernel_.body[place].lanes = lane + 1;
+  const value loaded = intern({.is = node::kind::loaded,
+                               .type = scalars.type,
+                               .operands = {lane, none, none},
+                               .integer = static_cast<std::int64_t>(place),
+                               .varying = true});
+  if (scalars.usage == usage::read_only) reads_.emplace(key, loaded);
+  return loaded;
+}
+
+void builder::store(int array, value index, value stored, value condition) {
+  if (condition.is(0)) return;
+  const statement next{
+      statement::kind::store, condition.id, locate(array, index), 1, {stored.id, none}};
+  if (!kernel_.body.empty() && completes_pair(kernel_.body.back(), next)) {
+    kernel_.body.back().lanes = 2;
+    kernel_.body.back().values[1] = stored.id;
+  } else {
+    add(next);
+  }
+}
+
+void builder::access(statement::kind is, int array, value index, value condition, id operand) {
+  if (!condition.is(0)) add({is, condition.id, locate(array, index), 1, {operand, none}});
+}
+
+void builder::prefetch(int array, value index, value condition) {
+  access(statement::kind::prefetch, array, index, condition);
+}
+
+void builder::wait(int counters, value index, value count, value condition) {
+  access(statement::kind::wait, counters, index, condition, count.id);
+}
+
+void builder::signal(int counters, value index, value condition) {
+  access(statement::kind::signal, counters, index, condition);
+}
+
+void builder::barrier() {
+  add({statement::kind::barrier});
+  reads_.clear();
+}
+
+value operator+(value a, value b) {
+  if (a.type() == type::index) return add_multiple(a, b, 1);
+  if (a.is(0) || b.is(0)) return a.is(0) ? b : a;
+  return a.owner->apply(operation::add, a, b);
+}
+
+value operator-(value a, value b) {
+  if (a.type() == type::index) return add_multiple(a, b, -1);
+  if (a.is(0) || b.is(0)) return a.is(0) ? -b : a;
+  return a.owner->apply(operation::subtract, a, b);
+}
+
+value operator*(value a, value b) {
+  if (a.type() == type::index) return multiply_indices(a, b);
+  if (a.is(0) || b.is(1)) return a;
+  if (b.is(0) || a.is(1)) return b;
+  return b.is(-1) ? -a : a.owner->apply(operation::multiply, a, b);
+}
+
+value operator-(value a) {
+  const node& n = a.definition();
+  if (n.type == type::index) return a * -1;
+  if (a.is(0)) return a;
+  if (n.is == node::kind::constant) return a.owner->real(-std::bit_cast<double>(n.integer), n.type);
+  if (n.is == node::kind::apply && n.what == operation::negate) return {a.owner, n.operands[0]};
+  return a.owner->apply(operation::negate, a);
+}
+
+value operator&&(value a, value b) {
+  if (a.is(0) || b.is(1) || a.id == b.id) return a;
+  if (b.is(0) || a.is(1)) return b;
+  return a.owner->apply(operation::logical_and, a, b);
+}
+
+value operator!(value a) {
+  if (a.is(0) || a.is(1)) return a.owner->boolean(a.is(0));
+  return a.owner->apply(operation::logical_not, a);
+}
+
+value select(value condition, value yes, value no) {
+  if (condition.is(1) || yes.id == no.id) return yes;
+  return condition.is(0) ? no : yes.owner->apply(operation::select, condition, yes, no);
+}
+
+}  // namespace tilefft::ir

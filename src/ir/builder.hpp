@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "ir/kernel.hpp"
+
+namespace tilefft::ir {
+
+class builder;
+
+/// A value of a kernel under construction. Arithmetic on it records new values.
+struct value {
+  builder* owner = nullptr;
+  ir::id id = none;
+
+  /// The reference holds until the next value is made.
+  [[nodiscard]] const node& definition() const;
+  [[nodiscard]] ir::type type() const { return definition().type; }
+  [[nodiscard]] interval range() const { return definition().range; }
+  /// Whether it is a constant equal to `number`.
+  [[nodiscard]] bool is(double number) const;
+};
+
+/// Makes a kernel. Equal values are made once, and what is known of constants and ranges is folded.
+class builder {
+ public:
+  builder(std::string name, int threads);
+  builder(const builder&) = delete;
+  builder& operator=(const builder&) = delete;
+
+  value integer(std::int64_t number, type of = type::index);
+  value real(double number, type of);
+  value boolean(bool truth) { return integer(truth ? 1 : 0, type::boolean); }
+  value thread();
+  value group();
+  int add_argument(ir::argument given);
+  /// An argument that is not a pointer. An index must lie in `range`.
+  value argument(int number, interval range = {});
+
+  /// The operation just as C does it, with nothing folded.
+  value apply(operation what, value a, value b = {}, value c = {});
+  /// A conversion to an index promises that the value lies in `range`.
+  value convert(value from, type to, interval range = {});
+
+  /// The number of this array, which is added unless an equal one is there.
+  int add_array(const array& scalars);
+  value load(int array, value index, value condition);
+  void store(int array, value index, value stored, value condition);
+  void prefetch(int array, value index, value condition);
+  void wait(int counters, value index, value count, value condition);
+  void signal(int counters, value index, value condition);
+  void barrier();
+
+  /// The statements that `body` makes run only where the condition holds.
+  template <class Body>
+  void when(value condition, const Body& body) {
+    if (condition.is(0)) return;
+    if (condition.is(1)) return body();
+    const std::map<read_key, value> outer = reads_;
+    add({statement::kind::begin_branch, condition.id});
+    body();
+    add({statement::kind::end_branch});
+    reads_ = outer;
+  }
+
+  /// The value with this definition.
+  value intern(const node& definition);
+  ir::kernel& kernel() { return kernel_; }
+
+ private:
+  struct node_hash {
+    std::size_t operator()(const node& n) const;
+  };
+  using read_key = std::pair<address, id>;
+
+  address locate(int array, value index);
+  [[nodiscard]] bool completes_pair(const statement& first, const statement& second) const;
+  void add(const statement& next);
+  void access(statement::kind is, int array, value index, value condition, id operand = none);
+
+  ir::kernel kernel_;
+  std::unordered_map<node, id, node_hash> known_;
+  /// The loads from read-only arrays since the last barrier, which later ones reuse.
+  std::map<read_key, value> reads_;
+  /// The first statement of the loads that end the body.
+  std::size_t first_load_ = 0;
+};
+
+// Arithmetic for our own algorithms. On reals it takes x * 0 to be 0, so that padding costs
+// nothing.
+
+value operator+(value a, value b);
+value operator-(value a, value b);
+value operator*(value a, value b);
+value operator-(value a);
+value operator&&(value a, value b);
+value operator!(value a);
+value select(value condition, value yes, value no);
+
+/// A number as a constant of the type of `like`.
+template <class Number>
+value constant_like(value like, Number number) {
+  return is_real(like.type()) ? like.owner->real(static_cast<double>(number), like.type())
+                              : like.owner->integer(static_cast<std::int64_t>(number), like.type());
+}
+
+template <class T>
+concept number = std::is_arithmetic_v<T>;
+
+value operator+(value a, number auto b) { return a + constant_like(a, b); }
+value operator-(value a, number auto b) { return a - constant_like(a, b); }
+value operator-(number auto a, value b) { return constant_like(b, a) - b; }
+value operator*(value a, number auto b) { return a * constant_like(a, b); }
+
+}  // namespace tilefft::ir

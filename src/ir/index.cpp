@@ -1,0 +1,182 @@
+#include "ir/index.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+namespace tilefft::ir {
+namespace {
+
+/// Ranges saturate here, so that adding two never overflows.
+constexpr std::int64_t unbounded = std::int64_t{1} << 61;
+constexpr std::int64_t narrow_limit = std::numeric_limits<std::int32_t>::max();
+
+std::int64_t saturated(std::int64_t x) { return std::clamp(x, -unbounded, unbounded); }
+
+std::int64_t saturated_product(std::int64_t a, std::int64_t b) {
+  std::int64_t product = 0;
+  if (__builtin_mul_overflow(a, b, &product)) return (a < 0) == (b < 0) ? unbounded : -unbounded;
+  return saturated(product);
+}
+
+interval product_range(interval a, interval b) {
+  const auto [low, high] =
+      std::minmax({saturated_product(a.low, b.low), saturated_product(a.low, b.high),
+                   saturated_product(a.high, b.low), saturated_product(a.high, b.high)});
+  return {low, high};
+}
+
+std::int64_t magnitude(interval range) { return std::max(-range.low, range.high); }
+
+std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+void accumulate(linear& total, const linear& more, std::int64_t factor) {
+  total.constant += factor * more.constant;
+  for (const auto& [addend, multiplier] : more.addends) {
+    auto place = std::ranges::lower_bound(total.addends, addend, {}, &terms::value_type::first);
+    if (place == total.addends.end() || place->first != addend) {
+      place = total.addends.insert(place, {addend, 0});
+    }
+    place->second += factor * multiplier;
+    if (place->second == 0) total.addends.erase(place);
+  }
+}
+
+value ranged(operation what, value a, value b, interval range) {
+  if (range.low == range.high) return a.owner->integer(range.low);
+  node result{node::kind::apply, type::index, what, {a.id, b.id, none}};
+  result.varying = a.definition().varying || b.definition().varying;
+  return a.owner->intern(with_range(result, range));
+}
+
+/// index = divisor * whole + rest, where the least that `rest` can be lies in [0, divisor).
+struct division {
+  value whole, rest;
+};
+
+division divide(value index, std::int64_t divisor) {
+  const linear parts = parts_of(index);
+  linear whole, rest{{}, parts.constant};
+  for (const auto& [addend, multiplier] : parts.addends) {
+    if (multiplier % divisor == 0) {
+      whole.addends.emplace_back(addend, multiplier / divisor);
+    } else {
+      rest.addends.emplace_back(addend, multiplier);
+    }
+  }
+  whole.constant = floor_div(make_index(*index.owner, rest).range().low, divisor);
+  rest.constant -= whole.constant * divisor;
+  return {make_index(*index.owner, whole), make_index(*index.owner, rest)};
+}
+
+/// Compares the variable part of a difference with its constant, which many guards then share.
+value compare_with_zero(operation what, value difference) {
+  const linear parts = parts_of(difference);
+  builder& owner = *difference.owner;
+  return owner.apply(what, make_index(owner, {parts.addends}), owner.integer(-parts.constant));
+}
+
+}  // namespace
+
+node with_range(node definition, interval range) {
+  definition.range = range;
+  definition.wide = definition.wide || magnitude(range) > narrow_limit;
+  return definition;
+}
+
+linear parts_of(value index) {
+  const node& n = index.definition();
+  if (n.is == node::kind::sum || n.is == node::kind::constant) return {n.addends, n.integer};
+  return {{{index.id, 1}}, 0};
+}
+
+value make_index(builder& owner, const linear& parts) {
+  if (parts.addends.empty()) return owner.integer(parts.constant);
+  if (parts.constant == 0 && parts.addends.size() == 1 && parts.addends[0].second == 1) {
+    return {&owner, parts.addends[0].first};
+  }
+  node sum{.is = node::kind::sum, .integer = parts.constant, .addends = parts.addends};
+  interval range{parts.constant, parts.constant};
+  std::int64_t largest_partial_sum = std::abs(parts.constant);
+  for (const auto& [addend, multiplier] : parts.addends) {
+    const node& part = value{&owner, addend}.definition();
+    const interval scaled = product_range(part.range, {multiplier, multiplier});
+    range = {saturated(range.low + scaled.low), saturated(range.high + scaled.high)};
+    largest_partial_sum = saturated(largest_partial_sum + magnitude(scaled));
+    sum.varying = sum.varying || part.varying;
+  }
+  sum.wide = largest_partial_sum > narrow_limit;
+  return owner.intern(with_range(sum, range));
+}
+
+value add_multiple(value a, value b, std::int64_t factor) {
+  linear total = parts_of(a);
+  accumulate(total, parts_of(b), factor);
+  return make_index(*a.owner, total);
+}
+
+value multiply_indices(value a, value b) {
+  if (a.definition().is == node::kind::constant) std::swap(a, b);
+  if (b.definition().is == node::kind::constant) {
+    return add_multiple(a.owner->integer(0), a, b.range().low);
+  }
+  return ranged(operation::multiply, a, b, product_range(a.range(), b.range()));
+}
+
+value operator/(value index, std::int64_t divisor) {
+  const auto [whole, rest] = divide(index, divisor);
+  const interval range{0, rest.range().high / divisor};
+  return whole + ranged(operation::divide, rest, index.owner->integer(divisor), range);
+}
+
+value operator%(value index, std::int64_t divisor) {
+  const value rest = divide(index, divisor).rest;
+  if (rest.range().high < divisor) return rest;
+  return ranged(operation::remainder, rest, index.owner->integer(divisor), {0, divisor - 1});
+}
+
+value operator<(value a, value b) {
+  const value difference = a - b;
+  const interval range = difference.range();
+  if (range.high < 0 || range.low >= 0) return a.owner->boolean(range.high < 0);
+  return compare_with_zero(operation::less, difference);
+}
+
+value operator<(value a, std::int64_t b) { return a < a.owner->integer(b); }
+
+value equals(value a, std::int64_t b) {
+  const interval range = a.range();
+  if (b < range.low || b > range.high) return a.owner->boolean(false);
+  if (range.low == range.high) return a.owner->boolean(true);
+  return compare_with_zero(operation::equal, a - b);
+}
+
+value clamp(value index, std::int64_t low, std::int64_t high) {
+  const interval range = index.range();
+  const std::int64_t least = std::clamp(range.low, low, high);
+  if (range.low < low) {
+    index =
+        ranged(operation::max, index, index.owner->integer(low), {low, std::max(low, range.high)});
+  }
+  if (range.high <= high) return index;
+  return ranged(operation::min, index, index.owner->integer(high), {least, high});
+}
+
+linear without_remainders(value index) {
+  const linear parts = parts_of(index);
+  linear total{{}, parts.constant};
+  for (const auto& [addend, multiplier] : parts.addends) {
+    const node& n = value{index.owner, addend}.definition();
+    if (n.is == node::kind::apply && n.what == operation::remainder) {
+      const value whole{index.owner, n.operands[0]};
+      const std::int64_t divisor = n.range.high + 1;
+      accumulate(total, without_remainders(whole), multiplier);
+      accumulate(total, parts_of(whole / divisor), -multiplier * divisor);
+    } else {
+      accumulate(total, {{{addend, 1}}}, multiplier);
+    }
+  }
+  return total;
+}
+
+}  // namespace tilefft::ir

@@ -1,0 +1,39 @@
+#pragma once
+
+// Exact integer arithmetic. An index is kept as a sum of multiples, with a range, so that the
+// addresses of a thread share one base, and guards that cannot fail disappear.
+
+#include "ir/builder.hpp"
+
+namespace tilefft::ir {
+
+/// An index taken apart.
+struct linear {
+  terms addends;
+  std::int64_t constant = 0;
+};
+
+linear parts_of(value index);
+value make_index(builder& owner, const linear& parts);
+
+/// a + factor * b.
+value add_multiple(value a, value b, std::int64_t factor);
+value multiply_indices(value a, value b);
+
+/// The index must not be negative wherever the result is used.
+value operator/(value index, std::int64_t divisor);
+value operator%(value index, std::int64_t divisor);
+
+value operator<(value a, value b);
+value operator<(value a, std::int64_t b);
+value equals(value a, std::int64_t b);
+value clamp(value index, std::int64_t low, std::int64_t high);
+
+/// The same index with each x % n written as x - n * (x / n). Its range is looser, but the digits
+/// of a number that are laid side by side add up to that number again.
+linear without_remainders(value index);
+
+/// The definition of an index that lies in this range.
+node with_range(node definition, interval range);
+
+}  // namespace tilefft::ir

@@ -1,0 +1,144 @@
+#pragma once
+
+// A kernel as plain data: pure values, which have no place of their own, and ordered statements.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tilefft/kernel/trace.hpp>
+
+namespace tilefft::ir {
+
+using id = detail::value_id;
+using detail::operation;
+
+inline constexpr id none = -1;
+
+/// The scalar types in their order, then two that memory does not hold.
+enum class type : std::uint8_t {
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  int64,
+  uint64,
+  half,
+  bfloat16,
+  float32,
+  float64,
+  boolean,
+  /// An exact integer with a known range. It is computed in 32 bits where the range allows.
+  index,
+};
+
+constexpr type type_of(scalar_type scalar) { return static_cast<type>(scalar); }
+constexpr bool is_real(type t) { return t == type::float32 || t == type::float64; }
+
+/// Both ends belong to it.
+struct interval {
+  std::int64_t low = 0, high = 0;
+
+  friend bool operator==(interval, interval) = default;
+};
+
+/// Indices and their multipliers, in the order of their ids.
+using terms = std::vector<std::pair<id, std::int64_t>>;
+
+struct node {
+  enum class kind : std::uint8_t {
+    constant,
+    argument,  ///< Number `integer`.
+    thread,
+    group,
+    apply,
+    convert,
+    sum,     ///< `integer` plus the addends, none of which is a sum or a constant.
+    loaded,  ///< Lane `operands[0]` of the load that is statement number `integer`.
+  };
+
+  kind is = kind::constant;
+  ir::type type = type::index;
+  operation what = operation::add;
+  std::array<id, 3> operands{none, none, none};
+  std::int64_t integer = 0;  ///< A real constant keeps the bits of its double here.
+  terms addends{};
+  interval range{};      ///< Of an index.
+  bool wide = false;     ///< An index that needs 64 bits.
+  bool varying = false;  ///< It may differ between the threads of a group.
+
+  friend bool operator==(const node&, const node&) = default;
+};
+
+/// What the caches should know of the accesses to an array.
+enum class usage : std::uint8_t {
+  plain,
+  read_only,  ///< Nothing writes it while the kernel runs.
+  streaming,  ///< Each element is used once.
+  shared,     ///< Other groups of this launch write it.
+};
+
+/// Scalars in local memory, or from `start` on in the memory that an argument points to.
+struct array {
+  ir::type type = type::float32;
+  int argument = none;  ///< None for local memory.
+  id start = none;
+  ir::usage usage = usage::plain;
+  /// Scalar 0 is aligned for a pair, so that two neighbours can move in one access.
+  bool pairs = true;
+  /// Tells apart arrays whose starts are filled in later.
+  int label = 0;
+
+  friend bool operator==(const array&, const array&) = default;
+};
+
+/// Scalar number base + index + offset of an array. Only `index` differs between threads.
+struct address {
+  int array = none;
+  id base = none, index = none;
+  std::int64_t offset = 0;
+
+  friend auto operator<=>(const address&, const address&) = default;
+};
+
+struct statement {
+  enum class kind : std::uint8_t {
+    load,  ///< Gives 0 where the condition fails.
+    store,
+    prefetch,
+    barrier,
+    begin_branch,
+    end_branch,
+    wait,    ///< Until a counter reaches values[0].
+    signal,  ///< Adds 1 to a counter, once the group's earlier stores can be seen by all.
+  };
+
+  kind is = kind::barrier;
+  id condition = none;
+  address at{};
+  int lanes = 1;
+  std::array<id, 2> values{none, none};
+};
+
+struct argument {
+  ir::type type = type::index;  ///< Unused for a pointer. An index is passed in 64 bits.
+  bool is_pointer = false;
+};
+
+struct kernel {
+  std::string name;
+  int threads = 1;
+  /// How many groups should fit on one compute unit, which limits the registers of a thread.
+  int resident_groups = 1;
+  std::int64_t local_bytes = 0;
+  std::vector<argument> arguments;
+  std::vector<array> arrays;
+  std::vector<node> nodes;
+  std::vector<statement> body;
+};
+
+}  // namespace tilefft::ir
