@@ -4,6 +4,7 @@ target_sources(tilefft PRIVATE
   lower.cpp
   overlap.cpp
   pass.cpp
+  rewrite.cpp
   problem.cpp
   trigonometric.cpp
 )

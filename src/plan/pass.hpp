@@ -51,7 +51,7 @@ enum class map_kind : std::uint8_t {
 
   /// The value times w(a * p * position[other], n), with a = 1 or -1.
   twiddle,
-  /// The value times w(a * p^2, 2n), for p < n, with a = 1 or -1.
+  /// The value times w(p^2, 2n), for p < n.
   chirp,
   /// The half spectrum of n reals as a whole one. Load: next(p) where 2p <= n, without its
   /// imaginary part at 2p = 0 or n; else conj(next(n - p)). Store: next(p) = v where 2p <= n; else
@@ -125,6 +125,12 @@ struct scratch_array {
   [[nodiscard]] std::int64_t count() const;
 };
 
+/// The spectrum of the chirp of length n, wrapped to `padded` points. With c = padded / rows, bin
+/// k1 + rows * k2 is element k1 * c + k2.
+struct chirp_table {
+  std::int64_t n, padded, rows;
+};
+
 /// Everything that one call does. A program for an empty batch has no passes.
 struct program {
   scalar_type precision = scalar_type::float32;
@@ -135,6 +141,7 @@ struct program {
   /// A back end takes the batch in pieces to keep its workspace within this many bytes. It throws
   /// invalid_configuration, with the least that would do, if one transform needs more.
   std::optional<std::size_t> max_workspace_bytes{};
+  std::vector<chirp_table> chirps{};
 };
 
 /// A packed array whose dimensions lie in memory in the same order as those of `like`.
