@@ -1,1 +1,32 @@
-target_sources(tilefft PRIVATE executable.cpp)
+set(sources
+  axis_choices.cpp
+  butterflies.cpp
+  butterfly_stage.cpp
+  callback_trace.cpp
+  copy_stage.cpp
+  cost.cpp
+  cut_choices.cpp
+  executable.cpp
+  explain.cpp
+  kernel_scope.cpp
+  kernel_writer.cpp
+  launch_choices.cpp
+  local_layout.cpp
+  recipe.cpp
+  schedule.cpp
+  search.cpp
+  side_access.cpp
+  tables.cpp
+  tile.cpp
+  tile_choices.cpp
+  tile_context.cpp
+  tile_work.cpp
+  timing.cpp
+)
+
+target_sources(tilefft PRIVATE ${sources})
+
+# This code runs once for a plan, so more optimisation would cost build time and gain nothing. The
+# butterflies only record IR here, and need not be unrolled.
+set_source_files_properties(${sources} TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(butterflies.cpp TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O0)

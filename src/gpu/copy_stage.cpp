@@ -1,0 +1,183 @@
+// A real signal of length 2m is transformed as the m points z[j] = x[2j] + i x[2j + 1]. With Z
+// their transform, E = Z[k] + conj(Z[-k]) and O = -i (Z[k] - conj(Z[-k])) are twice the transforms
+// of the even and the odd samples, so that with w = w(k, 2m):
+//   2 X[k] = E + w O,   2 X[m - k] = conj(E - w O).
+// Where the tile has more axes, -k and m - k mirror the positions on those too.
+
+#include <numeric>
+
+#include "gpu/stages.hpp"
+#include "ir/index.hpp"
+
+namespace tilefft::gpu {
+namespace {
+
+using ir::value;
+using position = tile_context::position;
+using values = tile_context::values;
+
+/// The positions of a box, numbered in the order of a side's memory.
+class sweep {
+ public:
+  sweep(const tile_context& tile, const planner::side& way, const shape& extents)
+      : tile_(tile), order_(dimensions_by_speed(way)) {
+    for (const int d : order_) extents_.push_back(extents[d]);
+  }
+
+  template <class Read, class Finish>
+  void run(std::int64_t together, const Read& read, const Finish& finish) const {
+    const std::int64_t count =
+        std::accumulate(extents_.begin(), extents_.end(), std::int64_t{1}, std::multiplies<>());
+    tile_.share(
+        count, together, [&](value number, value guard) { return read(at(number), guard); },
+        [&](value number, const values& x) { finish(at(number), x); });
+  }
+
+ private:
+  [[nodiscard]] position at(value number) const {
+    const std::vector<value> digits = digits_of(number, extents_);
+    position result(order_.size());
+    for (std::size_t i = 0; i < order_.size(); ++i) result[order_[i]] = digits[i];
+    return result;
+  }
+
+  const tile_context& tile_;
+  std::vector<int> order_;
+  shape extents_;
+};
+
+/// Bin k of a half spectrum, and bin m - k.
+struct bin_pair {
+  position bin, mirror;
+  /// The mirror as a point of the packed transform, whose period is m.
+  position wrapped;
+  value k;
+};
+
+/// Visits each pair of bins once. Where m is even, the bins m / 2 are visited alone.
+template <class Read, class Finish>
+void for_each_pair(const tile_context& tile, const planner::side& way, const Read& read,
+                   const Finish& finish) {
+  const int axis = tile.step.axes.front();
+  const std::int64_t m = tile.box.extents[axis];
+  for (const bool alone : {false, true}) {
+    shape extents = tile.box.extents;
+    extents[axis] = alone ? 1 - m % 2 : (m + 1) / 2;
+    const auto pair_at = [&](position at) {
+      if (alone) at[axis] = at[axis] + m / 2;
+      bin_pair pair{at, at, at, at[axis]};
+      for (const int d : tile.step.axes) {
+        const value mirror = tile.box.extents[d] - at[d];
+        pair.wrapped[d] = select(equals(at[d], 0), tile.scope.code.integer(0), mirror);
+        pair.mirror[d] = d == axis ? mirror : pair.wrapped[d];
+      }
+      return pair;
+    };
+    sweep(tile, way, extents)
+        .run(
+            points_in_flight / 2,
+            [&](const position& at, value guard) { return read(pair_at(at), guard); },
+            [&](const position& at, const values& x) { finish(pair_at(at), x, alone); });
+  }
+}
+
+complex_value pairing_root(const tile_context& tile, value k, value guard) {
+  return tile.scope.root(k, 1, 0, tile.step.extents[tile.step.axes.front()], guard);
+}
+
+void unpack_spectrum(const tile_context& tile) {
+  const auto read = [&](const bin_pair& pair, value guard) {
+    return values{tile.read_local(tile.slot(pair.bin, true, guard), guard),
+                  tile.read_local(tile.slot(pair.wrapped, true, guard), guard),
+                  pairing_root(tile, pair.k, guard)};
+  };
+  const auto finish = [&](const bin_pair& pair, const values& x, bool alone) {
+    const complex_value even = x[0] + conj(x[1]);
+    const complex_value odd = times_i(conj(x[1]) - x[0]) * x[2];
+    const value half = tile.scale * 0.5, always = tile.scope.always();
+    tile.store.write(tile.in_pass(pair.bin, always), scaled(even + odd, half));
+    if (!alone) tile.store.write(tile.in_pass(pair.mirror, always), scaled(conj(even - odd), half));
+  };
+  for_each_pair(tile, tile.step.store, read, finish);
+}
+
+void pack_spectrum(const tile_context& tile) {
+  const int axis = tile.step.axes.front();
+  // Bins 0 and m count only with the part that a real signal would give them.
+  const auto symmetric = [&](const position& bin, position twin, value is_edge, value guard) {
+    const complex_value v = tile.load.read(tile.in_pass(bin, guard));
+    if (tile.step.axes.size() == 1) {
+      return complex_value{v.re, select(is_edge, tile.scope.real(0), v.im)};
+    }
+    twin[axis] = bin[axis];
+    const complex_value other = tile.load.read(tile.in_pass(twin, guard && is_edge));
+    return select(is_edge, scaled(v + conj(other), 0.5), v);
+  };
+  const auto read = [&](const bin_pair& pair, value guard) {
+    const value is_edge = equals(pair.k, 0);
+    return values{symmetric(pair.bin, pair.mirror, is_edge, guard),
+                  symmetric(pair.mirror, pair.bin, is_edge, guard)};
+  };
+  const auto finish = [&](const bin_pair& pair, const values& x, bool alone) {
+    const value always = tile.scope.always();
+    const complex_value even = x[0] + conj(x[1]);
+    const complex_value odd = times_i(x[0] - conj(x[1])) * conj(pairing_root(tile, pair.k, always));
+    // The conjugates of Z[k] and Z[m - k], since the stages transform forward.
+    tile.write_local(tile.slot(pair.bin, false, always), conj(even + odd), always);
+    if (alone) return;
+    const value has_mirror = !equals(pair.k, 0);
+    tile.write_local(tile.slot(pair.mirror, false, has_mirror), even - odd, has_mirror);
+  };
+  for_each_pair(tile, tile.step.load, read, finish);
+}
+
+}  // namespace
+
+void write_copy_in(const tile_context& tile) {
+  if (tile.step.real && tile.step.way == direction::backward) return pack_spectrum(tile);
+  const value always = tile.scope.always();
+  sweep(tile, tile.step.load, tile.box.extents)
+      .run(
+          points_in_flight,
+          [&](const position& at, value guard) {
+            return values{tile.fetch(tile.in_pass(at, guard))};
+          },
+          [&](const position& at, const values& x) {
+            tile.write_local(tile.slot(at, false, always), x[0], always);
+          });
+}
+
+void write_copy_out(const tile_context& tile) {
+  if (tile.step.real && tile.step.way == direction::forward) return unpack_spectrum(tile);
+  sweep(tile, tile.step.store, tile.box.extents)
+      .run(
+          points_in_flight,
+          [&](const position& at, value guard) {
+            return values{tile.read_local(tile.slot(at, true, guard), guard)};
+          },
+          [&](const position& at, const values& x) {
+            tile.deliver(tile.in_pass(at, tile.scope.always()), x[0]);
+          });
+}
+
+void write_prefetch(const tile_context& tile) {
+  constexpr std::int64_t sector_bytes = 32;
+  const planner::side& way = tile.step.load;
+  shape extents = tile.box.extents;
+  if (tile.step.real && tile.step.way == direction::forward) extents[tile.step.axes.front()] *= 2;
+  const int fastest = dimensions_by_speed(way).front();
+  const std::int64_t skip =
+      std::max<std::int64_t>(1, sector_bytes / static_cast<std::int64_t>(size_of(way.element)) /
+                                    memory_rank(way, fastest));
+  extents[fastest] = (extents[fastest] + skip - 1) / skip;
+  sweep(tile, way, extents)
+      .run(
+          1,
+          [&](position at, value guard) {
+            at[fastest] = at[fastest] * skip;
+            return values{tile.load.read(tile.in_pass(at, guard))};
+          },
+          [](const position& /*at*/, const values& /*x*/) {});
+}
+
+}  // namespace tilefft::gpu

@@ -1,0 +1,101 @@
+#include "gpu/cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/schedule.hpp"
+
+namespace tilefft::gpu {
+namespace {
+
+constexpr double sector = 32, line = 128;
+
+/// The blocks of this size that runs touch, for each byte that is wanted.
+double blocks_per_byte(double run, double alignment, double block) {
+  if (run <= alignment && alignment <= block) return 1 / run;
+  return (run + block - std::min(alignment, block)) / block / run;
+}
+
+/// The share of so many bytes that has left the cache by the time it is wanted again.
+double miss_rate(double bytes, double room) {
+  const double ratio = bytes / room, power = ratio * ratio * ratio;
+  return power / (1 + power);
+}
+
+}  // namespace
+
+int registers_available(const device_limits& limits, int threads, int resident) {
+  // A unit has four parts, each with its own registers for whole sets of threads in lockstep.
+  const int part = 4 * limits.lockstep_threads;
+  const int shares = (threads * resident + part - 1) / part * part;
+  return std::min(255, limits.unit_registers / shares / 8 * 8);
+}
+
+double pass_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
+                 const cost_weights& w) {
+  const int lockstep = limits.lockstep_threads;
+  const bool fused = setting.count > 1;
+  const double per_unit = work.tiles / limits.compute_units;
+  const double together = std::clamp<double>(std::ceil(per_unit), 1, setting.resident);
+
+  double issue = 0, serial = 0, local = 0;
+  for (const stage_work& s : work.stages) {
+    const double each = s.arithmetic * (work.is_double ? w.double_arithmetic : w.arithmetic) +
+                        s.accesses * w.access + s.indexing * w.indexing + w.round;
+    const int sets = (s.items + lockstep - 1) / lockstep;
+    const int rounds = (s.items + setting.threads - 1) / setting.threads;
+    issue += sets * each;
+    serial += rounds * each;
+    local += static_cast<double>(sets) * lockstep * s.cache_bytes * w.local_byte;
+  }
+  const double short_of =
+      1 - (registers_available(limits, setting.threads, setting.resident) - work.data_registers) /
+              (w.spare_registers * (work.is_double ? 1.5 : 1));
+  issue *= 1 + w.tight_registers * std::max(0.0, short_of) + w.long_code * serial / 100;
+  const auto room = static_cast<double>(local_room(limits, setting.resident));
+  if (static_cast<double>(work.local_bytes) * 1.06 > room) local *= 1 + w.unpadded;
+
+  const double cache = w.cache_share * static_cast<double>(limits.cache_bytes) + 1;
+  const double outer = miss_rate((work.load.bytes + work.store.bytes) * work.tiles, cache);
+  const double inner = std::min(
+      outer,
+      w.fused_miss +
+          miss_rate(2.0 * static_cast<double>(setting.piece_bytes) * (setting.count - 1), cache));
+  double memory = 0, transfer = 0;
+  for (const bool is_load : {true, false}) {
+    const traffic& t = is_load ? work.load : work.store;
+    const bool is_outer = setting.index == (is_load ? 0 : setting.count - 1);
+    const double waste =
+        (is_load ? w.short_load : w.short_store) +
+        (t.tile_alignment < sector ? (is_load ? w.misaligned_load : w.misaligned_store) : 0);
+    memory += t.bytes * w.memory_byte * (is_outer ? outer : inner) * (1 + waste / t.tile_run);
+    const double lines = t.bytes * blocks_per_byte(t.access_run, t.access_alignment, line);
+    // The first level of the cache joins what a tile reads, but passes on each write as it comes.
+    const double sectors = is_load && is_outer
+                               ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
+                               : blocks_per_byte(t.access_run, t.access_alignment, sector);
+    transfer += t.bytes * sectors * sector * w.cache_byte * (is_load ? 1 : w.cache_store) +
+                lines * w.cache_line;
+    local += t.bytes * w.local_byte + lines * w.local_line;
+  }
+  const double first_level = 1.125 * static_cast<double>(limits.unit_local_bytes) -
+                             together * static_cast<double>(work.local_bytes);
+  transfer += work.table_bytes * w.cache_byte *
+              miss_rate(work.table_bytes, w.table_miss * std::max(first_level, line));
+
+  const double waiting =
+      (w.latency + w.own_memory * (memory + transfer)) * (setting.prefetch ? w.prefetched : 1);
+  const double alone = waiting + (fused ? w.fused_latency : 0) +
+                       w.stage_latency * static_cast<double>(work.stages.size()) +
+                       w.serial * serial + w.own_compute * (issue + local);
+  double sum = 0;
+  const double busy = std::min(1.0, per_unit);  // Idle units leave their share of memory to others.
+  for (const double demand : {memory * busy, transfer, issue + w.group, local, alone / together}) {
+    sum += std::pow(demand, w.sharpness);
+  }
+  const double period = std::pow(sum, 1 / w.sharpness);
+  const double waves = std::max(together, per_unit + w.tail * together / setting.count);
+  return (w.launch * (fused ? 2.0 / setting.count : 1) + waves * period) / 1000;
+}
+
+}  // namespace tilefft::gpu

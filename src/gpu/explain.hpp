@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "gpu/schedule.hpp"
+
+namespace tilefft::gpu {
+
+/// For each launch and pass: its threads, tile, radices and memory traffic, as lines of text.
+std::string explain(const schedule& plan);
+
+}  // namespace tilefft::gpu

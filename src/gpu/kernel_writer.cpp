@@ -1,0 +1,212 @@
+// A fused launch runs in periods. In period t, its first groups run the first pass on piece t, the
+// next ones the second pass on piece t - lag, and so on. Groups start in the order of their
+// numbers, so whatever a group waits for is already running or done.
+
+#include "gpu/kernel_writer.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "gpu/stages.hpp"
+#include "ir/index.hpp"
+#include "ir/printer.hpp"
+#include "math/factor.hpp"
+#include "plan/layout.hpp"
+
+namespace tilefft::gpu {
+namespace {
+
+using ir::value;
+using planner::array_role;
+using source = argument_source::kind;
+
+constexpr ir::interval any_count{1, planner::max_elements};
+
+class kernel_writer {
+ public:
+  kernel_writer(kernel_scope& scope, const launch& run, const device_limits& limits)
+      : scope_(scope),
+        code_(scope.code),
+        run_(run),
+        limits_(limits),
+        zero_(code_.integer(0)),
+        piece_(zero_),
+        piece_start_(run.passes.front().extents.size(), zero_) {}
+
+  void write() {
+    if (!run_.is_fused()) return write_tile(0, code_.group());
+    const std::int64_t period = run_.groups_per_piece();
+    const value pieces =
+        scope_.scalar({source::pieces}, ir::type::index, {1, code_.group().range().high});
+    const value place = code_.group() % period;
+    std::int64_t first = 0;
+    for (std::size_t p = 0; p < run_.passes.size(); ++p) {
+      const std::int64_t count = run_.groups(p, run_.plan.tiles[p]);
+      const value piece = code_.group() / period - static_cast<std::int64_t>(p) * run_.lag;
+      code_.when(!(place < first) && place < first + count && !(piece < 0) && piece < pieces, [&] {
+        enter_piece(clamp(piece, 0, planner::max_elements));
+        write_tile(p, clamp(place - first, 0, count - 1));
+      });
+      first += count;
+    }
+  }
+
+ private:
+  /// Numbers the cells of a grid over a pass in the order of memory, and gives each dimension's
+  /// cell. The open dimension comes last, so that its count is not needed.
+  [[nodiscard]] std::vector<value> cells(value number, const planner::pass& step,
+                                         const shape& counts, bool has_open) const {
+    const int open = has_open ? scope_.plan.open_dimension : -1;
+    std::vector<int> order = dimensions_by_speed(step.load);
+    std::ranges::stable_sort(order, {}, [&](int d) {
+      return std::pair(d == open, std::min(memory_rank(step.load, d), memory_rank(step.store, d)));
+    });
+    std::vector<value> cell(order.size());
+    for (const int d : order) {
+      cell[d] = d == open ? number : number % counts[d];
+      number = number / counts[d];
+    }
+    return cell;
+  }
+
+  void enter_piece(value piece) {
+    const planner::pass& step = run_.passes.front();
+    shape counts(step.extents.size(), 1);
+    for (int d = 0; d < std::ssize(counts); ++d) {
+      if (run_.divides(d)) counts[d] = math::ceil_div(step.extents[d], run_.piece[d]);
+    }
+    piece_ = piece;
+    piece_start_ = cells(piece, step, counts, true);
+    for (std::size_t d = 0; d < counts.size(); ++d)
+      piece_start_[d] = piece_start_[d] * run_.piece[d];
+  }
+
+  /// `may_miss` allows a number past the last tile, whose room is then 0.
+  [[nodiscard]] tile_origin origin_of(std::size_t p, value number, bool may_miss) const {
+    const planner::pass& step = run_.passes[p];
+    const tile_plan& plan = run_.plan.tiles[p];
+    const shape box = run_.box(p);
+    shape counts(box.size(), 1);
+    for (int d = 0; d < std::ssize(box); ++d) {
+      if (!is_transformed(step, d)) counts[d] = math::ceil_div(box[d], plan.width(d));
+    }
+    tile_origin origin{cells(number, step, counts, !run_.is_fused()), {}};
+    for (int d = 0; d < std::ssize(box); ++d) {
+      const std::int64_t width = plan.width(d);
+      const value within_box = origin.first[d] * width;
+      origin.first[d] = piece_start_[d] + within_box;
+      const bool open = d == scope_.plan.open_dimension;
+      value room = code_.integer(width);
+      if (open ? may_miss || (run_.is_fused() ? box[d] : 1) * width > 1
+               : step.extents[d] % box[d] != 0 || box[d] % width != 0) {
+        const value end = open ? scope_.scalar({source::round_extent}, ir::type::index, any_count)
+                               : code_.integer(step.extents[d]);
+        room = clamp(end - origin.first[d], 0, width);
+      }
+      if (run_.divides(d) && box[d] % width != 0) {
+        const value in_piece = clamp(box[d] - within_box, 0, width);
+        room = select(in_piece < room, in_piece, room);
+      }
+      origin.room.push_back(room);
+    }
+    return origin;
+  }
+
+  /// A ring of scratch holds each piece at the start of a slot.
+  [[nodiscard]] side_access access(const planner::side& way, ir::usage usage) const {
+    value shift = zero_;
+    if (way.role == array_role::scratch && scope_.plan.scratch[way.index].slot_elements > 0) {
+      shift = piece_ % run_.slots * scope_.plan.scratch[way.index].slot_elements;
+      for (std::size_t d = 0; d < way.strides.size(); ++d) {
+        shift = shift - piece_start_[d] * way.strides[d];
+      }
+    }
+    return {scope_, way, usage, shift};
+  }
+
+  [[nodiscard]] int counters() const {
+    const int workspace = scope_.pointer({source::array, static_cast<int>(array_role::scratch)});
+    return code_.add_array({ir::type::int32, workspace, ir::none, ir::usage::shared});
+  }
+  [[nodiscard]] value counter(value piece, std::size_t p) const {
+    return piece * run_.passes.size() + p;
+  }
+  [[nodiscard]] value is_leader() const { return equals(code_.thread(), run_.plan.threads - 1); }
+
+  void wait_for(value piece, std::size_t p) const {
+    code_.wait(counters(), counter(piece, p), code_.integer(run_.groups(p, run_.plan.tiles[p])),
+               is_leader() && !(piece < 0));
+  }
+
+  void write_tile(std::size_t p, value number) const {
+    const planner::pass& step = run_.passes[p];
+    const bool first = p == 0, last = p + 1 == run_.passes.size();
+    const bool is_constant = step.load.role == array_role::input && !scope_.plan.in_place;
+    const side_access load = access(step.load, !first                ? ir::usage::shared
+                                               : run_.plan.stream_in ? ir::usage::streaming
+                                               : is_constant         ? ir::usage::read_only
+                                                                     : ir::usage::plain);
+    const side_access store =
+        access(step.store, last && run_.plan.stream_out ? ir::usage::streaming : ir::usage::plain);
+    const std::int64_t room =
+        local_room(limits_, run_.plan.resident) / point_bytes(scope_.plan.precision);
+    const tile_context tile(scope_, step, run_.plan.tiles[p], room, origin_of(p, number, false),
+                            load, store);
+
+    // The first pass may not store into a slot until the piece before it there has been read.
+    const bool reuses_slot = first && run_.slots > 0;
+    const std::size_t stages = tile.box.stages.size();
+    if (!first) wait_for(piece_, p - 1);
+    if (reuses_slot && stages == 1) wait_for(piece_ - run_.slots, run_.passes.size() - 1);
+    if (!first || (reuses_slot && stages == 1)) code_.barrier();
+    for (std::size_t s = 0; s < stages; ++s) {
+      switch (tile.box.stages[s].is) {
+        case stage::kind::copy_in: write_copy_in(tile); break;
+        case stage::kind::copy_out: write_copy_out(tile); break;
+        default: write_butterflies(tile, s);
+      }
+      if (s == 0 && run_.plan.prefetch && !run_.is_fused()) prefetch_successor(number, load, room);
+      if (s + 1 == stages) break;
+      if (s == 0 && reuses_slot) wait_for(piece_ - run_.slots, run_.passes.size() - 1);
+      code_.barrier();
+    }
+    if (run_.is_fused() && (!last || run_.slots > 0)) {
+      code_.barrier();
+      code_.signal(counters(), counter(piece_, p), is_leader());
+    }
+  }
+
+  /// The group that takes this one's place is about one full device further on.
+  void prefetch_successor(value number, const side_access& load, std::int64_t room) const {
+    const side_access ahead = load.prefetching();
+    const value successor = number + limits_.compute_units * run_.plan.resident;
+    write_prefetch({scope_, run_.passes.front(), run_.plan.tiles.front(), room,
+                    origin_of(0, successor, true), ahead, ahead});
+  }
+
+  kernel_scope& scope_;
+  ir::builder& code_;
+  const launch& run_;
+  const device_limits& limits_;
+  value zero_, piece_;
+  std::vector<value> piece_start_;
+};
+
+}  // namespace
+
+written_program::written_program(const schedule& plan, const device_limits& limits,
+                                 const ir::dialect& language, bool aligned) {
+  std::deque<kernel_scope> scopes;
+  for (const launch& run : plan.launches) {
+    kernel_writer(scopes.emplace_back(plan, run, tables, aligned), run, limits).write();
+  }
+  tables.place();
+  for (kernel_scope& scope : scopes) {
+    const ir::kernel& code = scope.code.kernel();
+    kernels.push_back({{code.name, print(code, language), code.threads,
+                        static_cast<std::size_t>(code.local_bytes)},
+                       std::move(scope.arguments)});
+  }
+}
+
+}  // namespace tilefft::gpu

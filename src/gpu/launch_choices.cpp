@@ -1,0 +1,172 @@
+#include "gpu/launch_choices.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "math/factor.hpp"
+
+namespace tilefft::gpu {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+constexpr std::int64_t usual_piece_kib = 1024;
+/// The registers that a thread needs beside those of its butterfly.
+constexpr int least_spare_registers = 22;
+constexpr int most_groups = 16;
+/// More points to a thread than this only make a kernel long, and slow to compile.
+constexpr std::int64_t most_points_per_thread = 64;
+
+/// All that the choices for a launch depend on.
+shape signature(const frame& passes) {
+  shape key = passes.piece;
+  for (const planner::pass& step : passes.passes) {
+    key.insert(key.end(), {-1, step.real ? 1 : 0, step.filter ? 1 : 0, static_cast<int>(step.way)});
+    key.insert(key.end(), step.axes.begin(), step.axes.end());
+    for (int d = 0; d < std::ssize(step.extents); ++d) {
+      key.insert(key.end(), {step.extents[d], step_size(step.load, d), step_size(step.store, d)});
+    }
+    for (const planner::side* way : {&step.load, &step.store}) {
+      key.insert(key.end(),
+                 {std::ssize(way->maps), static_cast<std::int64_t>(size_of(way->element))});
+    }
+  }
+  return key;
+}
+
+/// The thread counts that share some stage evenly, in few rounds.
+std::vector<int> thread_choices(const tile_work& work, const device_limits& limits) {
+  std::vector<int> counts;
+  int fewest_items = std::numeric_limits<int>::max();
+  for (const stage_work& s : work.stages) fewest_items = std::min(fewest_items, s.items);
+  for (const stage_work& s : work.stages) {
+    for (int rounds = 1; rounds <= 4; ++rounds) {
+      const auto threads = static_cast<int>(
+          math::round_up(math::ceil_div(s.items, rounds), limits.lockstep_threads));
+      if (threads > 2 * fewest_items + limits.lockstep_threads) continue;
+      counts.push_back(std::min(threads, limits.max_group_threads));
+    }
+  }
+  std::ranges::sort(counts);
+  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+  return counts;
+}
+
+bool is_short_enough(const tile_work& work, int threads, scalar_type precision) {
+  return work.local_bytes <= most_points_per_thread * threads * point_bytes(precision);
+}
+
+}  // namespace
+
+launch_choices::launch_choices(scalar_type precision, const device_limits& limits,
+                               const cost_weights& weights, axis_choices& axes, std::size_t count)
+    : precision_(precision), limits_(limits), weights_(weights), axes_(axes), count_(count) {}
+
+int launch_choices::most_resident(const tile_work& work, int threads) const {
+  int resident = std::min(most_groups, limits_.unit_threads / threads);
+  const int needed =
+      std::max(work.data_registers, 16) + least_spare_registers * (work.is_double ? 3 : 2) / 2;
+  while (resident > 0 && (work.local_bytes > local_room(limits_, resident) ||
+                          needed > registers_available(limits_, threads, resident))) {
+    --resident;
+  }
+  return resident;
+}
+
+std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) const {
+  std::vector<launch_choice> choices;
+  for (const auto& [plan, work] : tile_choices(passes, 0, precision_, limits_, axes_)) {
+    double least = never;
+    pass_setting best;
+    for (const int threads : thread_choices(work, limits_)) {
+      if (!is_short_enough(work, threads, precision_)) continue;
+      const int most = most_resident(work, threads);
+      for (int resident = most; resident > 0 && resident >= most - 1; --resident) {
+        pass_setting setting{threads, resident};
+        setting.prefetch =
+            limits_.has_prefetch && resident == 1 && work.tiles > limits_.compute_units;
+        const double time = pass_time(work, setting, limits_, weights_);
+        if (time < least) std::tie(least, best) = std::pair(time, setting);
+      }
+    }
+    if (least == never) continue;
+    choices.push_back({least,
+                       {.tiles = {plan},
+                        .threads = best.threads,
+                        .resident = best.resident,
+                        .prefetch = best.prefetch}});
+  }
+  return choices;
+}
+
+std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes) const {
+  // Fusing pays only if the data passes the cache, and a few pieces do not.
+  if (passes.piece_bytes * passes.pieces() < limits_.cache_bytes / 2 ||
+      passes.piece_bytes > limits_.cache_bytes / 3) {
+    return {};
+  }
+  const int count = static_cast<int>(passes.passes.size());
+  std::vector<std::vector<tile_choice>> tiles;
+  for (int p = 0; p < count; ++p)
+    tiles.push_back(tile_choices(passes, p, precision_, limits_, axes_));
+
+  std::vector<launch_choice> choices;
+  for (const int sets : {4, 5, 6, 8, 10, 12, 16, 32}) {
+    const int threads = sets * limits_.lockstep_threads;
+    if (threads > limits_.max_group_threads) break;
+    // For each number of resident groups, the best tile of each pass.
+    using best_tile = std::pair<double, const tile_choice*>;
+    std::vector best(most_groups + 1, std::vector<best_tile>(count, {never, nullptr}));
+    for (int p = 0; p < count; ++p) {
+      for (const tile_choice& choice : tiles[p]) {
+        const int items = std::ranges::min(choice.work.stages, {}, &stage_work::items).items;
+        if (2 * items < threads || items > 4 * threads ||
+            !is_short_enough(choice.work, threads, precision_))
+          continue;
+        const int most = most_resident(choice.work, threads);
+        for (int resident = most; resident > 0 && 2 * resident >= most; --resident) {
+          const pass_setting setting{threads, resident, p, count, passes.piece_bytes};
+          const double time = pass_time(choice.work, setting, limits_, weights_);
+          if (time < best[resident][p].first) best[resident][p] = {time, &choice};
+        }
+      }
+    }
+    for (int resident = 1; resident <= most_groups; ++resident) {
+      launch_choice choice{0,
+                           {.tiles = {},
+                            .threads = threads,
+                            .resident = resident,
+                            .piece_kib = usual_piece_kib,
+                            .stream_in = true,
+                            .stream_out = true}};
+      double groups = 0;
+      for (const auto& [time, tile] : best[resident]) {
+        choice.microseconds += time;
+        if (tile == nullptr) break;
+        choice.plan.tiles.push_back(tile->plan);
+        groups += tile->work.tiles / static_cast<double>(passes.pieces());
+      }
+      if (choice.microseconds == never) continue;
+      // A pass must lead the next by more than the groups that run at one time.
+      const double pieces_at_once = limits_.compute_units * resident / groups;
+      choice.plan.lag_kib = static_cast<std::int64_t>(
+          1.25 * pieces_at_once * static_cast<double>(passes.piece_bytes) / 1024);
+      choices.push_back(std::move(choice));
+    }
+  }
+  return choices;
+}
+
+const std::vector<launch_choice>& launch_choices::of(const planner::program& whole,
+                                                     std::size_t first, std::size_t count) {
+  const frame passes(whole, first, count, usual_piece_kib);
+  const auto [entry, added] = known_.try_emplace(signature(passes));
+  std::vector<launch_choice>& choices = entry->second;
+  if (!added || (count > 1 && !limits_.groups_can_wait)) return choices;
+  choices = count == 1 ? for_one_pass(passes) : for_fused_passes(passes);
+  std::ranges::stable_sort(choices, {}, &launch_choice::microseconds);
+  choices.resize(std::min(choices.size(), count_));
+  return choices;
+}
+
+}  // namespace tilefft::gpu

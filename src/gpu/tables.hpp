@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "ir/builder.hpp"
+#include "math/prime_tables.hpp"
+
+namespace tilefft::gpu {
+
+/// The constants that the kernels of one program read, laid one after another in one allocation.
+/// A table grows to the highest index that any kernel can give it.
+class table_set {
+ public:
+  /// Tells tables apart: any name, and the numbers that decide the contents.
+  using key = std::pair<std::string_view, std::vector<std::int64_t>>;
+  /// Makes the first so many scalars of a table.
+  using maker = std::function<std::vector<double>(std::int64_t)>;
+
+  /// Scalar `index` of a table, as a kernel reads it through its pointer argument `pointer`.
+  ir::value read(int pointer, const key& name, ir::type type, const maker& make, ir::value index,
+                 ir::value guard);
+
+  /// Fixes the tables' places, once all kernels are written and before any is printed.
+  void place();
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] std::vector<std::byte> contents() const;
+
+ private:
+  struct table {
+    ir::type type;
+    maker make;
+    std::int64_t scalars = 0;
+    std::size_t first_byte = 0;
+    std::vector<std::pair<ir::builder*, int>> views{};
+  };
+
+  std::map<key, table> tables_;
+  std::size_t bytes_ = 0;
+};
+
+/// Complex numbers as their parts in turn.
+std::vector<double> interleaved(const math::table& values);
+
+}  // namespace tilefft::gpu

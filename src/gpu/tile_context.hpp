@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "gpu/local_layout.hpp"
+#include "gpu/side_access.hpp"
+#include "gpu/tile.hpp"
+
+namespace tilefft::gpu {
+
+/// Which tile a group has. For each dimension: its first position, and how many from there on
+/// lie within the pass.
+struct tile_origin {
+  std::vector<ir::value> first, room;
+};
+
+/// One group's tile, as its stages see it: the ways to global and to local memory.
+class tile_context {
+ public:
+  /// A position within the tile, for each dimension.
+  using position = std::vector<ir::value>;
+  using values = std::vector<complex_value>;
+
+  tile_context(kernel_scope& scope, const planner::pass& step, const tile_plan& plan,
+               std::int64_t local_points, tile_origin origin, const side_access& load,
+               const side_access& store);
+
+  /// Shares `count` items among the threads, in as many rounds as it takes. `read` gets an item's
+  /// number and a guard. Up to `together` rounds read before the first of them finishes, so that
+  /// their loads wait for memory side by side.
+  void share(std::int64_t count, std::int64_t together,
+             const std::function<values(ir::value, ir::value)>& read,
+             const std::function<void(ir::value, values)>& finish) const;
+
+  [[nodiscard]] place in_pass(const position& at, ir::value guard) const;
+  /// The point that enters the forward transform here: reals are paired, and a backward transform
+  /// is the conjugate of the forward transform of the conjugates.
+  [[nodiscard]] complex_value fetch(const place& at) const;
+  /// The reverse of fetch, with the pass's scale.
+  void deliver(const place& at, complex_value v) const;
+
+  /// The place in local memory of an input or of a result.
+  [[nodiscard]] ir::value slot(const position& at, bool of_result, ir::value guard) const;
+  [[nodiscard]] complex_value read_local(ir::value slot, ir::value guard) const;
+  void write_local(ir::value slot, complex_value v, ir::value guard) const;
+
+  kernel_scope& scope;
+  const planner::pass& step;
+  const tile_plan& plan;
+  tile box;
+  const local_layout layout;
+  const side_access &load, &store;
+  const ir::value scale;
+
+ private:
+  [[nodiscard]] ir::value rader_slot(ir::value p, ir::value guard) const;
+
+  tile_origin origin_;
+  int local_array_;
+};
+
+/// The digits of a number, the lowest first, one for each extent. The last takes all that is left.
+std::vector<ir::value> digits_of(ir::value number, const shape& extents);
+
+}  // namespace tilefft::gpu

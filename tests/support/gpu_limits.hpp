@@ -1,0 +1,36 @@
+#pragma once
+
+// Devices to plan for on a machine that lacks them.
+
+#include "support/device_limits.hpp"
+
+namespace tilefft::test {
+
+/// An H100 as CUDA shows it.
+inline device_limits h100_cuda_limits() {
+  return {.compute_units = 132,
+          .cache_bytes = 50 << 20,
+          .max_group_threads = 1024,
+          .group_local_bytes = 227 << 10,
+          .unit_local_bytes = 228 << 10,
+          .groups_can_wait = true,
+          .has_prefetch = true};
+}
+
+/// The same without what only CUDA can do, so that OpenCL can run its tiles.
+inline device_limits h100_limits() {
+  device_limits limits = h100_cuda_limits();
+  limits.groups_can_wait = limits.has_prefetch = false;
+  return limits;
+}
+
+inline device_limits small_gpu_limits() {
+  return {.compute_units = 8,
+          .cache_bytes = 2 << 20,
+          .max_group_threads = 256,
+          .group_local_bytes = 32 << 10,
+          .unit_local_bytes = 64 << 10,
+          .unit_threads = 1024};
+}
+
+}  // namespace tilefft::test
