@@ -31,6 +31,10 @@ foreach(folder cli bench examples)
   endif()
 endforeach()
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(tools)
+endif()
+
 if(TILEFFT_INSTALL)
   include(cmake/install.cmake)
 endif()

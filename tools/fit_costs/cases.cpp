@@ -1,0 +1,36 @@
+#include "cases.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <stdexcept>
+
+namespace tilefft::fit {
+
+planner::problem problem_of(const std::string& name) {
+  std::istringstream words(name);
+  std::string precision, kind, lengths;
+  std::size_t batch = 0;
+  if (!(words >> precision >> kind >> lengths >> batch)) {
+    throw std::invalid_argument("not a case: " + name);
+  }
+  const domain which = kind == "dct2"                   ? domain::trigonometric
+                       : kind == "r2c" || kind == "c2r" ? domain::real
+                                                        : domain::complex;
+  any_descriptor fields(precision == "f64" ? scalar_type::float64 : scalar_type::float32, which,
+                        {});
+  std::size_t bytes = size_of(fields.precision) * (which == domain::complex ? 2 : 1);
+  std::istringstream numbers(lengths);
+  for (std::string number; std::getline(numbers, number, 'x');) {
+    bytes *= fields.lengths.emplace_back(std::stoull(number));
+  }
+  fields.number_of_transforms = batch > 0 ? batch : std::max<std::size_t>(1, (256U << 20) / bytes);
+  if (kind == "dct2") fields.kinds = {trigonometric_kind::dct2};
+  if (kind == "col") {
+    fields.forward_strides =
+        fields.backward_strides = {static_cast<std::int64_t>(fields.number_of_transforms)};
+    fields.forward_distance = fields.backward_distance = 1;
+  }
+  return planner::validate(fields, kind == "c2r" ? direction::backward : direction::forward);
+}
+
+}  // namespace tilefft::fit

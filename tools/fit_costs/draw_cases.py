@@ -1,0 +1,57 @@
+"""Prints random transforms for tilefft-fit-costs to time. Usage: draw_cases.py COUNT SEED"""
+
+import math
+import random
+import sys
+
+
+def any_length(draw: random.Random, low: int, high: int) -> int:
+    return round(math.exp(draw.uniform(math.log(low), math.log(high))))
+
+
+def smooth_length(draw: random.Random, low: int, high: int) -> int:
+    primes = draw.choice([[2], [2, 2, 2, 3, 5], [2, 3, 5], [2, 2, 3, 5, 7, 11, 13]])
+    goal, length = any_length(draw, low, high), 1
+    while length * 1.4 < goal:
+        length *= draw.choice(primes)
+    return length if low <= length <= high else smooth_length(draw, low, high)
+
+
+def prime_length(draw: random.Random, low: int, high: int) -> int:
+    length = any_length(draw, low, high)
+    while any(length % d == 0 for d in range(2, math.isqrt(length) + 1)):
+        length += 1
+    return length
+
+
+# Weight, kinds, how a length is drawn, rank, and the range of a length.
+FAMILIES = [
+    (14, ["c2c"], smooth_length, 1, 4, 4096),
+    (8, ["c2c"], smooth_length, 1, 4096, 28000),
+    (10, ["c2c"], smooth_length, 1, 28000, 2**24),
+    (12, ["c2c"], prime_length, 1, 13, 14000),
+    (12, ["c2c"], any_length, 1, 30, 14000),
+    (8, ["c2c"], any_length, 1, 14000, 1500000),
+    (10, ["r2c", "r2c", "c2r", "dct2"], smooth_length, 1, 16, 2**21),
+    (6, ["col"], smooth_length, 1, 8, 8192),
+    (8, ["c2c", "c2c", "r2c"], smooth_length, 2, 12, 4096),
+    (3, ["c2c"], any_length, 2, 12, 2048),
+    (7, ["c2c", "c2c", "r2c"], smooth_length, 3, 12, 256),
+    (2, ["c2c"], any_length, 3, 12, 200),
+]
+
+
+def draw_case(draw: random.Random) -> str:
+    _, kinds, length, rank, low, high = draw.choices(FAMILIES, [f[0] for f in FAMILIES])[0]
+    lengths = [length(draw, low, high) for _ in range(rank)]
+    if draw.random() < 0.4:
+        lengths = lengths[:1] * rank
+    precision = "f64" if draw.random() < 0.2 else "f32"
+    batch = 1 if draw.random() < 0.1 and 256 <= math.prod(lengths) <= 2**22 else 0
+    return f"{precision} {draw.choice(kinds)} {'x'.join(map(str, lengths))} {batch}"
+
+
+if __name__ == "__main__":
+    source = random.Random(int(sys.argv[2]))
+    for _ in range(int(sys.argv[1])):
+        print(draw_case(source))

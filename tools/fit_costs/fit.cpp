@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <numeric>
+
+#include "cases.hpp"
+#include "gpu/tile_choices.hpp"
+#include "plan/lower.hpp"
+#include "support/gpu_limits.hpp"
+
+namespace tilefft::fit {
+namespace {
+
+struct timed_recipe {
+  double microseconds;
+  double rounds = 1;
+  std::vector<std::pair<gpu::tile_work, gpu::pass_setting>> passes{};
+};
+
+using timings = std::map<std::string, std::vector<timed_recipe>>;
+
+const device_limits limits = test::h100_cuda_limits();
+
+timings read_timings() {
+  timings all;
+  for (std::string name, time, text; std::getline(std::cin, name, '\t') &&
+                                     std::getline(std::cin, time, '\t') &&
+                                     std::getline(std::cin, text);) {
+    const planner::program whole = lower(problem_of(name));
+    const gpu::recipe how = gpu::from_text(text).value();
+    const planner::program cut = gpu::after_cuts(whole, how.cuts).value();
+    timed_recipe& timed = all[name].emplace_back(timed_recipe{std::stod(time)});
+    for (const gpu::launch_plan& run : how.launches) {
+      const int count = static_cast<int>(run.tiles.size());
+      const gpu::frame passes(cut, timed.passes.size(), count, run.piece_kib);
+      for (int p = 0; p < count; ++p) {
+        timed.passes.emplace_back(work_of(passes, p, run.tiles[p], whole.precision),
+                                  gpu::pass_setting{run.threads, run.resident, p, count,
+                                                    passes.piece_bytes, run.prefetch});
+      }
+    }
+  }
+  return all;
+}
+
+struct quality {
+  double error = 0;   ///< Of the logarithm of the time.
+  double regret = 0;  ///< The logarithm of the chosen recipe's time over the best one's.
+  double loss = 0;
+};
+
+/// What counts most is the order of a case's recipes, and most of all that of the fastest.
+quality judge(const timings& all, const weight_list& list) {
+  const auto weights = std::bit_cast<gpu::cost_weights>(list);
+  quality total;
+  std::vector<double> estimates;
+  for (const auto& [name, recipes] : all) {
+    estimates.clear();
+    for (const timed_recipe& timed : recipes) {
+      double sum = 0;
+      for (const auto& [work, setting] : timed.passes)
+        sum += pass_time(work, setting, limits, weights);
+      estimates.push_back(std::log(sum));
+    }
+    const auto chosen = std::ranges::min_element(estimates);
+    const double best =
+        std::log(std::ranges::min(recipes, {}, &timed_recipe::microseconds).microseconds);
+    double error = 0, expected_regret = 0, chances = 0;
+    for (std::size_t r = 0; r < recipes.size(); ++r) {
+      const double actual = std::log(recipes[r].microseconds);
+      const double chance = std::exp((*chosen - estimates[r]) / 0.02);
+      error += std::hypot(estimates[r] - actual, 0.02) / static_cast<double>(recipes.size());
+      expected_regret += chance * (actual - best);
+      chances += chance;
+    }
+    const auto cases = static_cast<double>(all.size());
+    total.error += error / cases;
+    total.regret += (std::log(recipes[chosen - estimates.begin()].microseconds) - best) / cases;
+    total.loss += (error + expected_regret / chances) / cases;
+  }
+  return total;
+}
+
+}  // namespace
+
+void fit(const std::string& weights_file, int sweeps) {
+  const timings all = read_timings();
+  auto weights = std::bit_cast<weight_list>(gpu::cost_weights{});
+  weight_list steps;
+  steps.fill(0.2);
+  quality best = judge(all, weights);
+  // One weight at a time, with a step that grows while it helps and turns back when it does not.
+  for (int sweep = 0; sweep <= sweeps; ++sweep) {
+    if (sweep % 10 == 0) {
+      std::cerr << "sweep " << sweep << ": error " << best.error << ", regret " << best.regret
+                << '\n';
+    }
+    for (std::size_t w = 0; w < weights.size() && sweep < sweeps; ++w) {
+      weight_list trial = weights;
+      trial[w] *= std::exp(steps[w]);
+      const quality tried = judge(all, trial);
+      const bool better = tried.loss < best.loss - 1e-6;
+      if (better) std::tie(weights, best) = std::pair(trial, tried);
+      steps[w] = std::copysign(std::clamp(std::abs(steps[w]) * (better ? 1.5 : 0.7), 0.01, 0.5),
+                               better ? steps[w] : -steps[w]);
+    }
+  }
+  std::ifstream old(weights_file);
+  std::cout.precision(4);
+  const double* weight = weights.data();
+  for (std::string line; std::getline(old, line);) {
+    if (!line.starts_with("double ")) {
+      std::cout << line << '\n';
+      continue;
+    }
+    std::cout << line.substr(0, line.find('=') + 2) << *weight++ << line.substr(line.find(';'))
+              << '\n';
+  }
+}
+
+}  // namespace tilefft::fit

@@ -1,0 +1,62 @@
+// Fits the weights of the GPU cost model to timings. docs/architecture.md gives the steps.
+
+#include <exception>
+#include <iostream>
+#include <vector>
+
+#include "cases.hpp"
+#include "gpu/kernel_writer.hpp"
+#include "gpu/search.hpp"
+#include "plan/lower.hpp"
+#include "support/gpu_limits.hpp"
+
+namespace {
+
+using namespace tilefft;
+
+/// Prints each case's best recipes for an H100, in the form that `measure` prints.
+void rank(std::size_t count) {
+  for (std::string name; std::getline(std::cin, name);) {
+    const planner::program whole = lower(fit::problem_of(name));
+    for (const auto& [time, how] : gpu::rank_recipes(whole, test::h100_cuda_limits(), count)) {
+      std::cout << name << '\t' << time << '\t' << to_text(how) << '\n';
+    }
+  }
+}
+
+void print_source(const std::string& name, const std::string& recipe) {
+  const device_limits limits = test::h100_cuda_limits();
+  const gpu::schedule plan =
+      make_schedule(lower(fit::problem_of(name)), gpu::from_text(recipe).value(), limits).value();
+  for (const auto& kernel : gpu::written_program(plan, limits, ir::cuda, true).kernels) {
+    std::cout << kernel.source.text;
+  }
+}
+
+}  // namespace
+
+int main(int count, char** given) try {
+  const std::vector<std::string> words(given + 1, given + count);
+  const auto is = [&](const char* verb, std::size_t operands) {
+    return words.size() == operands + 1 && words[0] == verb;
+  };
+  if (is("measure", 4)) {
+    fit::measure(words[1], std::stoul(words[2]), std::stoul(words[3]), words[4]);
+  } else if (is("fit", 2)) {
+    fit::fit(words[1], std::stoi(words[2]));
+  } else if (is("rank", 1)) {
+    rank(std::stoul(words[1]));
+  } else if (is("source", 2)) {
+    print_source(words[1], words[2]);
+  } else {
+    std::cerr << "usage: tilefft-fit-costs measure DEVICE COUNT SEED LOCK_FILE < CASES > TIMINGS\n"
+                 "       tilefft-fit-costs fit WEIGHTS_FILE SWEEPS < TIMINGS > NEW_WEIGHTS_FILE\n"
+                 "       tilefft-fit-costs rank COUNT < CASES\n"
+                 "       tilefft-fit-costs source CASE RECIPE\n";
+    return 2;
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
