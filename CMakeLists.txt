@@ -26,7 +26,7 @@ add_subdirectory(src)
 
 foreach(folder cli bench examples)
   string(TOUPPER ${folder} name)
-  if(TILEFFT_BUILD_${name} AND EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+  if(TILEFFT_BUILD_${name})
     add_subdirectory(${folder})
   endif()
 endforeach()

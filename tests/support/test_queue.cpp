@@ -3,12 +3,7 @@
 #include "runtime/runtime.hpp"
 #include "support/access.hpp"
 #include "support/depth.hpp"
-#if __has_include("support/gpu_limits.hpp")
 #include "support/gpu_limits.hpp"
-#else
-#define h100_limits() (throw 0, device_limits())
-#define small_gpu_limits() (throw 0, device_limits())
-#endif
 
 namespace tilefft::test {
 namespace {
