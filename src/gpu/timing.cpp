@@ -21,9 +21,9 @@ std::shared_ptr<runtime::memory> noise(runtime::queue& target, std::size_t bytes
 }
 
 double time_calls(const runtime::executable& code, runtime::queue& target, runtime::call arrays) {
-  const runtime::queue::loan loan =
+  const runtime::workspace_loan loan =
       target.borrow_workspace(std::max<std::size_t>(code.workspace_bytes(), 1));
-  arrays.workspace = loan.handle;
+  arrays.workspace = loan.block->handle;
   const auto mean_of = [&](int calls) {
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < calls; ++call) code.run(target, arrays);
