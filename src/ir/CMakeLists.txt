@@ -3,3 +3,6 @@ target_sources(tilefft PRIVATE
   index.cpp
   printer.cpp
 )
+
+# At -O3, GCC 12 gives a false -Wrestrict warning for "text" + std::string.
+set_source_files_properties(printer.cpp TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O1)
