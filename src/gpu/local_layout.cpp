@@ -100,7 +100,7 @@ std::int64_t least_local_points(const tile& box) {
 }
 
 local_layout lay_out(tile& box, std::int64_t point_bytes, std::int64_t room) {
-  if (box.stages.size() == 1) return {};
+  if (box.stages.size() == 1) return {shape(box.digits.size())};
   const int banks = bank_bytes / static_cast<int>(point_bytes);
   std::vector<std::vector<access_sample>> choices;
   for (const stage& s : box.stages) choices.push_back(lane_choices(box, s, banks));
