@@ -106,15 +106,11 @@ bool with_scalar_type(char kind, std::size_t bytes, Use use) {
   const auto first_that_fits = [&](auto... types) {
     return ((sizeof(types) == bytes && (use(types), true)) || ...);
   };
-  switch (kind) {
-    case 'b':
-    case 'u':
-      return first_that_fits(std::uint8_t(), std::uint16_t(), std::uint32_t(), std::uint64_t());
-    case 'i': return first_that_fits(std::int8_t(), std::int16_t(), std::int32_t(), std::int64_t());
-    case 'f':
-    case 'c': return first_that_fits(half(), 0.0F, 0.0, 0.0L);
-    default: return false;
-  }
+  if (kind == 'f' || kind == 'c') return first_that_fits(half(), 0.0F, 0.0, 0.0L);
+  if (kind == 'i')
+    return first_that_fits(std::int8_t(), std::int16_t(), std::int32_t(), std::int64_t());
+  return (kind == 'u' || kind == 'b') &&
+         first_that_fits(std::uint8_t(), std::uint16_t(), std::uint32_t(), std::uint64_t());
 }
 
 }  // namespace

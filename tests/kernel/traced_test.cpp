@@ -112,7 +112,7 @@ TEST(Traced, ComplexArithmetic) {
     auto w = tf::exp(z) * tf::conj(z) - 2.0F * z / complex(3, -1) + (1.0F - z) / 4.0F;
     w -= tf::polar(tf::abs(z), tf::arg(z) * 2) * table[column];
     w /= tf::norm(z) + 1.0F;
-    return tf::select(z == z && z != complex(1, 1), -w + 1.0F / (z + 5.0F), z);
+    return tf::select(z == tf::conj(tf::conj(z)) && z != tf::conj(z), -w + 1.0F / (z + 5.0F), z);
   });
 }
 
