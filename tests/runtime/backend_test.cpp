@@ -309,9 +309,9 @@ TEST(devices, AnswerQueriesOrLeaveThemEmpty) {
 
 TEST(devices, PartitionWhereTheBackEndCan) {
   for (const tilefft::device& each : devices()) {
-    EXPECT_THROW(each.partition(0), invalid_configuration);
+    EXPECT_THROW(static_cast<void>(each.partition(0)), invalid_configuration);
     if (!each.get_info<info::partition_kinds>()) {
-      EXPECT_THROW(each.partition(1), unsupported_configuration);
+      EXPECT_THROW(static_cast<void>(each.partition(1)), unsupported_configuration);
       continue;
     }
     const std::vector<tilefft::device> parts = each.partition(1);

@@ -56,7 +56,7 @@ void opencl_device::read_limits() {
 }
 
 std::string opencl_device::platform_text(unsigned what) const {
-  const platform_id platform = ask<platform_id>(cl_device_platform).value_or(nullptr);
+  platform_id platform = ask<platform_id>(cl_device_platform).value_or(nullptr);
   return opencl::ask<std::string>(loader().platform_info, platform, what).value_or("");
 }
 
