@@ -119,6 +119,10 @@ void print_planning(const report& run, const selection& all, std::size_t c) {
   std::printf("\n");
 }
 
+void print_time(double microseconds) {
+  std::printf(" %6.*f", microseconds < 10 ? 3 : 1, microseconds);
+}
+
 void print_faults(const report& run, std::size_t index) {
   for (std::size_t c = 0; c < run.contenders.size(); ++c) {
     const outcome& result = run.records[index].outcomes[c];
@@ -147,15 +151,15 @@ void report::print_heading(const device& target) const {
 
 void report::print_case(std::size_t index) const {
   const case_record& record = records[index];
-  std::printf("%3zu/%zu %-26s copy %6.4g", index + 1, cases.size(), cases[index].title().c_str(),
-              record.copy_microseconds);
+  std::printf("%3zu/%zu %-26s copy", index + 1, cases.size(), cases[index].title().c_str());
+  print_time(record.copy_microseconds);
   for (std::size_t c = 0; c < contenders.size(); ++c) {
     const outcome& result = record.outcomes[c];
     if (result.state == state::untried) continue;
     std::printf(" | %s", contenders[c].name.c_str());
     if (!result.passed()) std::printf(result.state == state::wrong ? " WRONG" : " FAILED");
     if (result.state == state::failed) continue;
-    std::printf(" %6.*f", result.microseconds < 10 ? 3 : 1, result.microseconds);
+    print_time(result.microseconds);
     if (c > 0 && result.passed() && record.outcomes[0].passed()) {
       std::printf(" %.2fx", speedup(record, c));
     }

@@ -6,6 +6,7 @@
 #include <istream>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tilefft/element.hpp>
