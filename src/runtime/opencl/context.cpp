@@ -91,6 +91,9 @@ std::string opencl_context::toolchain() const {
 
 std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source,
                                                      std::string* image) {
+  static std::mutex turn;  // Oclgrind crashes if two threads build at once.
+  const auto lock = device->name.starts_with("Oclgrind") ? std::unique_lock(turn)
+                                                         : std::unique_lock<std::mutex>();
   const char* text = source.text.c_str();
   const auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
   std::shared_ptr<kernel> code = make_kernel(source, program.get());
