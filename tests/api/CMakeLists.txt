@@ -23,6 +23,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
 endif()
 
 set(opencl TILEFFT_TEST_DEVICE=opencl:0)
+set(seed 10)
 foreach(limits h100 small)
   math(EXPR seed "${seed} + 1")
   set(environment ${opencl} OCL_ICD_VENDORS=pocl.icd TILEFFT_TEST_LIMITS=${limits})
@@ -30,12 +31,12 @@ foreach(limits h100 small)
     ENVIRONMENT ${environment} TILEFFT_TEST_DEPTH=light TILEFFT_TEST_SEED=${seed})
   tilefft_test_run(api_pocl_${limits}_long COMMAND ${run}
     ENVIRONMENT ${environment} TILEFFT_TEST_DEPTH=gpu LABELS long)
+  tilefft_test_run(api_oclgrind_${limits}
+    COMMAND bash ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh $<TARGET_FILE:api_tests>
+      --gtest_brief=1 --gtest_filter=*sweep*
+    ENVIRONMENT ${opencl} TILEFFT_TEST_LIMITS=${limits} TILEFFT_TEST_DEPTH=smoke
+      TILEFFT_TEST_SEED=${seed})
 endforeach()
-
-tilefft_test_run(api_oclgrind
-  COMMAND bash ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh $<TARGET_FILE:api_tests>
-    --gtest_brief=1 --gtest_filter=*sweep*
-  ENVIRONMENT ${opencl} TILEFFT_TEST_LIMITS=small TILEFFT_TEST_DEPTH=smoke)
 
 tilefft_test_run(api_cuda COMMAND ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_DEPTH=gpu TILEFFT_TEST_OPTIONAL=1)
