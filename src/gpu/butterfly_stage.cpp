@@ -30,6 +30,13 @@ class butterfly_item {
     }
   }
 
+  /// Lines beyond the pass may compute on whatever local memory holds, but not meet global memory.
+  [[nodiscard]] value is_wanted() const {
+    const bool meets_memory = index_ == 0 || index_ + 1 == box_.stages.size() ||
+                              (stage_.is == stage::kind::turn && tile_.step.filter);
+    return meets_memory ? tile_.is_inside(position(0, &digit::in_weight)) : scope_.always();
+  }
+
   [[nodiscard]] values read(value guard) const {
     const bool starts = index_ == (box_.stages.front().legs < 0 ? 1 : 0);
     values x;
@@ -185,11 +192,12 @@ class butterfly_item {
 
 void write_butterflies(const tile_context& tile, std::size_t index) {
   const std::int64_t radix = tile.box.digits[tile.box.stages[index].legs].extent;
-  const std::int64_t together = std::max<std::int64_t>(1, points_in_flight / radix);
-  tile.share(
-      tile.box.points() / radix, together,
-      [&](value number, value guard) { return butterfly_item(tile, index, number).read(guard); },
-      [&](value number, values x) { butterfly_item(tile, index, number).finish(std::move(x)); });
+  tile.scope.going_back = tile.box.stages[index].is == stage::kind::back;
+  const auto item = [&](value number) { return butterfly_item(tile, index, number); };
+  tile.share({tile.box.points() / radix, std::max<std::int64_t>(1, points_in_flight / radix),
+              index == 0, [&](value number, value guard) { return item(number).read(guard); },
+              [&](value number, values x) { item(number).finish(std::move(x)); },
+              [&](value number) { return item(number).is_wanted(); }});
 }
 
 }  // namespace tilefft::gpu

@@ -16,11 +16,16 @@ using ir::value;
 using position = tile_context::position;
 using values = tile_context::values;
 
+/// A guard on each access, unlike a branch, lets the compiler mix the rounds of a copy.
+place guarded(const tile_context& tile, const position& at, value guard) {
+  return tile.in_pass(at, guard && tile.is_inside(at));
+}
+
 /// The positions of a box, numbered in the order of a side's memory.
 class sweep {
  public:
   sweep(const tile_context& tile, const planner::side& way, const shape& extents)
-      : tile_(tile), order_(dimensions_by_speed(way)) {
+      : tile_(tile), unrolled_(&way == &tile.step.load), order_(dimensions_by_speed(way)) {
     for (const int d : order_) extents_.push_back(extents[d]);
   }
 
@@ -28,9 +33,9 @@ class sweep {
   void run(std::int64_t together, const Read& read, const Finish& finish) const {
     const std::int64_t count =
         std::accumulate(extents_.begin(), extents_.end(), std::int64_t{1}, std::multiplies<>());
-    tile_.share(
-        count, together, [&](value number, value guard) { return read(at(number), guard); },
-        [&](value number, const values& x) { finish(at(number), x); });
+    tile_.share({count, together, unrolled_,
+                 [&](value number, value guard) { return read(at(number), guard); },
+                 [&](value number, const values& x) { finish(at(number), x); }});
   }
 
  private:
@@ -42,6 +47,7 @@ class sweep {
   }
 
   const tile_context& tile_;
+  bool unrolled_;
   std::vector<int> order_;
   shape extents_;
 };
@@ -49,36 +55,42 @@ class sweep {
 /// Bin k of a half spectrum, and bin m - k.
 struct bin_pair {
   position bin, mirror;
-  /// The mirror as a point of the packed transform, whose period is m.
-  position wrapped;
+  /// The same as points of the packed transform, whose period is m.
+  position point, mirror_point;
   value k;
+  bool alone;  ///< The mirror gets a visit of its own.
 };
 
-/// Visits each pair of bins once. Where m is even, the bins m / 2 are visited alone.
+/// Visits the first `bins` bins: in pairs, or each `alone`. That does twice the arithmetic, but
+/// meets memory in order, which suits short lines.
 template <class Read, class Finish>
-void for_each_pair(const tile_context& tile, const planner::side& way, const Read& read,
-                   const Finish& finish) {
+void for_each_pair(const tile_context& tile, const planner::side& way, std::int64_t bins,
+                   bool alone, const Read& read, const Finish& finish) {
   const int axis = tile.step.axes.front();
   const std::int64_t m = tile.box.extents[axis];
-  for (const bool alone : {false, true}) {
-    shape extents = tile.box.extents;
-    extents[axis] = alone ? 1 - m % 2 : (m + 1) / 2;
+  const value zero = tile.scope.code.integer(0);
+  const auto visit = [&](std::int64_t first, std::int64_t count, bool each_alone) {
     const auto pair_at = [&](position at) {
-      if (alone) at[axis] = at[axis] + m / 2;
-      bin_pair pair{at, at, at, at[axis]};
+      at[axis] = at[axis] + first;
+      bin_pair pair{at, at, at, at, at[axis], each_alone};
+      if (first + count > m) pair.point[axis] = select(equals(pair.k, m), zero, pair.k);
       for (const int d : tile.step.axes) {
         const value mirror = tile.box.extents[d] - at[d];
-        pair.wrapped[d] = select(equals(at[d], 0), tile.scope.code.integer(0), mirror);
-        pair.mirror[d] = d == axis ? mirror : pair.wrapped[d];
+        pair.mirror_point[d] = select(equals(at[d], 0), zero, mirror);
+        pair.mirror[d] = d == axis ? mirror : pair.mirror_point[d];
       }
       return pair;
     };
+    shape extents = tile.box.extents;
+    extents[axis] = count;
     sweep(tile, way, extents)
         .run(
             points_in_flight / 2,
             [&](const position& at, value guard) { return read(pair_at(at), guard); },
-            [&](const position& at, const values& x) { finish(pair_at(at), x, alone); });
-  }
+            [&](const position& at, const values& x) { finish(pair_at(at), x); });
+  };
+  visit(0, alone ? bins : (m + 1) / 2, alone);
+  if (!alone && m % 2 == 0) visit(m / 2, 1, true);
 }
 
 complex_value pairing_root(const tile_context& tile, value k, value guard) {
@@ -87,30 +99,32 @@ complex_value pairing_root(const tile_context& tile, value k, value guard) {
 
 void unpack_spectrum(const tile_context& tile) {
   const auto read = [&](const bin_pair& pair, value guard) {
-    return values{tile.read_local(tile.slot(pair.bin, true, guard), guard),
-                  tile.read_local(tile.slot(pair.wrapped, true, guard), guard),
+    return values{tile.read_local(tile.slot(pair.point, true, guard), guard),
+                  tile.read_local(tile.slot(pair.mirror_point, true, guard), guard),
                   pairing_root(tile, pair.k, guard)};
   };
-  const auto finish = [&](const bin_pair& pair, const values& x, bool alone) {
+  const auto finish = [&](const bin_pair& pair, const values& x) {
     const complex_value even = x[0] + conj(x[1]);
     const complex_value odd = times_i(conj(x[1]) - x[0]) * x[2];
     const value half = tile.scale * 0.5, always = tile.scope.always();
-    tile.store.write(tile.in_pass(pair.bin, always), scaled(even + odd, half));
-    if (!alone) tile.store.write(tile.in_pass(pair.mirror, always), scaled(conj(even - odd), half));
+    tile.store.write(guarded(tile, pair.bin, always), scaled(even + odd, half));
+    if (!pair.alone)
+      tile.store.write(guarded(tile, pair.mirror, always), scaled(conj(even - odd), half));
   };
-  for_each_pair(tile, tile.step.store, read, finish);
+  for_each_pair(tile, tile.step.store, tile.box.extents[tile.step.axes.front()] + 1,
+                tile.plan.copy_out, read, finish);
 }
 
 void pack_spectrum(const tile_context& tile) {
   const int axis = tile.step.axes.front();
   // Bins 0 and m count only with the part that a real signal would give them.
   const auto symmetric = [&](const position& bin, position twin, value is_edge, value guard) {
-    const complex_value v = tile.load.read(tile.in_pass(bin, guard));
+    const complex_value v = tile.load.read(guarded(tile, bin, guard));
     if (tile.step.axes.size() == 1) {
       return complex_value{v.re, select(is_edge, tile.scope.real(0), v.im)};
     }
     twin[axis] = bin[axis];
-    const complex_value other = tile.load.read(tile.in_pass(twin, guard && is_edge));
+    const complex_value other = tile.load.read(guarded(tile, twin, guard && is_edge));
     return select(is_edge, scaled(v + conj(other), 0.5), v);
   };
   const auto read = [&](const bin_pair& pair, value guard) {
@@ -118,17 +132,17 @@ void pack_spectrum(const tile_context& tile) {
     return values{symmetric(pair.bin, pair.mirror, is_edge, guard),
                   symmetric(pair.mirror, pair.bin, is_edge, guard)};
   };
-  const auto finish = [&](const bin_pair& pair, const values& x, bool alone) {
+  const auto finish = [&](const bin_pair& pair, const values& x) {
     const value always = tile.scope.always();
     const complex_value even = x[0] + conj(x[1]);
     const complex_value odd = times_i(x[0] - conj(x[1])) * conj(pairing_root(tile, pair.k, always));
     // The conjugates of Z[k] and Z[m - k], since the stages transform forward.
     tile.write_local(tile.slot(pair.bin, false, always), conj(even + odd), always);
-    if (alone) return;
+    if (pair.alone) return;
     const value has_mirror = !equals(pair.k, 0);
     tile.write_local(tile.slot(pair.mirror, false, has_mirror), even - odd, has_mirror);
   };
-  for_each_pair(tile, tile.step.load, read, finish);
+  for_each_pair(tile, tile.step.load, tile.box.extents[axis], tile.plan.copy_in, read, finish);
 }
 
 }  // namespace
@@ -140,7 +154,7 @@ void write_copy_in(const tile_context& tile) {
       .run(
           points_in_flight,
           [&](const position& at, value guard) {
-            return values{tile.fetch(tile.in_pass(at, guard))};
+            return values{tile.fetch(guarded(tile, at, guard))};
           },
           [&](const position& at, const values& x) {
             tile.write_local(tile.slot(at, false, always), x[0], always);
@@ -156,7 +170,7 @@ void write_copy_out(const tile_context& tile) {
             return values{tile.read_local(tile.slot(at, true, guard), guard)};
           },
           [&](const position& at, const values& x) {
-            tile.deliver(tile.in_pass(at, tile.scope.always()), x[0]);
+            tile.deliver(guarded(tile, at, tile.scope.always()), x[0]);
           });
 }
 
@@ -175,7 +189,7 @@ void write_prefetch(const tile_context& tile) {
           1,
           [&](position at, value guard) {
             at[fastest] = at[fastest] * skip;
-            return values{tile.load.read(tile.in_pass(at, guard))};
+            return values{tile.load.prefetching().read(guarded(tile, at, guard))};
           },
           [](const position& /*at*/, const values& /*x*/) {});
 }

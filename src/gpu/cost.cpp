@@ -31,6 +31,17 @@ int registers_available(const device_limits& limits, int threads, int resident) 
   return std::min(255, limits.unit_registers / shares / 8 * 8);
 }
 
+double code_length(const tile_work& work, int threads) {
+  double length = 0;
+  for (const stage_work& s : work.stages) {
+    const int rounds = (s.items + threads - 1) / threads;
+    const int together = std::max(1, static_cast<int>(points_in_flight) / s.legs);
+    length += (&s == work.stages.data() ? rounds : std::min(rounds, together)) *
+              static_cast<double>(s.arithmetic + s.accesses + s.indexing);
+  }
+  return length;
+}
+
 double pass_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
                  const cost_weights& w) {
   const int lockstep = limits.lockstep_threads;
@@ -38,7 +49,7 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
   const double per_unit = work.tiles / limits.compute_units;
   const double together = std::clamp<double>(std::ceil(per_unit), 1, setting.resident);
 
-  double issue = 0, serial = 0, local = 0;
+  double issue = 0, serial = 0, local = 0, slots = 0;
   for (const stage_work& s : work.stages) {
     const double each = s.arithmetic * (work.is_double ? w.double_arithmetic : w.arithmetic) +
                         s.accesses * w.access + s.indexing * w.indexing + w.round;
@@ -46,12 +57,17 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
     const int rounds = (s.items + setting.threads - 1) / setting.threads;
     issue += sets * each;
     serial += rounds * each;
+    slots += rounds * each * setting.threads / lockstep;
     local += static_cast<double>(sets) * lockstep * s.cache_bytes * w.local_byte;
   }
   const double short_of =
       1 - (registers_available(limits, setting.threads, setting.resident) - work.data_registers) /
-              (w.spare_registers * (work.is_double ? 1.5 : 1));
-  issue *= 1 + w.tight_registers * std::max(0.0, short_of) + w.long_code * serial / 100;
+              ((w.spare_registers + w.spare_share * work.data_registers) *
+               (work.is_double ? w.double_spare : 1));
+  const double spills = w.tight_registers * std::max(0.0, short_of);
+  const double code = code_length(work, setting.threads) * setting.count / 1000;
+  issue = (issue + w.idle_threads * (slots - issue)) * (1 + spills + w.long_code * code * code);
+  local *= 1 + spills;
   const auto room = static_cast<double>(local_room(limits, setting.resident));
   if (static_cast<double>(work.local_bytes) * 1.06 > room) local *= 1 + w.unpadded;
 
@@ -83,8 +99,13 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
   transfer += work.table_bytes * w.cache_byte *
               miss_rate(work.table_bytes, w.table_miss * std::max(first_level, line));
 
+  // A first stage of several rounds waits for memory more than once.
+  const stage_work& first = work.stages.front();
+  const double trips = std::ceil(static_cast<double>(first.items) / setting.threads) * first.legs /
+                       std::max<double>(first.legs, points_in_flight);
   const double waiting =
-      (w.latency + w.own_memory * (memory + transfer)) * (setting.prefetch ? w.prefetched : 1);
+      (w.latency + w.more_trips * std::max(0.0, trips - 1) + w.own_memory * (memory + transfer)) *
+      (setting.prefetch ? w.prefetched : 1);
   const double alone = waiting + (fused ? w.fused_latency : 0) +
                        w.stage_latency * static_cast<double>(work.stages.size()) +
                        w.serial * serial + w.own_compute * (issue + local);

@@ -28,6 +28,9 @@ struct pass_setting {
 /// The registers that each thread can have.
 int registers_available(const device_limits& limits, int threads, int resident);
 
+/// About how many instructions the pass adds to a kernel's text.
+double code_length(const tile_work& work, int threads);
+
 /// In microseconds, with the pass's share of the launch itself.
 double pass_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
                  const cost_weights& weights);

@@ -88,12 +88,12 @@ class gpu_executable final : public runtime::executable {
   };
 
   static grid grid_of(const launch& run) {
-    const std::int64_t periods = run.pieces() + run.lag * (std::ssize(run.passes) - 1);
-    if (run.groups_per_piece() > std::numeric_limits<int>::max() / periods) {
+    const std::int64_t turns = run.pieces() * run.turns + run.lag * (std::ssize(run.passes) - 1);
+    if (run.groups_per_turn() > std::numeric_limits<int>::max() / turns) {
       throw unsupported_configuration(
           "the transform needs more than 2^31 groups of threads; take the batch in several calls");
     }
-    return {periods * run.groups_per_piece(), run.pieces(), run.counter_bytes()};
+    return {turns * run.groups_per_turn(), run.pieces(), run.counter_bytes()};
   }
 
   /// Null if a kernel does not fit the device.

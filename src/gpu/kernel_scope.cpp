@@ -10,8 +10,6 @@
 namespace tilefft::gpu {
 namespace {
 
-constexpr argument_source tables_pointer{argument_source::kind::array,
-                                         static_cast<int>(planner::array_role::table)};
 /// A root whose index can pass these is the product of two, from much shorter tables. Threads that
 /// read all over a table need it shorter than threads that read along it.
 constexpr std::int64_t longest_row = 8192, longest_scattered_table = 512;
@@ -36,6 +34,11 @@ int kernel_scope::pointer(argument_source source) {
   return code.add_argument({.is_pointer = true});
 }
 
+int kernel_scope::tables_pointer() {
+  return pointer({argument_source::kind::array, static_cast<int>(planner::array_role::table),
+                  going_back ? 1 : 0});
+}
+
 ir::value kernel_scope::scalar(argument_source source, ir::type type, ir::interval range) {
   const auto number = static_cast<int>(std::ranges::find(arguments, source) - arguments.begin());
   if (number == std::ssize(arguments)) {
@@ -50,17 +53,15 @@ complex_value kernel_scope::lookup(const table_set::key& name,
                                    ir::value index, ir::value guard) {
   const auto scalars = [make](std::int64_t count) { return interleaved(make(count / 2)); };
   const auto part = [&](int which) {
-    return tables_.read(pointer(tables_pointer), name, precision, scalars, index * 2 + which,
-                        guard);
+    return tables_.read(tables_pointer(), name, precision, scalars, index * 2 + which, guard);
   };
   return {part(0), part(1)};
 }
 
 ir::value kernel_scope::lookup_index(const table_set::key& name, const table_set::maker& make,
                                      ir::value index, std::int64_t limit, ir::value guard) {
-  return code.convert(
-      tables_.read(pointer(tables_pointer), name, ir::type::uint16, make, index, guard),
-      ir::type::index, {0, limit - 1});
+  return code.convert(tables_.read(tables_pointer(), name, ir::type::uint16, make, index, guard),
+                      ir::type::index, {0, limit - 1});
 }
 
 complex_value kernel_scope::root(ir::value index, std::int64_t a, std::int64_t b, std::int64_t n,

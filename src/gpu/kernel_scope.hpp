@@ -67,7 +67,12 @@ class kernel_scope {
   ir::builder code;
   std::vector<argument_source> arguments;
 
+  /// The way back of a round trip reads the tables through a second pointer. A compiler that saw
+  /// the same reads again would keep their values in registers all the way, and spill them.
+  bool going_back = false;
+
  private:
+  int tables_pointer();
   /// w(a * index, n), from tables that stay small whatever the range of the index.
   complex_value far_root(ir::value index, std::int64_t a, std::int64_t n, std::int64_t longest);
 

@@ -1,6 +1,6 @@
-// A fused launch runs in periods. In period t, its first groups run the first pass on piece t, the
-// next ones the second pass on piece t - lag, and so on. Groups start in the order of their
-// numbers, so whatever a group waits for is already running or done.
+// The groups of a fused launch go in turns. In turn t, the first few take the next tiles of the
+// first pass, the next few the tiles that the second pass has for turn t - lag, and so on. Groups
+// start in the order of their numbers, so whatever a group waits for is already running or done.
 
 #include "gpu/kernel_writer.hpp"
 
@@ -34,20 +34,24 @@ class kernel_writer {
         piece_start_(run.passes.front().extents.size(), zero_) {}
 
   void write() {
-    if (!run_.is_fused()) return write_tile(0, code_.group());
-    const std::int64_t period = run_.groups_per_piece();
+    if (!run_.is_fused()) return write_only_tile();
     const value pieces =
         scope_.scalar({source::pieces}, ir::type::index, {1, code_.group().range().high});
-    const value place = code_.group() % period;
+    const value place = code_.group() % run_.groups_per_turn();
     std::int64_t first = 0;
     for (std::size_t p = 0; p < run_.passes.size(); ++p) {
-      const std::int64_t count = run_.groups(p, run_.plan.tiles[p]);
-      const value piece = code_.group() / period - static_cast<std::int64_t>(p) * run_.lag;
-      code_.when(!(place < first) && place < first + count && !(piece < 0) && piece < pieces, [&] {
-        enter_piece(clamp(piece, 0, planner::max_elements));
-        write_tile(p, clamp(place - first, 0, count - 1));
-      });
-      first += count;
+      const std::int64_t share = run_.share(p), tiles = run_.groups(p, run_.plan.tiles[p]);
+      const value late =
+          code_.group() / run_.groups_per_turn() - static_cast<std::int64_t>(p) * run_.lag;
+      const value turn = clamp(late, 0, planner::max_elements);
+      const value number = turn % run_.turns * share + clamp(place - first, 0, share - 1);
+      code_.when(!(place < first) && place < first + share && !(late < 0) &&
+                     turn / run_.turns < pieces && number < tiles,
+                 [&] {
+                   enter_piece(turn / run_.turns);
+                   write_fused_tile(p, number);
+                 });
+      first += share;
     }
   }
 
@@ -138,50 +142,71 @@ class kernel_writer {
                is_leader() && !(piece < 0));
   }
 
-  void write_tile(std::size_t p, value number) const {
+  [[nodiscard]] tile_context tile_at(std::size_t p, tile_origin origin) const {
     const planner::pass& step = run_.passes[p];
-    const bool first = p == 0, last = p + 1 == run_.passes.size();
     const bool is_constant = step.load.role == array_role::input && !scope_.plan.in_place;
-    const side_access load = access(step.load, !first                ? ir::usage::shared
-                                               : run_.plan.stream_in ? ir::usage::streaming
-                                               : is_constant         ? ir::usage::read_only
-                                                                     : ir::usage::plain);
-    const side_access store =
-        access(step.store, last && run_.plan.stream_out ? ir::usage::streaming : ir::usage::plain);
-    const std::int64_t room =
-        local_room(limits_, run_.plan.resident) / point_bytes(scope_.plan.precision);
-    const tile_context tile(scope_, step, run_.plan.tiles[p], room, origin_of(p, number, false),
-                            load, store);
+    const ir::usage load = p > 0                 ? ir::usage::shared
+                           : run_.plan.stream_in ? ir::usage::streaming
+                           : is_constant         ? ir::usage::read_only
+                                                 : ir::usage::plain;
+    const bool streams_out = p + 1 == run_.passes.size() && run_.plan.stream_out;
+    return {scope_,
+            step,
+            run_.plan.tiles[p],
+            local_room(limits_, run_.plan.resident) / point_bytes(scope_.plan.precision),
+            std::move(origin),
+            access(step.load, load),
+            access(step.store, streams_out ? ir::usage::streaming : ir::usage::plain)};
+  }
 
-    // The first pass may not store into a slot until the piece before it there has been read.
-    const bool reuses_slot = first && run_.slots > 0;
-    const std::size_t stages = tile.box.stages.size();
-    if (!first) wait_for(piece_, p - 1);
-    if (reuses_slot && stages == 1) wait_for(piece_ - run_.slots, run_.passes.size() - 1);
-    if (!first || (reuses_slot && stages == 1)) code_.barrier();
-    for (std::size_t s = 0; s < stages; ++s) {
+  void write_only_tile() const {
+    const tile_context tile = tile_at(0, origin_of(0, code_.group(), false));
+    write_stages(tile, 0, 1);
+    if (run_.plan.prefetch) {
+      // The group that takes this one's place is about one full device further on.
+      const value successor = code_.group() + limits_.compute_units * run_.plan.resident;
+      write_prefetch(tile_at(0, origin_of(0, successor, true)));
+    }
+    if (tile.box.stages.size() > 1) code_.barrier();
+    write_stages(tile, 1, tile.box.stages.size());
+  }
+
+  /// A group counts itself done when its results are stored. One of the last pass counts when it
+  /// has read its input, since the first pass waits for that before it reuses a slot of the ring.
+  void write_fused_tile(std::size_t p, value number) const {
+    // The last piece may overhang the data, and leave whole tiles with nothing to do.
+    tile_origin origin = origin_of(p, number, false);
+    value has_work = scope_.always();
+    for (int d = 0; d < std::ssize(origin.room); ++d) {
+      has_work = has_work && !(origin.room[d] < 1);
+      origin.room[d] = clamp(origin.room[d], 1, run_.plan.tiles[p].width(d));
+    }
+    const tile_context tile = tile_at(p, std::move(origin));
+    const std::size_t last = run_.passes.size() - 1, stages = tile.box.stages.size();
+    const bool takes_slot = p == 0 && run_.slots > 0;
+
+    if (p > 0) wait_for(piece_, p - 1);
+    if (takes_slot && stages == 1) wait_for(piece_ - run_.slots, last);
+    if (p > 0 || (takes_slot && stages == 1)) code_.barrier();
+    code_.when(has_work, [&] { write_stages(tile, 0, 1); });
+    if (takes_slot && stages > 1) wait_for(piece_ - run_.slots, last);
+    code_.barrier();
+    if (p == last && run_.slots > 0) code_.signal(counters(), counter(piece_, p), is_leader());
+    code_.when(has_work, [&] { write_stages(tile, 1, stages); });
+    if (p == last) return;
+    if (stages > 1) code_.barrier();
+    code_.signal(counters(), counter(piece_, p), is_leader());
+  }
+
+  static void write_stages(const tile_context& tile, std::size_t first, std::size_t end) {
+    for (std::size_t s = first; s < end; ++s) {
+      if (s > first) tile.scope.code.barrier();
       switch (tile.box.stages[s].is) {
         case stage::kind::copy_in: write_copy_in(tile); break;
         case stage::kind::copy_out: write_copy_out(tile); break;
         default: write_butterflies(tile, s);
       }
-      if (s == 0 && run_.plan.prefetch && !run_.is_fused()) prefetch_successor(number, load, room);
-      if (s + 1 == stages) break;
-      if (s == 0 && reuses_slot) wait_for(piece_ - run_.slots, run_.passes.size() - 1);
-      code_.barrier();
     }
-    if (run_.is_fused() && (!last || run_.slots > 0)) {
-      code_.barrier();
-      code_.signal(counters(), counter(piece_, p), is_leader());
-    }
-  }
-
-  /// The group that takes this one's place is about one full device further on.
-  void prefetch_successor(value number, const side_access& load, std::int64_t room) const {
-    const side_access ahead = load.prefetching();
-    const value successor = number + limits_.compute_units * run_.plan.resident;
-    write_prefetch({scope_, run_.passes.front(), run_.plan.tiles.front(), room,
-                    origin_of(0, successor, true), ahead, ahead});
   }
 
   kernel_scope& scope_;

@@ -10,7 +10,7 @@ namespace tilefft::gpu {
 namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
-constexpr std::int64_t usual_piece_kib = 1024;
+constexpr std::int64_t usual_piece_kib = 256;
 /// The registers that a thread needs beside those of its butterfly.
 constexpr int least_spare_registers = 22;
 constexpr int most_groups = 16;
@@ -52,6 +52,14 @@ std::vector<int> thread_choices(const tile_work& work, const device_limits& limi
   return counts;
 }
 
+/// The time, with a little more for a long kernel: among equals, the one that compiles first wins.
+double weighed_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
+                    const cost_weights& weights) {
+  constexpr double for_each_instruction = 8e-6;
+  return pass_time(work, setting, limits, weights) *
+         (1 + for_each_instruction * code_length(work, setting.threads));
+}
+
 bool is_short_enough(const tile_work& work, int threads, scalar_type precision) {
   return work.local_bytes <= most_points_per_thread * threads * point_bytes(precision);
 }
@@ -85,16 +93,20 @@ std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) con
         pass_setting setting{threads, resident};
         setting.prefetch =
             limits_.has_prefetch && resident == 1 && work.tiles > limits_.compute_units;
-        const double time = pass_time(work, setting, limits_, weights_);
+        const double time = weighed_time(work, setting, limits_, weights_);
         if (time < least) std::tie(least, best) = std::pair(time, setting);
       }
     }
     if (least == never) continue;
+    const bool streams =
+        work.store.bytes * work.tiles > static_cast<double>(limits_.cache_bytes) / 2;
     choices.push_back({least,
                        {.tiles = {plan},
                         .threads = best.threads,
                         .resident = best.resident,
-                        .prefetch = best.prefetch}});
+                        .prefetch = best.prefetch,
+                        .stream_in = streams,
+                        .stream_out = streams}});
   }
   return choices;
 }
@@ -126,7 +138,7 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
         const int most = most_resident(choice.work, threads);
         for (int resident = most; resident > 0 && 2 * resident >= most; --resident) {
           const pass_setting setting{threads, resident, p, count, passes.piece_bytes};
-          const double time = pass_time(choice.work, setting, limits_, weights_);
+          const double time = weighed_time(choice.work, setting, limits_, weights_);
           if (time < best[resident][p].first) best[resident][p] = {time, &choice};
         }
       }
@@ -150,7 +162,7 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
       // A pass must lead the next by more than the groups that run at one time.
       const double pieces_at_once = limits_.compute_units * resident / groups;
       choice.plan.lag_kib = static_cast<std::int64_t>(
-          1.25 * pieces_at_once * static_cast<double>(passes.piece_bytes) / 1024);
+          0.8 * pieces_at_once * static_cast<double>(passes.piece_bytes) / 1024);
       choices.push_back(std::move(choice));
     }
   }

@@ -38,7 +38,8 @@ struct tile_plan {
   /// How many lines of each dimension that is not transformed; 1 where the list ends.
   shape widths;
   /// The data passes through local memory on its way in or out, so that threads can follow the
-  /// order of global memory.
+  /// order of global memory. A half spectrum, which always does, then goes bin by bin, not in
+  /// pairs.
   bool copy_in = false, copy_out = false;
   /// Most twiddles are products of two table entries: more arithmetic, fewer loads.
   bool chained = false;
@@ -56,7 +57,7 @@ struct launch_plan {
   int threads = 1;
   int resident = 1;            ///< The groups that share a compute unit.
   std::int64_t piece_kib = 0;  ///< The size to aim for in a piece.
-  std::int64_t lag_kib = 0;    ///< How far each pass runs ahead of the next.
+  std::int64_t lag_kib = 0;    ///< How far each pass runs ahead of the next, beyond one piece.
   bool prefetch = false;       ///< A group fetches the tile of its successor into the cache.
   bool stream_in = false, stream_out = false;  ///< The cache should drop this data first.
 

@@ -97,6 +97,15 @@ bool suits(const launch_plan& plan, const frame& passes, const device_limits& li
   });
 }
 
+/// As many turns as leave few groups idle. A pass starts a piece a whole piece and a margin after
+/// the pass before it.
+void take_turns(launch& run) {
+  const std::int64_t busy = run.groups_per_turn();
+  run.turns = std::min<std::int64_t>(busy, 512);
+  while (run.groups_per_turn() * run.turns > busy + busy / 16) --run.turns;
+  run.lag = run.turns + run.plan.lag_kib * 1024 * run.turns / run.piece_bytes;
+}
+
 bool uses(const side& way, std::size_t scratch) {
   return way.role == array_role::scratch && way.index == static_cast<int>(scratch);
 }
@@ -153,7 +162,10 @@ schedule laid_out(schedule plan, const std::vector<planner::scratch_array>& scra
     }
     std::int64_t elements = array.count();
     if (is_ring) {
-      first.slots = std::ssize(first.passes) * first.lag + 1;
+      // A slot is free once the last pass has read it, about half a margin after that pass starts.
+      const std::int64_t in_use =
+          (std::ssize(first.passes) - 1) * first.lag + (first.lag - first.turns) / 2;
+      first.slots = ceil_div(in_use, first.turns) + 1;
       place.slot_elements = math::round_up(elements, array_alignment);
       elements += (std::min(first.slots, first.pieces()) - 1) * place.slot_elements;
     }
@@ -250,9 +262,13 @@ std::int64_t frame::pieces() const {
   return count;
 }
 
-std::int64_t launch::groups_per_piece() const {
+std::int64_t launch::share(std::size_t pass) const {
+  return ceil_div(groups(pass, plan.tiles[pass]), turns);
+}
+
+std::int64_t launch::groups_per_turn() const {
   std::int64_t count = 0;
-  for (std::size_t p = 0; p < passes.size(); ++p) count += groups(p, plan.tiles[p]);
+  for (std::size_t p = 0; p < passes.size(); ++p) count += share(p);
   return count;
 }
 
@@ -290,9 +306,7 @@ std::optional<schedule> make_schedule(const program& whole, const recipe& how,
     if (count == 0 || done + count > cut->passes.size()) return std::nullopt;
     launch run{frame(*cut, done, count, choice.piece_kib), choice};
     if (!suits(choice, run, limits, whole.precision)) return std::nullopt;
-    if (run.is_fused()) {
-      run.lag = std::max<std::int64_t>(1, ceil_div(choice.lag_kib * 1024, run.piece_bytes));
-    }
+    if (run.is_fused()) take_turns(run);
     plan.launches.push_back(std::move(run));
     done += count;
   }

@@ -35,12 +35,16 @@ struct frame {
 
 struct launch : frame {
   launch_plan plan;
-  /// Each pass runs this many pieces behind the one before it.
+  /// The passes take turns, this many for each piece, so that a compute unit holds groups of all.
+  std::int64_t turns = 1;
+  /// Each pass runs this many turns behind the one before it.
   std::int64_t lag = 0;
   /// Scratch that only this launch uses holds this many pieces, in turn. 0 if there is none.
   std::int64_t slots = 0;
 
-  [[nodiscard]] std::int64_t groups_per_piece() const;
+  /// The groups of one pass in one turn. The last turns of a piece may leave some with no tile.
+  [[nodiscard]] std::int64_t share(std::size_t pass) const;
+  [[nodiscard]] std::int64_t groups_per_turn() const;
   /// It counts the finished groups of each piece and pass, at the start of the workspace.
   [[nodiscard]] std::int64_t counter_bytes() const;
 };

@@ -8,16 +8,13 @@
 
 namespace tilefft::gpu {
 
-/// The points whose loads from global memory a thread starts before it waits for one.
-inline constexpr std::int64_t points_in_flight = 16;
-
 /// Stage `index`, which is a forward, turn or back one.
 void write_butterflies(const tile_context& tile, std::size_t index);
 
 void write_copy_in(const tile_context& tile);
 void write_copy_out(const tile_context& tile);
 
-/// Fetches the tile's input into the cache. `tile.load` must be a prefetching side.
+/// Fetches the tile's input into the cache.
 void write_prefetch(const tile_context& tile);
 
 }  // namespace tilefft::gpu

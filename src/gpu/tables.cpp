@@ -25,14 +25,13 @@ void narrow(const std::vector<double>& from, std::size_t count, std::byte* to) {
 ir::value table_set::read(int pointer, const key& name, ir::type type, const maker& make,
                           ir::value index, ir::value guard) {
   ir::builder& code = *index.owner;
-  table& entry = tables_.try_emplace(name, table{type, make}).first->second;
+  const auto label = static_cast<int>(tables_.size());
+  table& entry = tables_.try_emplace(name, table{type, make, label}).first->second;
   entry.scalars = std::max(entry.scalars, index.range().high + 1);
-  if (entry.views.empty() || entry.views.back().first != &code) {
-    const auto label = static_cast<int>(code.kernel().arrays.size());
-    entry.views.emplace_back(
-        &code, code.add_array({type, pointer, ir::none, ir::usage::read_only, true, label}));
-  }
-  return code.load(entry.views.back().second, index, guard);
+  const int view =
+      code.add_array({type, pointer, ir::none, ir::usage::read_only, true, entry.label});
+  entry.views.emplace(&code, view);
+  return code.load(view, index, guard);
 }
 
 void table_set::place() {

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
+#include <string_view>
 #include <vector>
 
 #include "ir/builder.hpp"
@@ -34,9 +35,10 @@ class table_set {
   struct table {
     ir::type type;
     maker make;
+    int label;
     std::int64_t scalars = 0;
     std::size_t first_byte = 0;
-    std::vector<std::pair<ir::builder*, int>> views{};
+    std::set<std::pair<ir::builder*, int>> views{};
   };
 
   std::map<key, table> tables_;

@@ -13,6 +13,9 @@
 
 namespace tilefft::gpu {
 
+/// The points whose loads a thread starts before it waits for one.
+inline constexpr std::int64_t points_in_flight = 16;
+
 /// A dimension that is not transformed has one digit, with weights of 1.
 struct digit {
   int dimension;

@@ -127,17 +127,15 @@ std::vector<tile_choice> tile_choices(const frame& passes, std::size_t index, sc
       const std::size_t plain = choices.size();
       add({combination, widths});
       const traffic load = choices[plain].work.load, store = choices[plain].work.store;
-      const auto could_gain = [](const traffic& t) {
-        return t.access_run < good_run_bytes && 2 * t.access_run <= t.tile_run;
+      // A half spectrum always passes through local memory; there the choice is of the order.
+      const auto could_gain = [&](const traffic& t, bool is_spectrum) {
+        return t.access_run < good_run_bytes * (is_spectrum ? 2 : 1) &&
+               2 * t.access_run <= t.tile_run &&
+               (is_spectrum || combination.front().how != method::rader);
       };
-      const auto must_copy = [&](const traffic& t) {
-        return could_gain(t) && t.access_run < poor_run_bytes;
-      };
-      const bool always_copies = combination.front().how == method::rader;
-      const bool gains_in =
-          could_gain(load) && !always_copies && !(step.real && step.way == direction::backward);
-      const bool gains_out =
-          could_gain(store) && !always_copies && !(step.real && step.way == direction::forward);
+      const auto must_copy = [&](const traffic& t) { return t.access_run < poor_run_bytes; };
+      const bool gains_in = could_gain(load, step.real && step.way == direction::backward);
+      const bool gains_out = could_gain(store, step.real && step.way == direction::forward);
       for (const auto& [in, out] : {std::pair{true, false}, {false, true}, {true, true}}) {
         if ((in ? gains_in : !gains_in || !must_copy(load)) &&
             (out ? gains_out : !gains_out || !must_copy(store))) {

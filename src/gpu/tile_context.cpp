@@ -38,33 +38,46 @@ tile_context::tile_context(kernel_scope& scope, const planner::pass& step, const
   bytes = std::max(bytes, layout.size * point_bytes(scope.plan.precision));
 }
 
-void tile_context::share(std::int64_t count, std::int64_t together,
-                         const std::function<values(value, value)>& read,
-                         const std::function<void(value, values)>& finish) const {
+void tile_context::share(const work& items) const {
   ir::builder& code = scope.code;
   const std::int64_t threads = code.kernel().threads;
-  for (std::int64_t first = 0; first < count; first += together * threads) {
-    const std::int64_t rounds = std::min(together, math::ceil_div(count - first, threads));
-    const auto item = [&](std::int64_t round) { return code.thread() + first + round * threads; };
+  const auto is_active = [&](value item) {
+    return item < items.count && (items.is_wanted ? items.is_wanted(item) : scope.always());
+  };
+  const auto write_rounds = [&](value first_round, std::int64_t rounds) {
+    const auto item = [&](std::int64_t r) { return code.thread() + (first_round + r) * threads; };
     std::vector<values> held;
     for (std::int64_t r = 0; r < rounds && rounds > 1; ++r) {
-      held.push_back(read(item(r), item(r) < count));
+      held.push_back(items.read(item(r), is_active(item(r))));
     }
     for (std::int64_t r = 0; r < rounds; ++r) {
-      code.when(item(r) < count,
-                [&] { finish(item(r), rounds > 1 ? held[r] : read(item(r), scope.always())); });
+      code.when(is_active(item(r)), [&] {
+        items.finish(item(r), rounds > 1 ? held[r] : items.read(item(r), scope.always()));
+      });
     }
+  };
+  const std::int64_t rounds = math::ceil_div(items.count, threads);
+  if (rounds == 0) return;
+  const std::int64_t turns = math::ceil_div(rounds, items.together),
+                     each = math::ceil_div(rounds, turns);
+  if (!items.unrolled)
+    return code.repeat(turns, [&](value turn) { write_rounds(turn * each, each); });
+  for (std::int64_t r = 0; r < rounds; r += each)
+    write_rounds(code.integer(r), std::min(each, rounds - r));
+}
+
+value tile_context::is_inside(const position& at) const {
+  value inside = scope.always();
+  for (int d = 0; d < std::ssize(at); ++d) {
+    if (!origin_.room[d].is(static_cast<double>(plan.width(d))))
+      inside = inside && at[d] < origin_.room[d];
   }
+  return inside;
 }
 
 place tile_context::in_pass(const position& at, value guard) const {
   place there{at, guard, shape(at.size())};
-  for (std::size_t d = 0; d < at.size(); ++d) {
-    there.position[d] = origin_.first[d] + at[d];
-    if (!origin_.room[d].is(static_cast<double>(plan.width(static_cast<int>(d))))) {
-      there.guard = there.guard && at[d] < origin_.room[d];
-    }
-  }
+  for (std::size_t d = 0; d < at.size(); ++d) there.position[d] = origin_.first[d] + at[d];
   return there;
 }
 

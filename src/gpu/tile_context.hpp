@@ -28,13 +28,24 @@ class tile_context {
                std::int64_t local_points, tile_origin origin, const side_access& load,
                const side_access& store);
 
-  /// Shares `count` items among the threads, in as many rounds as it takes. `read` gets an item's
-  /// number and a guard. Up to `together` rounds read before the first of them finishes, so that
-  /// their loads wait for memory side by side.
-  void share(std::int64_t count, std::int64_t together,
-             const std::function<values(ir::value, ir::value)>& read,
-             const std::function<void(ir::value, values)>& finish) const;
+  /// The work of a stage, as items that the threads share. Each function gets an item's number.
+  struct work {
+    std::int64_t count;
+    /// So many rounds read before the first of them finishes, so that their loads wait for memory
+    /// side by side.
+    std::int64_t together;
+    /// The rounds are written out, not looped over, so that all their loads can overlap.
+    bool unrolled;
+    /// Reads where its second argument holds.
+    std::function<values(ir::value, ir::value)> read;
+    std::function<void(ir::value, values)> finish;
+    /// If set, the items for which it fails are skipped.
+    std::function<ir::value(ir::value)> is_wanted{};
+  };
+  void share(const work& items) const;
 
+  /// Whether a position lies within the pass, which the last tiles may overhang.
+  [[nodiscard]] ir::value is_inside(const position& at) const;
   [[nodiscard]] place in_pass(const position& at, ir::value guard) const;
   /// The point that enters the forward transform here: reals are paired, and a backward transform
   /// is the conjugate of the forward transform of the conjugates.
@@ -52,7 +63,7 @@ class tile_context {
   const tile_plan& plan;
   tile box;
   const local_layout layout;
-  const side_access &load, &store;
+  const side_access load, store;
   const ir::value scale;
 
  private:

@@ -74,7 +74,8 @@ std::pair<double, double> first_run(const walk& inside, const walk& outside, std
   return {static_cast<double>(run * element_bytes), static_cast<double>(alignment)};
 }
 
-traffic traffic_of(const pass& step, const tile& box, bool is_load, double share) {
+traffic traffic_of(const pass& step, const tile_plan& plan, const tile& box, bool is_load,
+                   double share) {
   const side& way = is_load ? step.load : step.store;
   const stage& s = is_load ? box.stages.front() : box.stages.back();
   const int real_axis = step.real ? step.axes.front() : -1;
@@ -109,7 +110,8 @@ traffic traffic_of(const pass& step, const tile& box, bool is_load, double share
     between.emplace_back(box.digits[s.legs].extent, digit_step(box.digits[s.legs]));
   } else {
     lanes = whole;
-    if (step.real && !holds_reals && step_size(way, real_axis) == 1) {
+    if (step.real && !holds_reals && step_size(way, real_axis) == 1 &&
+        !(is_load ? plan.copy_in : plan.copy_out)) {
       lanes.front().first = (lanes.front().first + 1) / 2;
       between.emplace_back(2, 1);
     }
@@ -149,8 +151,8 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
   const auto bytes = static_cast<float>(point_bytes(precision));
   const map_work in = work_of_maps(step, step.load, plan.chained);
   const map_work out = work_of_maps(step, step.store, plan.chained);
-  load = traffic_of(step, box, true, in.share);
-  store = traffic_of(step, box, false, out.share);
+  load = traffic_of(step, plan, box, true, in.share);
+  store = traffic_of(step, plan, box, false, out.share);
   const auto unpadded = static_cast<float>(std::accumulate(box.extents.begin(), box.extents.end(),
                                                            std::int64_t{1}, std::multiplies<>()));
   const auto points = static_cast<float>(box.points());
@@ -160,12 +162,17 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
     const bool first = &s == &box.stages.front(), last = &s == &box.stages.back();
     const bool copies = s.legs < 0;
     const bool pairs = copies && step.real && first == (step.way == direction::backward);
+    const bool alone = first ? plan.copy_in : plan.copy_out;
     const float legs =
-        copies ? (pairs ? 2.0F : 1.0F) : static_cast<float>(box.digits[s.legs].extent);
+        copies ? (pairs && !alone ? 2.0F : 1.0F) : static_cast<float>(box.digits[s.legs].extent);
     const float used = copies ? legs : legs * std::min(1.0F, unpadded / points);
     const float local = legs * static_cast<float>((first ? 0 : 1) + (last ? 0 : 1));
-    stage_work work{static_cast<int>((copies ? unpadded : points) / legs), 0, local,
-                    3.0F * static_cast<float>(s.lanes.size()), local * bytes};
+    stage_work work{static_cast<int>((copies ? unpadded : points) / legs),
+                    static_cast<int>(legs),
+                    0,
+                    local,
+                    3.0F * static_cast<float>(s.lanes.size()),
+                    local * bytes};
     const auto read_table = [&](float reads, float each) {
       work.accesses += reads;
       work.cache_bytes += reads * each;
@@ -178,12 +185,13 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
       read_table(used * maps->table_reads, bytes);
     }
     if (pairs) {
-      work.arithmetic += 16;
-      read_table(1, bytes);
+      work.arithmetic += 8 + 4 * legs;
+      read_table(alone ? 2 : 1, bytes);
     }
     if (copies) {
       // Each point works out its own place, which only powers of two make free.
-      const bool regular = (static_cast<int>(unpadded) & (static_cast<int>(unpadded) - 1)) == 0;
+      const bool regular =
+          !(pairs && alone) && (static_cast<int>(unpadded) & (static_cast<int>(unpadded) - 1)) == 0;
       work.indexing *= legs * (regular ? 0.25F : 1.0F);
       if (box.how == method::rader) read_table(legs, 2.5F * bytes);  // With its bank conflicts.
       stages.push_back(work);

@@ -11,6 +11,7 @@ namespace tilefft::gpu {
 
 struct stage_work {
   int items;  ///< Butterflies, or points to copy.
+  int legs;   ///< The points of an item.
   /// For one item.
   float arithmetic, accesses, indexing, cache_bytes;
 };

@@ -124,6 +124,7 @@ bool builder::completes_pair(const statement& first, const statement& second) co
 
 void builder::add(const statement& next) {
   kernel_.body.push_back(next);
+  kernel_.body.back().values_before = static_cast<id>(kernel_.nodes.size());
   if (next.is != statement::kind::load) first_load_ = kernel_.body.size();
 }
 

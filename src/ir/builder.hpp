@@ -59,11 +59,17 @@ class builder {
   void when(value condition, const Body& body) {
     if (condition.is(0)) return;
     if (condition.is(1)) return body();
-    const std::map<read_key, value> outer = reads_;
-    add({statement::kind::begin_branch, condition.id});
-    body();
-    add({statement::kind::end_branch});
-    reads_ = outer;
+    block({statement::kind::begin_branch, condition.id}, body);
+  }
+
+  /// The statements that `body` makes run `count` times. It gets the index of the turn.
+  template <class Body>
+  void repeat(std::int64_t count, const Body& body) {
+    if (count == 1) return body(integer(0));
+    const value counter = intern(
+        {.is = node::kind::counter, .integer = std::ssize(kernel_.body), .range = {0, count - 1}});
+    block({.is = statement::kind::begin_loop, .values = {integer(count).id, none}},
+          [&] { body(counter); });
   }
 
   /// The value with this definition.
@@ -75,6 +81,15 @@ class builder {
     std::size_t operator()(const node& n) const;
   };
   using read_key = std::pair<address, id>;
+
+  template <class Body>
+  void block(const statement& begin, const Body& body) {
+    const std::map<read_key, value> outer = reads_;
+    add(begin);
+    body();
+    add({statement::kind::end_block});
+    reads_ = outer;
+  }
 
   address locate(int array, value index);
   [[nodiscard]] bool completes_pair(const statement& first, const statement& second) const;

@@ -55,6 +55,7 @@ struct node {
     argument,  ///< Number `integer`.
     thread,
     group,
+    counter,  ///< Of the loop that is statement number `integer`.
     apply,
     convert,
     sum,     ///< `integer` plus the addends, none of which is a sum or a constant.
@@ -112,7 +113,8 @@ struct statement {
     prefetch,
     barrier,
     begin_branch,
-    end_branch,
+    begin_loop,  ///< Runs values[0] times.
+    end_block,
     wait,    ///< Until a counter reaches values[0].
     signal,  ///< Adds 1 to a counter, once the group's earlier stores can be seen by all.
   };
@@ -122,6 +124,7 @@ struct statement {
   address at{};
   int lanes = 1;
   std::array<id, 2> values{none, none};
+  id values_before = 0;  ///< How many values were made before it.
 };
 
 struct argument {

@@ -37,7 +37,7 @@ string fill(std::string_view pattern, std::initializer_list<string> operands) {
 
 bool is_narrow(type t) { return t == type::half || t == type::bfloat16; }
 
-/// Declares each value just before the first statement that needs it.
+/// Declares an index or a condition just before the first statement that needs it.
 class printer {
  public:
   printer(const kernel& code, const dialect& language)
@@ -185,6 +185,7 @@ class printer {
       case node::kind::argument: return "a" + to_string(n.integer);
       case node::kind::thread: return string(language_.thread);
       case node::kind::group: return string(language_.group);
+      case node::kind::counter: return "i" + to_string(n.integer);
       case node::kind::sum: return sum(n);
       case node::kind::convert: return conversion(n);
       default: return application(n);
@@ -200,12 +201,22 @@ class printer {
       return "m" + to_string(n.integer) + (code_.body[n.integer].lanes == 2 ? lane : "");
     }
     string variable = "v" + to_string(v);
+    if (is_real(n.type)) catch_up(v);
     if (!declared_[v]) {
       line("const " + type_name(n) + " " + variable + " = " + expression(n) + ";");
       declared_[v] = true;
       scopes_.back().push_back(v);
     }
     return variable;
+  }
+
+  /// Declares the real values that were made before this one. Arithmetic keeps the order in which
+  /// it was written, since a butterfly in any other order needs up to twice the registers.
+  void catch_up(id until) {
+    while (next_real_ < until) {
+      const id v = next_real_++;
+      if (needed_[v] && is_real(code_.nodes[v].type)) name(v);
+    }
   }
 
   [[nodiscard]] bool is_constant(id v, std::int64_t number) const {
@@ -252,6 +263,7 @@ class printer {
 
   void print_statement(std::size_t number) {
     const statement& step = code_.body[number];
+    if (step.is != statement::kind::store) catch_up(step.values_before);
     switch (step.is) {
       case statement::kind::load: return print_load(step, number);
       case statement::kind::store:
@@ -265,7 +277,13 @@ class printer {
         line("if (" + name(step.condition) + ") {");
         scopes_.emplace_back();
         return;
-      case statement::kind::end_branch:
+      case statement::kind::begin_loop:
+        line("#pragma unroll 1");
+        line(fill("for (int i$0 = 0; i$0 < $1; ++i$0) {",
+                  {to_string(number), name(step.values[0])}));
+        scopes_.emplace_back();
+        return;
+      case statement::kind::end_block:
         for (const id v : scopes_.back()) declared_[v] = false;
         scopes_.pop_back();
         return line("}");
@@ -277,6 +295,7 @@ class printer {
   std::vector<bool> needed_, live_, declared_;
   /// The values declared in each open block.
   std::vector<std::vector<id>> scopes_{1};
+  id next_real_ = 0;
   string body_;
 };
 
