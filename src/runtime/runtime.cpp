@@ -17,7 +17,12 @@ std::shared_ptr<memory> context::allocate(std::size_t bytes, const void* content
   if (handle == nullptr) {
     throw out_of_memory(message("cannot allocate ", bytes, " bytes on ", device->id), bytes);
   }
-  return std::make_shared<memory>(shared_from_this(), handle, bytes);
+  try {
+    return std::make_shared<memory>(shared_from_this(), handle, bytes);
+  } catch (const std::bad_alloc&) {
+    release(handle);
+    throw;
+  }
 }
 
 std::shared_ptr<kernel> context::compile(const kernel_source& source) {
