@@ -49,11 +49,18 @@ namespace fs = std::filesystem;
 
 /// Points the kernel cache at an empty folder for a scope.
 struct scratch_cache {
-  scratch_cache() { setenv("TILEFFT_CACHE_DIR", root.c_str(), 1); }
+  scratch_cache() {
+    forget_settings();
+    setenv("TILEFFT_CACHE_DIR", root.c_str(), 1);
+  }
   ~scratch_cache() {
-    for (const char* name : {"TILEFFT_CACHE_DIR", "TILEFFT_CACHE", "TILEFFT_CACHE_MAX_MIB"})
-      unsetenv(name);
+    forget_settings();
     fs::remove_all(root);
+  }
+  static void forget_settings() {
+    for (const char* name : {"TILEFFT_CACHE_DIR", "TILEFFT_CACHE", "TILEFFT_CACHE_MAX_MIB"}) {
+      unsetenv(name);
+    }
   }
   [[nodiscard]] fs::path only_file() const {
     EXPECT_EQ(get_kernel_cache_info().kernels, 1U);

@@ -29,6 +29,13 @@ std::string image_of(program_id program, device_id native) {
   return status == cl_success ? image : std::string();
 }
 
+/// Oclgrind crashes if two threads build at once. Other drivers take no lock.
+std::unique_lock<std::mutex> turn_to_build(const opencl_device& target) {
+  static std::mutex building;
+  if (target.name.starts_with("Oclgrind")) return std::unique_lock(building);
+  return {};
+}
+
 bool means_no_room(int status) {
   return status == cl_mem_object_allocation_failure || status == cl_out_of_resources ||
          status == cl_out_of_host_memory || status == cl_invalid_buffer_size;
@@ -91,9 +98,7 @@ std::string opencl_context::toolchain() const {
 
 std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source,
                                                      std::string* image) {
-  static std::mutex turn;  // Oclgrind crashes if two threads build at once.
-  const auto lock = device->name.starts_with("Oclgrind") ? std::unique_lock(turn)
-                                                         : std::unique_lock<std::mutex>();
+  const auto turn = turn_to_build(target_);
   const char* text = source.text.c_str();
   const auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
   std::shared_ptr<kernel> code = make_kernel(source, program.get());
@@ -103,6 +108,7 @@ std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source
 
 std::shared_ptr<kernel> opencl_context::load_kernel(const kernel_source& source,
                                                     const std::string& image) {
+  const auto turn = turn_to_build(target_);
   device_id native = target_.handle.get();
   const size_t size = image.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(image.data());
