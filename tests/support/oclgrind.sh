@@ -14,7 +14,6 @@ fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-export TILEFFT_CACHE=off  # Every kernel is built from its text, so that a report can quote the line.
 status=0
 OCL_ICD_VENDORS=$driver OCLGRIND_LOG=$work/log OCLGRIND_DATA_RACES=1 \
   OCLGRIND_LOCAL_MEM_SIZE=262144 OCLGRIND_MAX_ERRORS=20 "$@" || status=$?
