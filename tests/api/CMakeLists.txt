@@ -35,7 +35,7 @@ foreach(limits h100 small)
     COMMAND bash ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh $<TARGET_FILE:api_tests>
       --gtest_brief=1 --gtest_filter=*sweep*
     ENVIRONMENT ${opencl} TILEFFT_TEST_LIMITS=${limits} TILEFFT_TEST_DEPTH=smoke
-      TILEFFT_TEST_SEED=${seed} TILEFFT_CACHE=off)
+      TILEFFT_TEST_SEED=${seed})
 endforeach()
 
 tilefft_test_run(api_cuda COMMAND ${run}

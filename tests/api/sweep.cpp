@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace tilefft::test {
 namespace {
@@ -64,7 +65,7 @@ void sweep::run(quota counts) {
 
 std::size_t sweep::any_length(std::size_t most) {
   const double share = static_cast<double>(between(0, 1000)) / 1000;
-  const auto target = static_cast<std::size_t>(std::pow(most, share) + 0.5);
+  const auto target = static_cast<std::size_t>(std::lround(std::pow(most, share)));
   if (one_in(3)) return target;
   std::size_t length = 1;
   for (int tries = 0; tries < 24; ++tries) {
