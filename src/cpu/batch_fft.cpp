@@ -40,21 +40,36 @@ template <class T>
 class across_lanes final : public batch_fft<T> {
  public:
   across_lanes(const target<T>& on, const recipe& how, const line_task& task)
-      : code_(on.code), task_(task), fft_(on.code, how, task.way), real_(task) {}
+      : code_(on.code), task_(task), fft_(on.code, how, task.way), real_(task) {
+    if (!task.real && how.radices.size() == 1) whole_rows_ = code_.radix[task.n].whole_rows;
+  }
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* /*scratch*/) const override {
+    // Whole groups only: in place, one that overlaps another would transform some lines twice.
+    const std::int64_t done =
+        whole_rows_ != nullptr && from.are_rows() && to.are_rows() ? count & -code_.lanes : 0;
+    if (done > 0)
+      whole_rows_(from, task_.way == direction::backward, static_cast<T>(task_.scale), to,
+                  code_.groups(done), self.ahead);
+    if (done < count)
+      run_tile(self, from.at(from.data + done * from.distance), to.at(to.data + done * to.distance),
+               count - done);
+  }
+
+  void run_tile(worker& self, const lines<const T>& from, const lines<T>& to,
+                std::int64_t count) const {
     T* const data = self.tile.get<T>(code_.groups(count) * fft_.pitch());
     if (!task_.real) {
-      fft_.run(&from, data, count, &to, static_cast<T>(task_.scale));
+      fft_.run(&from, data, count, &to, static_cast<T>(task_.scale), self.ahead);
     } else if (task_.way == direction::forward) {
-      fft_.run(&from, data, count, nullptr);
+      fft_.run(&from, data, count, nullptr, 1, self.ahead);
       code_.pair(real_.bins(), true, fft_.output(data, count));
-      code_.store(fft_.output(data, count), task_.n + 1, 1, to);
+      code_.store(fft_.output(data, count), task_.n + 1, 1, to, self.ahead);
     } else {
-      code_.load(from, task_.n + 1, fft_.input(data, count));
+      code_.load(from, task_.n + 1, fft_.input(data, count), self.ahead);
       code_.pair(real_.bins(), false, fft_.input(data, count));
-      fft_.run(nullptr, data, count, &to);
+      fft_.run(nullptr, data, count, &to, 1, self.ahead);
     }
   }
 
@@ -67,6 +82,7 @@ class across_lanes final : public batch_fft<T> {
   const kernels<T>& code_;
   line_task task_;
   lane_fft<T> fft_;
+  decltype(radix_kernels<T>::whole_rows) whole_rows_ = nullptr;
   real_step<T> real_;
 };
 
@@ -81,9 +97,13 @@ class along_lines final : public batch_fft<T> {
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* scratch) const override {
-    for (std::int64_t line = 0; line < count; ++line) {
-      run_line(self, from.data + line * from.distance, to.data + line * to.distance, scratch);
+    const bool unpack = task_.real && task_.way == direction::backward;
+    for (std::int64_t i = 0; unpack && i < count; ++i) {
+      from_bins(self, from.data + i * from.distance, to.data + i * to.distance);
     }
+    fft_->run(self, unpack ? to.read_only() : from, to, count, scratch);
+    for (std::int64_t i = 0; task_.real && !unpack && i < count; ++i)
+      to_bins(self, to.data + i * to.distance);
   }
 
   [[nodiscard]] std::int64_t scratch_size() const override { return fft_->scratch_size(); }
@@ -92,25 +112,21 @@ class along_lines final : public batch_fft<T> {
   }
 
  private:
-  void run_line(worker& self, const T* from, T* to, T* scratch) const {
+  void to_bins(worker& self, T* line) const {
     const auto scale = static_cast<T>(task_.scale);
-    const std::int64_t last = 2 * task_.n;
-    if (!task_.real) {
-      fft_->run(self, from, to, scratch);
-    } else if (task_.way == direction::forward) {
-      fft_->run(self, from, to, scratch);
-      const T even = to[0], odd = to[1];
-      to[0] = (even + odd) * scale;
-      to[last] = (even - odd) * scale;
-      to[1] = to[last + 1] = 0;
-      pair(self, to, to);
-    } else {
-      const T zero = from[0], nyquist = from[last];
-      to[0] = (zero + nyquist) * scale;
-      to[1] = (zero - nyquist) * scale;
-      pair(self, from, to);
-      fft_->run(self, to, to, scratch);
-    }
+    const T even = line[0], odd = line[1];
+    line[0] = (even + odd) * scale;
+    line[2 * task_.n] = (even - odd) * scale;
+    line[1] = line[2 * task_.n + 1] = 0;
+    pair(self, line, line);
+  }
+
+  void from_bins(worker& self, const T* from, T* to) const {
+    const auto scale = static_cast<T>(task_.scale);
+    const T zero = from[0], nyquist = from[2 * task_.n];
+    to[0] = (zero + nyquist) * scale;
+    to[1] = (zero - nyquist) * scale;
+    pair(self, from, to);
   }
 
   void pair(worker& self, const T* from, T* to) const {

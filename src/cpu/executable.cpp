@@ -66,27 +66,34 @@ class executable final : public runtime::executable {
   std::size_t scratch_bytes_ = 0, workspace_bytes_ = 0;
 };
 
-std::int64_t level_1_bytes() {
+cache_sizes find_caches() {
+  cache_sizes found;
 #ifdef _SC_LEVEL1_DCACHE_SIZE
-  if (const long bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) return bytes;
+  if (const long bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) found.level_1_bytes = bytes;
+  // A server reports the sum over its socket, of which one core reaches or keeps only a part.
+  if (const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE); bytes > 0) {
+    found.level_3_bytes = std::min(bytes, 32L << 20);
+  }
 #endif
-  return host_limits{}.level_1_bytes;
+  return found;
 }
 
 }  // namespace
 
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
                                                      const device_limits& limits) {
-  static const std::int64_t level_1 = level_1_bytes();
-  return make_executable(program,
-                         host_limits{selected_isas(), thread_count(), level_1, limits.cache_bytes});
+  static const cache_sizes caches = find_caches();
+  return make_executable(
+      program, host_limits{selected_isas(),
+                           thread_count(),
+                           {caches.level_1_bytes, limits.cache_bytes, caches.level_3_bytes}});
 }
 
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
                                                      const host_limits& limits) {
   // Enough for each thread to have a share that repays its waking, and little enough to stay
   // cached.
-  const auto budget = static_cast<std::size_t>(2 * limits.level_2_bytes * limits.threads);
+  const auto budget = static_cast<std::size_t>(2 * limits.caches.level_2_bytes * limits.threads);
   auto made = std::make_unique<executable>(program, budget, limits);
   const std::size_t allowed = program.max_workspace_bytes.value_or(made->workspace_bytes());
   if (made->workspace_bytes() <= allowed) return made;

@@ -14,15 +14,20 @@ four_step<T>::four_step(const target<T>& on, const recipe& how, direction way, d
       second_(on.code, how.parts[1], way),
       rows_(first_.length()),
       columns_(second_.length()),
-      far_(how.n * 2 * std::int64_t{sizeof(T)} > on.host.level_2_bytes * 0.3),
-      first_tiles_(columns_, tile_width(on.host, first_.pitch() * sizeof(T), far_), on.code.lanes),
-      second_tiles_(rows_, tile_width(on.host, second_.pitch() * sizeof(T), far_), on.code.lanes),
+      far_(on.host.is_long_line(how.n)),
+      backward_(way == direction::backward),
+      streams_middle_(far_ && on.host.outlasts_caches(static_cast<double>(how.n * 2 * sizeof(T)))),
+      first_sweeps_(sweeps(how.parts[0]) + 1),
+      second_sweeps_(sweeps(how.parts[1])),
+      first_tiles_(columns_, tile_width(on.host, how.parts[0], far_), on.code.lanes),
+      second_tiles_(rows_, tile_width(on.host, how.parts[1], far_), on.code.lanes),
       middle_pitch_(second_.pitch()) {
   if (far_ || how.parts[1].method != method::steps) {
     const std::int64_t pack = 2 * on.code.lanes;
     for (std::int64_t j = 0; j < columns_; ++j) middle_places_.push_back(j * pack);
     middle_pitch_ = (columns_ + 1) * pack;
   }
+  if (is_fused(how, on.host)) first_and_turn_ = on.code.radix[rows_].first_and_turn;
   make_twiddles(way, scale);
 }
 
@@ -65,7 +70,7 @@ void four_step<T>::make_twiddles(direction way, double scale) {
 
 template <class T>
 std::int64_t four_step<T>::scratch_size() const {
-  return middle_pitch_ * math::ceil_div(rows_, on_.code.lanes);
+  return first_and_turn_ != nullptr ? 0 : middle_pitch_ * math::ceil_div(rows_, on_.code.lanes);
 }
 
 template <class T>
@@ -81,14 +86,18 @@ void four_step<T>::first_half(worker& self, const T* from, std::int64_t index, T
   const std::int64_t tile_size = on_.code.groups(count) * first_.pitch();
   T* const data = self.tile.get<T>(tile_size + 2 * rows_);
   const lines<const T> source{from + 2 * first, 2 * columns_, 2};
-  first_.run(&source, data, count, nullptr);
+  if (far_ && index + 1 < first_tiles_.count()) {
+    self.ahead.aim(source.data + 2 * count,
+                   {2 * count * scalar_bytes, rows_, source.step * scalar_bytes}, first_sweeps_);
+  }
+  first_.run(&source, data, count, nullptr, 1, self.ahead);
 
   const place* const places =
       middle_places_.empty() ? second_.input(middle, rows_).places : middle_places_.data();
   if (!far_) {
     on_.code.turn(first_.output(data, count),
                   {twiddles_.data() + on_.code.groups(first) * group_twiddles_},
-                  {middle, middle_pitch_, rows_, places + first});
+                  {middle, middle_pitch_, rows_, places + first}, false, self.ahead);
     return;
   }
   for (std::int64_t line = 0; line < count; line += lanes) {
@@ -100,29 +109,48 @@ void four_step<T>::first_half(worker& self, const T* from, std::int64_t index, T
                              &fine_[group % fine_rows_ * rows_].re, rows_, data + tile_size);
     }
     on_.code.turn(first_.output(data + line / lanes * first_.pitch(), lanes),
-                  {twiddles_.data(), factors}, {middle, middle_pitch_, rows_, places + column});
+                  {twiddles_.data(), factors}, {middle, middle_pitch_, rows_, places + column},
+                  streams_middle_, self.ahead);
   }
 }
 
 template <class T>
-void four_step<T>::second_half(worker& self, T* middle, std::int64_t index, T* to) const {
+void four_step<T>::second_half(worker& self, T* middle, std::int64_t index, T* to,
+                               bool stream) const {
   const std::int64_t first = second_tiles_.first(index), count = second_tiles_.size(index);
-  T* data = middle + on_.code.groups(first) * middle_pitch_;
-  if (!middle_places_.empty()) {
-    const tile<T> in_order{data, middle_pitch_, count, middle_places_.data()};
-    data = self.tile.get<T>(on_.code.groups(count) * second_.pitch());
-    on_.code.multiply(in_order, nullptr, columns_, second_.input(data, count));
+  T* const groups = middle + on_.code.groups(first) * middle_pitch_;
+  const lines<T> result{to + 2 * first, 2 * rows_, 2, 1, stream};
+  if (middle_places_.empty()) return second_.run(nullptr, groups, count, &result, 1, self.ahead);
+  if (far_ && stream && index + 1 < second_tiles_.count()) {
+    const std::int64_t size = on_.code.groups(count) * middle_pitch_;
+    self.ahead.aim(groups + size, {size * scalar_bytes}, second_sweeps_);
+  } else if (far_ && !stream) {
+    // The hardware foresees reads of the middle array, which are in order, but not these writes.
+    self.ahead.aim(result.data, {2 * count * scalar_bytes, columns_, result.step * scalar_bytes},
+                   second_sweeps_ - 1);
   }
-  const lines<T> result{to + 2 * first, 2 * rows_, 2};
-  second_.run(nullptr, data, count, &result);
+  T* const data = self.tile.get<T>(on_.code.groups(count) * second_.pitch());
+  second_.run_packs(groups, middle_pitch_, data, count, result, self.ahead);
 }
 
 template <class T>
-void four_step<T>::run(worker& self, const T* from, T* to, T* scratch) const {
-  parallel_for(self, on_.threads, first_tiles_.count(),
-               [&](worker& runner, std::int64_t i) { first_half(runner, from, i, scratch); });
-  parallel_for(self, on_.threads, second_tiles_.count(),
-               [&](worker& runner, std::int64_t i) { second_half(runner, scratch, i, to); });
+void four_step<T>::run(worker& self, const lines<const T>& from, const lines<T>& to,
+                       std::int64_t count, T* scratch) const {
+  if (first_and_turn_ != nullptr) {
+    T* const data = self.tile.get<T>(count * on_.code.groups(rows_) * second_.pitch());
+    first_and_turn_(from, count, columns_, backward_, twiddles_.data(), second_.input(data, rows_),
+                    self.ahead);
+    return second_.run_tiles(data, rows_, {to.data, 2 * rows_, 2, 1, to.stream},
+                             {count, to.distance}, self.ahead);
+  }
+  for (std::int64_t line = 0; line < count; ++line) {
+    parallel_for(self, on_.threads, first_tiles_.count(), [&](worker& runner, std::int64_t i) {
+      first_half(runner, from.data + line * from.distance, i, scratch);
+    });
+    parallel_for(self, on_.threads, second_tiles_.count(), [&](worker& runner, std::int64_t i) {
+      second_half(runner, scratch, i, to.data + line * to.distance, to.stream);
+    });
+  }
 }
 
 template class four_step<float>;

@@ -17,20 +17,28 @@ class four_step final : public line_fft<T> {
  public:
   four_step(const target<T>& on, const recipe& how, direction way, double scale);
 
-  void run(worker& self, const T* from, T* to, T* scratch) const override;
+  void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
+           T* scratch) const override;
   [[nodiscard]] std::int64_t scratch_size() const override;
   [[nodiscard]] std::size_t table_bytes() const override;
 
  private:
+  static constexpr std::int64_t scalar_bytes = sizeof(T);
+
   void make_twiddles(direction way, double scale);
   void first_half(worker& self, const T* from, std::int64_t index, T* middle) const;
-  void second_half(worker& self, T* middle, std::int64_t index, T* to) const;
+  void second_half(worker& self, T* middle, std::int64_t index, T* to, bool stream) const;
 
   target<T> on_;
   lane_fft<T> first_, second_;
   std::int64_t rows_, columns_;
   /// The line is too long for the second cache.
   bool far_;
+  bool backward_;
+  bool streams_middle_;
+  /// Set where one butterfly is the whole first half, and turns its own results.
+  decltype(radix_kernels<T>::first_and_turn) first_and_turn_ = nullptr;
+  double first_sweeps_, second_sweeps_;
   tiling first_tiles_, second_tiles_;
   /// The middle array holds the groups of the second half, and is its tile if it is near and the
   /// second half needs no more room. Else its positions are in order, to be written in long runs.

@@ -3,6 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include <tilefft/element.hpp>
+
 #include "cpu/kernels.hpp"
 
 namespace tilefft::cpu {
@@ -12,6 +14,10 @@ struct isa {
   std::string_view name;
   kernels<float> single;
   kernels<double> twice;
+
+  [[nodiscard]] int lanes(scalar_type precision) const {
+    return precision == scalar_type::float32 ? single.lanes : twice.lanes;
+  }
 
   template <class T>
   [[nodiscard]] const kernels<T>& table() const {

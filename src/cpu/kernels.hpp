@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "cpu/lookahead.hpp"
 #include "math/complex.hpp"
 
 namespace tilefft::cpu {
@@ -20,6 +21,9 @@ inline constexpr int largest_radix = 32;
 constexpr bool reaches_memory(int radix) { return radix <= 16; }
 constexpr bool can_follow(int radix) {
   return reaches_memory(radix) || (radix % 2 != 0 && radix % 3 != 0 && radix % 5 != 0);
+}
+constexpr bool takes_whole_rows(int radix, int lanes) {
+  return 2 * radix >= lanes && (reaches_memory(radix) || radix == largest_radix);
 }
 
 /// An offset within one group of a tile.
@@ -32,6 +36,8 @@ struct lines {
   std::int64_t step = 2;       ///< Between the positions of a line.
   std::int64_t distance = 0;   ///< Between lines.
   std::int64_t imaginary = 1;  ///< From a real part to its imaginary part.
+  /// Stores to columns bypass the caches. The groups must be whole, and their rows aligned.
+  bool stream = false;
 
   /// Whether the lines can fill a pack with one contiguous read.
   [[nodiscard]] TILEFFT_INLINE bool are_columns() const { return distance == 2 && imaginary == 1; }
@@ -40,8 +46,9 @@ struct lines {
   /// The same shape at another address.
   template <class U>
   [[nodiscard]] TILEFFT_INLINE lines<U> at(U* address) const {
-    return {address, step, distance, imaginary};
+    return {address, step, distance, imaginary, stream};
   }
+  [[nodiscard]] lines<const T> read_only() const { return at<const T>(data); }
 };
 
 /// Lines in the cache, as groups of packs. Group g starts at line g * lanes, except that the last
@@ -63,18 +70,35 @@ struct step {
   const math::complex<T>* twiddles = nullptr;
 };
 
+/// Several tiles, one after another, for as many sets of lines this far apart.
+struct repeat {
+  std::int64_t count = 1;
+  std::int64_t distance = 0;
+};
+
 /// The loops around one butterfly. Those that the radix lacks are null.
 template <class T>
 struct radix_kernels {
   /// A first step, in place.
-  void (*first)(const step<T>&, const tile<T>&) = nullptr;
+  void (*first)(const step<T>&, const tile<T>&, lookahead&) = nullptr;
   /// A later step, in place.
-  void (*next)(const step<T>&, const tile<T>&) = nullptr;
+  void (*next)(const step<T>&, const tile<T>&, lookahead&) = nullptr;
   /// A first step that reads adjacent columns. `reversed` reads position -j for j.
-  void (*first_from_columns)(const step<T>&, const lines<const T>&, bool reversed,
-                             const tile<T>&) = nullptr;
-  /// A last step that writes adjacent columns.
-  void (*last_to_columns)(const step<T>&, const tile<T>&, const lines<T>&) = nullptr;
+  void (*first_from_columns)(const step<T>&, const lines<const T>&, bool reversed, const tile<T>&,
+                             lookahead&) = nullptr;
+  /// The same, where `from` holds one group's packs, in order.
+  void (*first_from_packs)(const step<T>&, const lines<const T>&, bool reversed, const tile<T>&,
+                           lookahead&) = nullptr;
+  /// A first step on the columns of each of some contiguous lines, and the turn: see kernels::turn.
+  /// The groups of one line follow those of the last in `to`.
+  void (*first_and_turn)(const lines<const T>& from, std::int64_t count, std::int64_t columns,
+                         bool reversed, const T* twiddles, const tile<T>& to, lookahead&) = nullptr;
+  /// A last step, which may also be the first, that writes adjacent columns.
+  void (*last_to_columns)(const step<T>&, const tile<T>&, const lines<T>&, const repeat&,
+                          lookahead&) = nullptr;
+  /// All of the transform, on whole groups of contiguous lines as long as the radix, with no tile.
+  void (*whole_rows)(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
+                     std::int64_t groups, lookahead&) = nullptr;
 };
 
 /// The twiddles between the two halves of a long line, for each group of the first half: a pack for
@@ -107,13 +131,14 @@ struct kernels {
   std::array<radix_kernels<T>, largest_radix + 1> radix{};
 
   /// Moves positions [0, n) of each line.
-  void (*load)(const lines<const T>&, std::int64_t n, const tile<T>&) = nullptr;
-  void (*store)(const tile<T>&, std::int64_t n, T scale, const lines<T>&) = nullptr;
+  void (*load)(const lines<const T>&, std::int64_t n, const tile<T>&, lookahead&) = nullptr;
+  void (*store)(const tile<T>&, std::int64_t n, T scale, const lines<T>&, lookahead&) = nullptr;
   /// to[j] = from[j] * factors[j] for j < n, in each line. With no factors, a copy.
   void (*multiply)(const tile<T>& from, const math::complex<T>* factors, std::int64_t n,
                    const tile<T>& to) = nullptr;
   /// Position k of line j, times its twiddle, becomes position j of line k.
-  void (*turn)(const tile<T>& from, const turn_twiddles<T>&, const tile<T>& to) = nullptr;
+  void (*turn)(const tile<T>& from, const turn_twiddles<T>&, const tile<T>& to, bool stream,
+               lookahead&) = nullptr;
   /// Sets positions [begin, end) to 0.
   void (*clear)(const tile<T>&, std::int64_t begin, std::int64_t end) = nullptr;
   /// Pairs all bins, in place. Forward, bin n is a copy of bin 0; backward, both are real.

@@ -34,8 +34,14 @@ class lane_fft {
 
   /// Transforms `count` lines in the tile at `data`. They come from memory if `from` is set, and go
   /// there, times `scale`, if `to` is.
-  void run(const lines<const T>* from, T* data, std::int64_t count, const lines<T>* to,
-           T scale = 1) const;
+  void run(const lines<const T>* from, T* data, std::int64_t count, const lines<T>* to, T scale,
+           lookahead& ahead) const;
+  /// The same, from groups of packs that are in order, and `from_pitch` apart.
+  void run_packs(const T* from, std::int64_t from_pitch, T* data, std::int64_t count,
+                 const lines<T>& to, lookahead& ahead) const;
+  /// The same, for several tiles that go to columns. The last radix must reach memory.
+  void run_tiles(T* data, std::int64_t count, const lines<T>& to, const repeat& tiles,
+                 lookahead& ahead) const;
 
  private:
   struct round {
@@ -46,12 +52,16 @@ class lane_fft {
   void make_rounds(const recipe& how);
   void make_rader();
   void make_bluestein();
-  void run_rounds(std::size_t begin, std::size_t end, const tile<T>& work) const;
-  void convolve(T* data, std::int64_t count) const;
+  void run_rounds(std::size_t begin, std::size_t end, const tile<T>& work, lookahead& ahead) const;
+  void convolve(T* data, std::int64_t count, lookahead& ahead) const;
+  void finish(std::size_t done, const tile<T>& work, const lines<T>* to, T scale,
+              lookahead& ahead) const;
 
   const kernels<T>& code_;
   method method_;
   bool backward_;
+  /// The rounds at either end have kernels that reach outside the tile.
+  bool first_round_reads_ = false, last_round_writes_ = false;
   std::int64_t n_;
   std::int64_t inner_;  ///< The length that the rounds transform.
   std::int64_t pack_;   ///< In scalars.

@@ -15,6 +15,12 @@ namespace {
 template <class T>
 class convolved_line : public line_fft<T> {
  public:
+  void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
+           T* scratch) const override {
+    for (std::int64_t i = 0; i < count; ++i)
+      run_line(self, from.data + i * from.distance, to.data + i * to.distance, scratch);
+  }
+
   [[nodiscard]] std::int64_t scratch_size() const override { return own_ + inner_.scratch_size(); }
 
  protected:
@@ -26,8 +32,10 @@ class convolved_line : public line_fft<T> {
         inner_(on, how.parts[0], direction::forward, 1),
         spectrum_(std::move(spectrum)) {}
 
+  virtual void run_line(worker& self, const T* from, T* to, T* scratch) const = 0;
+
   void transform(worker& self, T* scratch) const {
-    inner_.run(self, scratch, scratch, scratch + own_);
+    inner_.run(self, {scratch}, {scratch}, 1, scratch + own_);
   }
 
   void multiply(worker& self, const T* from, T sign, const std::vector<math::complex<T>>& factors,
@@ -53,7 +61,7 @@ class bluestein_line final : public convolved_line<T> {
             on, how, rounded<T>(math::chirp_spectrum(how.n, how.parts[0].n), scale, !backward)),
         chirp_(rounded<T>(math::chirp(how.n), 1, backward)) {}
 
-  void run(worker& self, const T* from, T* to, T* scratch) const override {
+  void run_line(worker& self, const T* from, T* to, T* scratch) const override {
     this->multiply(self, from, 1, chirp_, scratch);
     std::fill(scratch + 2 * this->n_, scratch + 2 * this->length_, T{0});
     this->transform(self, scratch);
@@ -84,7 +92,7 @@ class rader_line final : public convolved_line<T> {
     for (std::size_t j = 0; j < powers.size(); ++j) logarithms_[powers[j] - 1] = j;
   }
 
-  void run(worker& self, const T* from, T* to, T* scratch) const override {
+  void run_line(worker& self, const T* from, T* to, T* scratch) const override {
     const std::int64_t* const logarithms = logarithms_.data();
     const std::int64_t n = this->n_;
     const math::complex<T> zero{from[0] * scale_, from[1] * scale_};

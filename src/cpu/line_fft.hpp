@@ -18,14 +18,15 @@ struct target {
   int threads = 1;  ///< That may share one line.
 };
 
-/// Transforms one contiguous line of complex values.
+/// Transforms contiguous lines of complex values, one after another.
 template <class T>
 class line_fft {
  public:
   virtual ~line_fft() = default;
 
-  /// `to` may be `from`. `scratch` has scratch_size() scalars.
-  virtual void run(worker& self, const T* from, T* to, T* scratch) const = 0;
+  /// A line may be written over itself. `scratch` has scratch_size() scalars.
+  virtual void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
+                   T* scratch) const = 0;
   [[nodiscard]] virtual std::int64_t scratch_size() const = 0;
   [[nodiscard]] virtual std::size_t table_bytes() const = 0;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/isa.hpp"
+#include "cpu/machine.hpp"
 #include "cpu/threads.hpp"
 #include "runtime/executable.hpp"
 
@@ -15,8 +16,7 @@ namespace tilefft::cpu {
 struct host_limits {
   std::vector<const isa*> isas;  ///< Widest first.
   int threads = 1;
-  std::int64_t level_1_bytes = 32 << 10;
-  std::int64_t level_2_bytes = 256 << 10;
+  cache_sizes caches{};
 };
 
 /// Where the piece at hand starts on one dimension: a list of the loops around a node.
@@ -24,14 +24,14 @@ struct origin {
   const origin* outer;
   int dimension;
   std::int64_t start;
-  /// Each piece of this loop has the scratch arrays to itself, from their start.
+  /// Each piece of this loop has the scratch array to itself, from its start.
   bool reuses_scratch;
 };
 
 /// The memory of one call.
 struct call_memory {
   const runtime::call& arrays;
-  std::byte* scratch_arrays;
+  std::byte* scratch_array;
   /// For a line too long for a thread's own scratch.
   std::byte* long_line;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "cpu/block_walk.hpp"
 #include "cpu/stage.hpp"
 #include "math/factor.hpp"
 
@@ -11,57 +12,56 @@ namespace {
 
 using planner::array_role;
 using planner::side;
+using block = block_walk::block;
 
 runtime::array_handles array_of(const side& way, const call_memory& memory) {
-  switch (way.role) {
-    case array_role::input: return memory.arrays.input;
-    case array_role::output: return memory.arrays.output;
-    case array_role::filter: return {memory.arrays.filter};
-    default: return {memory.scratch_arrays};
-  }
+  if (way.role == array_role::input) return memory.arrays.input;
+  if (way.role == array_role::output) return memory.arrays.output;
+  return {memory.scratch_array};
+}
+
+/// An element's address, which may lie past its array.
+const void* address_of(const side& way, const call_memory& memory, std::int64_t offset) {
+  const auto array = reinterpret_cast<std::uintptr_t>(array_of(way, memory).first);
+  return reinterpret_cast<const void*>(array + offset * stored_bytes(way));
+}
+
+/// A real line is taken as pairs.
+template <class T>
+lines<T> as_lines(std::int64_t stride, std::int64_t distance, bool real) {
+  return {nullptr, 2 * stride, real ? distance : 2 * distance, real ? stride : 1};
 }
 
 template <class T>
 class pass_node final : public node {
  public:
   pass_node(pass_plan planned, int rank)
-      : plan_(std::move(planned)),
-        code_(plan_.instructions->table<T>()),
-        real_load_(step().real && step().way == direction::forward),
-        real_store_(step().real && !real_load_),
-        load_lines_(lines_of(step().load, real_load_)),
-        store_lines_(lines_of(step().store, real_store_)) {
+      : plan_(std::move(planned)), code_(plan_.instructions->table<T>()) {
+    const planner::pass& step = plan_.step;
     const target<T> on{code_, plan_.host, plan_.line_threads};
     fft_ = make_batch_fft(on, plan_.use, plan_.how, plan_.task);
-    if (step().filter) {
+    if (step.filter) {
       inverse_ = make_batch_fft(on, plan_.use, plan_.how, {plan_.task.n, direction::backward});
     }
-    const std::int64_t n = plan_.task.n, bins = step().real ? n + 1 : n;
-    if (plan_.stages_load) {
-      load_.emplace(step().load, true, rank, plan_.axis, plan_.across, real_load_ ? 2 * n : bins);
-    }
-    if (plan_.stages_store) {
-      store_.emplace(step().store, false, rank, plan_.axis, plan_.across,
-                     real_store_ ? 2 * n : bins);
-    }
-    // An odd number of cache lines between rows spreads them over the sets of the cache.
+    // An odd number of cache lines between the buffer's rows spreads them over the cache's sets.
+    const std::int64_t most = plan_.blocks.most(), bins = plan_.task.n + (step.real ? 1 : 0);
     constexpr auto line = static_cast<std::int64_t>(cache_line / sizeof(T));
-    const auto pitch = [](std::int64_t count) {
-      return (math::ceil_div(2 * count, line) | 1) * line;
-    };
-    const std::int64_t most = plan_.blocks.most();
-    buffer_ = plan_.buffer_has_columns ? lines<T>{nullptr, pitch(most), 2}
-                                       : lines<T>{nullptr, 2, pitch(bins)};
-    if (load_ || store_ || inverse_) {
-      buffer_size_ = plan_.buffer_has_columns ? bins * buffer_.step : most * buffer_.distance;
+    const std::int64_t pitch =
+        (math::ceil_div(2 * (plan_.buffer_has_columns ? most : bins), line) | 1) * line;
+    buffer_ = plan_.buffer_has_columns ? lines<T>{nullptr, pitch, 2} : lines<T>{nullptr, 2, pitch};
+    if (plan_.stages_load || plan_.stages_store || inverse_) {
+      buffer_size_ = pitch * (plan_.buffer_has_columns ? bins : most);
     }
-    scratch_size_ = buffer_size_ + std::max({fft_->scratch_size(), load_ ? load_->spare_size() : 0,
-                                             store_ ? store_->spare_size() : 0});
+    scratch_size_ = buffer_size_ + std::max({fft_->scratch_size(), connect(in_, true, rank),
+                                             connect(out_, false, rank)});
   }
 
   void run(worker& self, const call_memory& memory, const origin* piece) const override {
-    parallel_for(self, plan_.block_threads, plan_.block_count,
-                 [&](worker& runner, std::int64_t i) { run_block(runner, memory, piece, i); });
+    parallel_ranges(self, plan_.block_threads, plan_.block_count,
+                    [&](worker& runner, std::int64_t begin, std::int64_t end) {
+                      run_blocks(runner, memory, block_walk(plan_, piece, begin), end - begin);
+                    });
+    if (plan_.streams || plan_.long_lines) finish_streaming();
   }
 
   [[nodiscard]] std::size_t long_line_bytes() const override {
@@ -70,7 +70,7 @@ class pass_node final : public node {
 
   [[nodiscard]] std::size_t table_bytes() const override {
     const auto of = [](const auto& part) { return part ? part->table_bytes() : 0; };
-    return of(fft_) + of(inverse_) + of(load_) + of(store_);
+    return of(fft_) + of(inverse_) + of(in_.staging) + of(out_.staging);
   }
 
   [[nodiscard]] std::string explain(const std::string& indent) const override {
@@ -78,113 +78,98 @@ class pass_node final : public node {
   }
 
  private:
-  /// Where a block's first line is: in elements of each side, and on each dimension.
-  struct block {
-    std::int64_t load, store, filter;
-    position first;
+  /// One end of the transform: the side's array, or the buffer and the stage between the two.
+  struct end {
+    bool real = false;
+    lines<T> shape;
+    std::optional<stage<T>> staging;
+
+    [[nodiscard]] lines<T> find(runtime::array_handles array, std::int64_t offset,
+                                T* buffer) const {
+      return shape.at(staging ? buffer : static_cast<T*>(array.first) + offset * (real ? 1 : 2));
+    }
+    [[nodiscard]] grid<T> as_grid(T* buffer) const {
+      return {buffer, real ? nullptr : buffer + 1, real ? shape.imaginary : shape.step,
+              shape.distance};
+    }
   };
 
-  [[nodiscard]] const planner::pass& step() const { return plan_.step; }
-
-  /// A real line is taken as pairs.
-  [[nodiscard]] lines<T> lines_of(const side& way, bool real) const {
-    const std::int64_t stride = way.strides[plan_.axis];
-    return {nullptr, 2 * stride, way.strides[plan_.across] * (real ? 1 : 2), real ? stride : 1};
-  }
-
-  [[nodiscard]] grid<T> buffer_grid(T* buffer, bool real) const {
-    return {buffer, real ? nullptr : buffer + 1, real ? 1 : buffer_.step, buffer_.distance};
-  }
-
-  /// Returns the block's number of lines.
-  std::int64_t locate(const origin* piece, std::int64_t index, block& at) const {
-    const side &load = step().load, &store = step().store;
-    at.load = load.offset;
-    at.store = store.offset;
-    at.filter = inverse_ ? step().filter->offset : 0;
-    const bool positioned = load_ || store_;
-    if (positioned) std::fill_n(at.first.begin(), step().extents.size(), 0);
-    const auto advance = [&](int d, std::int64_t by, bool reuses_scratch) {
-      if (!reuses_scratch || load.role != array_role::scratch) at.load += by * load.strides[d];
-      if (!reuses_scratch || store.role != array_role::scratch) at.store += by * store.strides[d];
-      if (inverse_) at.filter += by * step().filter->strides[d];
-      if (positioned) at.first[d] += by;
-    };
-    for (; piece != nullptr; piece = piece->outer) {
-      advance(piece->dimension, piece->start, piece->reuses_scratch);
+  /// Returns the scalars of scratch that the end needs.
+  std::int64_t connect(end& part, bool load, int rank) const {
+    const side& way = load ? plan_.step.load : plan_.step.store;
+    part.real = plan_.is_real(load);
+    if (!(load ? plan_.stages_load : plan_.stages_store)) {
+      part.shape = as_lines<T>(way.strides[plan_.axis], way.strides[plan_.across], part.real);
+      return 0;
     }
-    if (!plan_.outer.empty()) {
-      std::int64_t rest = index / plan_.blocks.count();
-      index %= plan_.blocks.count();
-      for (const int d : plan_.outer) {
-        advance(d, rest % step().extents[d], false);
-        rest /= step().extents[d];
-      }
-    }
-    advance(plan_.across, plan_.blocks.first(index), false);
-    return plan_.blocks.size(index);
+    part.shape =
+        part.real && plan_.buffer_has_columns ? as_lines<T>(buffer_.step / 2, 1, true) : buffer_;
+    return part.staging.emplace(way, load, rank, plan_.axis, plan_.across, plan_.length(load))
+        .spare_size();
   }
 
-  void run_block(worker& self, const call_memory& memory, const origin* piece,
-                 std::int64_t index) const {
-    block at;
-    const std::int64_t count = locate(piece, index, at);
+  void run_blocks(worker& self, const call_memory& memory, block_walk&& walk,
+                  std::int64_t count) const {
+    const side &load = plan_.step.load, &store = plan_.step.store;
+    const runtime::array_handles in = array_of(load, memory), out = array_of(store, memory);
     T* const buffer = plan_.long_lines ? reinterpret_cast<T*>(memory.long_line)
                                        : self.lines.get<T>(scratch_size_);
     T* const scratch = buffer + buffer_size_;
-    const runtime::array_handles in = array_of(step().load, memory);
-    const runtime::array_handles out = array_of(step().store, memory);
-    const lines<const T> from =
-        load_ ? buffer_.template at<const T>(buffer)
-              : load_lines_.at(static_cast<const T*>(in.first) + at.load * (real_load_ ? 1 : 2));
-    const lines<T> to =
-        store_ ? buffer_.at(buffer)
-               : store_lines_.at(static_cast<T*>(out.first) + at.store * (real_store_ ? 1 : 2));
-
-    if (load_) {
-      load_->move({in, at.load, count, at.first, memory.arrays.load_arguments},
-                  buffer_grid(buffer, real_load_), scratch);
-      for (std::int64_t i = 0; plan_.real_zero_bin && i < count; ++i) {
-        buffer[i * buffer_.distance + 1] = 0;
+    const bool fetches = plan_.next_block.row_bytes > 0;
+    for (position first; count > 0; --count) {
+      const block at = walk.here();
+      if (in_.staging || out_.staging) walk.find_position(first);
+      if (count > 1 || fetches) walk.advance();
+      const lines<T> from = in_.find(in, at.load, buffer);
+      lines<T> to = out_.find(out, at.store, buffer);
+      to.stream = plan_.streams && reinterpret_cast<std::uintptr_t>(to.data) % cache_line == 0;
+      if (fetches) {
+        self.ahead.aim(address_of(load, memory, walk.here().load), plan_.next_block, plan_.sweeps,
+                       plan_.fetches_store && !to.stream
+                           ? address_of(store, memory, walk.here().store)
+                           : nullptr);
       }
-    }
-    if (inverse_) {
-      fft_->run(self, from, buffer_.at(buffer), count, scratch);
-      multiply(static_cast<const T*>(memory.arrays.filter) + 2 * at.filter, buffer, count);
-      inverse_->run(self, buffer_.template at<const T>(buffer), to, count, scratch);
-    } else {
-      fft_->run(self, from, to, count, scratch);
-    }
-    if (store_) {
-      store_->move({out, at.store, count, at.first, memory.arrays.store_arguments},
-                   buffer_grid(buffer, real_store_), scratch);
+      if (in_.staging) {
+        in_.staging->move({in, at.load, at.count, first, memory.arrays.load_arguments},
+                          in_.as_grid(buffer), scratch);
+        for (std::int64_t i = 0; plan_.real_zero_bin && i < at.count; ++i)
+          buffer[i * from.distance + 1] = 0;
+      }
+      if (inverse_) {
+        fft_->run(self, from.read_only(), buffer_.at(buffer), at.count, scratch);
+        multiply(static_cast<const T*>(memory.arrays.filter) + 2 * at.filter, buffer, at.count);
+        inverse_->run(self, buffer_.at(buffer).read_only(), to, at.count, scratch);
+      } else {
+        fft_->run(self, from.read_only(), to, at.count, scratch);
+      }
+      if (out_.staging) {
+        out_.staging->move({out, at.store, at.count, first, memory.arrays.store_arguments},
+                           out_.as_grid(buffer), scratch);
+      }
     }
   }
 
   /// Multiplies the buffer by the filter, along whichever way the buffer is contiguous.
   void multiply(const T* filter, T* buffer, std::int64_t count) const {
-    const lines<T> taps = lines_of(*step().filter, false);
     const bool columns = plan_.buffer_has_columns;
-    const std::int64_t rows = columns ? plan_.task.n : count,
-                       length = columns ? count : plan_.task.n;
-    const std::int64_t stride = columns ? taps.distance : taps.step;
-    const std::int64_t stretch = stride == 2 ? length : 1;
-    for (std::int64_t row = 0; row < rows; ++row) {
+    const planner::shape& strides = plan_.step.filter->strides;
+    const std::int64_t inner = strides[columns ? plan_.across : plan_.axis];
+    const std::int64_t outer = strides[columns ? plan_.axis : plan_.across];
+    const std::int64_t length = columns ? count : plan_.task.n, stretch = inner == 1 ? length : 1;
+    for (std::int64_t row = 0; row < (columns ? plan_.task.n : count); ++row) {
       T* const values = buffer + row * (columns ? buffer_.step : buffer_.distance);
-      const T* const factors = filter + row * (columns ? taps.step : taps.distance);
       for (std::int64_t j = 0; j < length; j += stretch) {
-        code_.multiply_line(values + 2 * j, 1, factors + j * stride, stretch, values + 2 * j);
+        code_.multiply_line(values + 2 * j, 1, filter + 2 * (row * outer + j * inner), stretch,
+                            values + 2 * j);
       }
     }
   }
 
   pass_plan plan_;
   const kernels<T>& code_;
-  bool real_load_, real_store_;
-  /// Shapes, with no address.
-  lines<T> load_lines_, store_lines_, buffer_;
   std::unique_ptr<batch_fft<T>> fft_, inverse_;
-  std::optional<stage<T>> load_, store_;
+  end in_, out_;
+  lines<T> buffer_;  ///< Its shape, as complex values.
   /// In scalars. The scratch holds the buffer, then what a stage or the transform needs.
   std::int64_t buffer_size_ = 0, scratch_size_ = 0;
 };

@@ -28,7 +28,7 @@ void widen_odd_real(pass_plan& plan) {
 }
 
 /// Lines should be near each other in memory, but above all enough to fill the lanes.
-void choose_dimensions(pass_plan& plan, int lanes) {
+void choose_dimensions(pass_plan& plan, std::int64_t lanes) {
   const planner::pass& step = plan.step;
   for (int d = 0; d < std::ssize(step.extents); ++d) {
     if (d != plan.axis && step.extents[d] > 1) plan.outer.push_back(d);
@@ -39,8 +39,7 @@ void choose_dimensions(pass_plan& plan, int lanes) {
   plan.across = plan.axis == 0 ? 1 : 0;
   if (plan.outer.empty()) return;
   const auto best = std::max_element(plan.outer.begin(), plan.outer.end(), [&](int a, int b) {
-    return std::min<std::int64_t>(step.extents[a], lanes) <
-           std::min<std::int64_t>(step.extents[b], lanes);
+    return std::min(step.extents[a], lanes) < std::min(step.extents[b], lanes);
   });
   plan.across = *best;
   plan.outer.erase(best);
@@ -52,14 +51,16 @@ struct side_shape {
   access way;
 };
 
-side_shape shape_of(const pass_plan& plan, const side& way, bool real, scalar_type precision) {
+side_shape shape_of(const pass_plan& plan, bool load, scalar_type precision) {
+  const side& way = load ? plan.step.load : plan.step.store;
   const bool plain = way.maps.empty() && !way.callback && !way.split &&
-                     way.element == element_type{precision, !real};
+                     way.element == element_type{precision, !plan.is_real(load)};
   if (way.strides[plan.axis] == 1) return {plain, access::rows};
-  return {plain, !real && way.strides[plan.across] == 1 ? access::columns : access::scattered};
+  return {plain, way.strides[plan.across] == 1 ? access::columns : access::scattered};
 }
 
-/// Takes the cheapest of the instruction sets, and of the two uses of their lanes.
+/// Takes the cheapest of the instruction sets, and of the two uses of their lanes. Returns its
+/// cycles for the lines along `across`.
 double choose_method(pass_plan& plan, const side_shape& in, const side_shape& out,
                      scalar_type precision, const host_limits& limits) {
   constexpr double gather_cycles = 3;  // For each element of a line that is not contiguous.
@@ -67,92 +68,133 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
   const access buffered = plan.buffer_has_columns ? access::columns : access::rows;
   double best = std::numeric_limits<double>::infinity();
   for (const isa* set : limits.isas) {
-    const int lanes = precision == scalar_type::float32 ? set->single.lanes : set->twice.lanes;
-    const machine host{lanes, 2 * lanes * static_cast<std::int64_t>(size_of(precision)),
-                       limits.level_1_bytes, limits.level_2_bytes};
+    const machine host{limits.caches, set->lanes(precision),
+                       static_cast<std::int64_t>(2 * size_of(precision))};
     cookbook book(host);
-    const auto consider = [&](lane_use use, recipe how, double times, double extra) {
-      if (how.cycles * times + extra >= best) return;
-      best = how.cycles * times + extra;
+    const auto consider = [&](lane_use use, recipe how, std::int64_t times, double extra) {
+      const double cycles = (how.cycles + extra) * static_cast<double>(times);
+      if (cycles >= best) return;
+      best = cycles;
       std::tie(plan.instructions, plan.host, plan.use) = std::tuple(set, host, use);
       plan.how = std::move(how);
     };
-    if (!plan.long_lines && n * host.pack_bytes <= 4 * limits.level_2_bytes) {
-      const auto reached = [&](const side_shape& shape) {
-        const access way = shape.plain ? shape.way : buffered;
-        return way == access::columns && count < lanes ? access::scattered : way;
-      };
+    const auto reached = [&](const side_shape& shape) {
+      const access way = shape.plain ? shape.way : buffered;
+      const bool fills = way == access::columns ? count >= host.lanes : 2 * n >= host.lanes;
+      return fills ? way : access::scattered;
+    };
+    if (!plan.long_lines) {
       consider(lane_use::across, book.across_lanes(n, reached(in), reached(out)),
-               static_cast<double>(math::ceil_div(count, lanes)), 0);
+               math::ceil_div(count, host.lanes), 0);
     }
     const int gathered = (in.way != access::rows ? 1 : 0) + (out.way != access::rows ? 1 : 0);
-    consider(lane_use::along, book.along_line(n), static_cast<double>(count),
-             gathered * gather_cycles * static_cast<double>(n * count));
+    consider(lane_use::along, book.along_line(n), count,
+             gathered * gather_cycles * static_cast<double>(n));
     // Narrower vectors can only win where these are not filled.
-    if (count >= lanes || n >= 4 * lanes * lanes) break;
+    if (std::min(count, n) >= host.lanes || n >= 4 * host.lanes * host.lanes) break;
   }
   return best;
 }
 
-std::int64_t block_width(const pass_plan& plan, bool columns) {
-  const std::int64_t packs = plan.how.parts.empty() ? plan.task.n : 2 * plan.how.parts[0].n;
-  const std::int64_t line_bytes = plan.task.n * plan.host.pack_bytes / plan.host.lanes;
-  if (plan.use == lane_use::along) {
-    // Lines that are gathered from columns come a cache line at a time.
-    const std::int64_t least =
-        columns && !plan.long_lines ? cache_line * plan.task.n / line_bytes : 1;
-    return std::max(plan.host.level_1_bytes / 4 / line_bytes, least);
+std::int64_t block_width(const pass_plan& plan, bool columns, const reuse& data) {
+  const machine& host = plan.host;
+  if (plan.use == lane_use::across) {
+    const bool far = data.before > static_cast<double>(host.level_2_bytes) / 3;
+    return tile_width(host, plan.how, columns && far);
   }
-  const std::int64_t all_bytes = line_bytes * plan.step.extents[plan.across];
-  return tile_width(plan.host, (packs + 1) * plan.host.pack_bytes,
-                    columns && all_bytes > plan.host.level_2_bytes * 0.3);
+  // Lines that are gathered from columns come a cache line at a time.
+  const std::int64_t least = columns && !plan.long_lines ? cache_line / host.point_bytes : 1;
+  return std::max(host.level_1_bytes / 4 / (plan.task.n * host.point_bytes), least);
+}
+
+/// The memory of a block on one side, where it is made of rows.
+region block_region(const pass_plan& plan, bool load) {
+  const side& way = load ? plan.step.load : plan.step.store;
+  const std::int64_t bytes = stored_bytes(way), n = plan.length(load), count = plan.blocks.size(0);
+  const std::int64_t step = way.strides[plan.axis], distance = way.strides[plan.across];
+  if (step == 1 && distance > 0 && distance <= n + 2) return {count * distance * bytes};
+  if (step == 1) return {n * bytes, count, distance * bytes};
+  return distance == 1 ? region{count * bytes, n, step * bytes} : region{};
+}
+
+/// Whether the transform ends on columns, in whole groups and whole cache lines.
+bool ends_on_cache_lines(const pass_plan& plan, const side_shape& out) {
+  if (plan.stages_store || plan.task.real) return false;
+  const std::int64_t unit =
+      std::max<std::int64_t>(plan.host.lanes, cache_line / plan.host.point_bytes);
+  const planner::shape& strides = plan.step.store.strides;
+  if (plan.use == lane_use::along) {
+    return plan.how.method == method::four_step && plan.how.parts[0].n % unit == 0 &&
+           strides[plan.across] % unit == 0;
+  }
+  return out.way == access::columns && plan.step.extents[plan.across] % unit == 0 &&
+         strides[plan.axis] % unit == 0;
+}
+
+void choose_traffic(pass_plan& plan, const reuse& data, const side_shape& out) {
+  plan.streams =
+      data.fresh_store && plan.host.outlasts_caches(data.after) && ends_on_cache_lines(plan, out);
+  // A long line fetches its own tiles, and near data gains less than the fetches cost.
+  if (plan.long_lines || data.before < 8 * static_cast<double>(plan.host.level_2_bytes)) return;
+  plan.next_block = block_region(plan, true);
+  const region stored = block_region(plan, false);
+  plan.fetches_store = data.fresh_store && stored.rows == plan.next_block.rows &&
+                       stored.stride == plan.next_block.stride;
+  const bool moves =
+      plan.use == lane_use::across && out.way == access::rows && plan.how.radices.size() != 1;
+  plan.sweeps = 0.9 * (sweeps(plan.how) + (moves ? 2 : 0));  // A little ahead of need.
+}
+
+void choose_threads(pass_plan& plan, double cycles, int available) {
+  const int threads = useful_threads(available, cycles);
+  // Each line wakes its threads at least twice.
+  const bool shared = plan.use == lane_use::along && !is_fused(plan.how, plan.host);
+  const int line_threads = shared ? useful_threads(threads, plan.how.cycles / 2) : 1;
+  if (plan.long_lines || plan.block_count < line_threads) {
+    plan.line_threads = line_threads;
+  } else {
+    plan.block_threads = static_cast<int>(std::min<std::int64_t>(threads, plan.block_count));
+  }
 }
 
 }  // namespace
 
-bool has_long_lines(const planner::pass& step, scalar_type precision, const host_limits& limits) {
-  const auto point_bytes = static_cast<std::int64_t>(2 * size_of(precision));
-  return step.extents[step.axes.front()] * point_bytes > 2 * limits.level_2_bytes;
+bool has_long_lines(const planner::pass& step, scalar_type precision, const cache_sizes& caches) {
+  const std::int64_t n = step.extents[step.axes.front()];
+  return caches.is_long((step.real && n % 2 == 0 ? n : 2 * n) *
+                        static_cast<std::int64_t>(size_of(precision)));
 }
 
-pass_plan plan_pass(planner::pass given, scalar_type precision, const host_limits& limits) {
-  pass_plan plan{planner::merge_batch_dimensions(std::move(given)), 0, 0, {}};
+pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precision,
+                    const host_limits& limits) {
+  pass_plan plan{planner::merge_batch_dimensions(std::move(given))};
   const planner::pass& step = plan.step;
   plan.axis = step.axes.front();
-  plan.long_lines = has_long_lines(step, precision, limits);
+  plan.long_lines = has_long_lines(step, precision, limits.caches);
   widen_odd_real(plan);
-  choose_dimensions(plan, limits.isas.front()->single.lanes);
+  choose_dimensions(plan, limits.isas.front()->lanes(precision));
   const std::int64_t count = step.extents[plan.across];
   plan.task = {step.extents[plan.axis] / (step.real ? 2 : 1), step.way, step.real, step.scale};
 
-  const bool forward = step.way == direction::forward;
-  const side_shape in = shape_of(plan, step.load, step.real && forward, precision);
-  const side_shape out = shape_of(plan, step.store, step.real && !forward, precision);
+  const side_shape in = shape_of(plan, true, precision), out = shape_of(plan, false, precision);
   const bool columns =
       count > 1 && step_size(step.store, plan.across) < step_size(step.store, plan.axis);
-  plan.buffer_has_columns = columns && !step.real;
+  plan.buffer_has_columns = columns;
   double cycles = choose_method(plan, in, out, precision, limits) * (step.filter ? 2 : 1);
 
   const bool along = plan.use == lane_use::along;
-  plan.buffer_has_columns = plan.buffer_has_columns && !along;
+  plan.buffer_has_columns = columns && !along;
   plan.stages_load = !in.plain || (along && in.way != access::rows);
   plan.stages_store = !out.plain || (along && out.way != access::rows);
-  plan.blocks = tiling(count, block_width(plan, columns || in.way == access::columns),
+  plan.blocks = tiling(count, block_width(plan, columns || in.way == access::columns, data),
                        along ? 1 : plan.host.lanes);
   plan.block_count = plan.blocks.count();
   for (const int d : plan.outer) {
     plan.block_count *= step.extents[d];
     cycles *= static_cast<double>(step.extents[d]);
   }
-
-  const int threads = useful_threads(limits.threads, cycles);
-  // Each line wakes its threads at least twice.
-  const int line_threads = along ? useful_threads(threads, plan.how.cycles / 2) : 1;
-  if (plan.long_lines || plan.block_count < line_threads) {
-    plan.line_threads = line_threads;
-  } else {
-    plan.block_threads = threads;
-  }
+  choose_traffic(plan, data, out);
+  choose_threads(plan, cycles, limits.threads);
   return plan;
 }
 
@@ -161,14 +203,18 @@ std::string to_string(const pass_plan& plan) {
   std::int64_t lines = step.extents[plan.across];
   for (const int d : plan.outer) lines *= step.extents[d];
   const int threads = std::max(plan.block_threads, plan.line_threads);
-  return message("axis ", plan.axis, ": ", lines, step.real ? " real" : "",
-                 lines == 1 ? " line" : " lines", " of ", step.extents[plan.axis],
-                 step.filter ? ", filtered" : "", "; ", to_string(plan.how), "; ", plan.host.lanes,
-                 " ", plan.instructions->name, " lanes ",
-                 plan.use == lane_use::across ? "across lines" : "within a line",
-                 plan.stages_load ? "; loads through a buffer" : "",
-                 plan.stages_store ? "; stores through a buffer" : "", "; ", threads,
-                 threads == 1 ? " thread" : " threads");
+  const auto bytes = [&](bool load) {
+    const side& way = load ? step.load : step.store;
+    return lines * plan.length(load) * static_cast<std::int64_t>(size_of(way.element));
+  };
+  return message(
+      "axis ", plan.axis, ": ", lines, step.real ? " real" : "", lines == 1 ? " line" : " lines",
+      " of ", step.extents[plan.axis], step.filter ? ", filtered" : "", "; ", to_string(plan.how),
+      "; ", plan.host.lanes, " ", plan.instructions->name, " lanes ",
+      plan.use == lane_use::across ? "across lines" : "within a line", "; loads ", bytes(true),
+      " bytes", plan.stages_load ? " through a buffer" : "", ", stores ", bytes(false),
+      plan.stages_store ? " through a buffer" : "", plan.streams ? " past the caches" : "", "; ",
+      threads, threads == 1 ? " thread" : " threads");
 }
 
 }  // namespace tilefft::cpu

@@ -9,6 +9,14 @@
 
 namespace tilefft::cpu {
 
+/// How many bytes a program goes through between a pass's use of its data and the uses on either
+/// side. They tell which cache the data is in.
+struct reuse {
+  double before = 0, after = 0;
+  /// The pass stores to memory that it does not load.
+  bool fresh_store = false;
+};
+
 /// How to run a pass with one transformed axis, as plain data.
 ///
 /// The pass's lines are cut into blocks of neighbours. A side whose lines the transform cannot
@@ -17,8 +25,8 @@ struct pass_plan {
   /// With its batch dimensions merged, and an odd real transform made a complex one with maps.
   planner::pass step;
   int axis = 0;
-  int across = 0;          ///< The dimension of a block's lines.
-  std::vector<int> outer;  ///< The other dimensions with more than one position, fastest first.
+  int across = 0;            ///< The dimension of a block's lines.
+  std::vector<int> outer{};  ///< The other dimensions with more than one position, fastest first.
   tiling blocks{};
   std::int64_t block_count = 1;  ///< Over all dimensions.
 
@@ -33,14 +41,35 @@ struct pass_plan {
   bool stages_load = false, stages_store = false;
   bool buffer_has_columns = false;
   bool long_lines = false;
+  /// What each block fetches of the next one's load, if anything, and over how many sweeps.
+  region next_block{};
+  double sweeps = 0;
+  /// It fetches as much of the next one's store, unless it streams.
+  bool fetches_store = false;
+  /// Stores bypass the caches, if the call's array is aligned.
+  bool streams = false;
   /// Threads share either the blocks or each line.
   int block_threads = 1, line_threads = 1;
+
+  /// Whether the transform takes real values (`load`), or gives them; and how many values.
+  [[nodiscard]] bool is_real(bool load) const {
+    return task.real && load == (task.way == direction::forward);
+  }
+  [[nodiscard]] std::int64_t length(bool load) const {
+    return is_real(load) ? 2 * task.n : task.n + (task.real ? 1 : 0);
+  }
 };
 
-/// Whether the pass's lines are so long that they go through the workspace, one at a time.
-bool has_long_lines(const planner::pass& step, scalar_type precision, const host_limits& limits);
+/// The bytes of an element in one array: half of it, if the side is split.
+inline std::int64_t stored_bytes(const planner::side& way) {
+  return static_cast<std::int64_t>(size_of(way.element)) / (way.split ? 2 : 1);
+}
 
-pass_plan plan_pass(planner::pass step, scalar_type precision, const host_limits& limits);
+/// Whether the pass's lines are so long that they go through the workspace, one at a time.
+bool has_long_lines(const planner::pass& step, scalar_type precision, const cache_sizes& caches);
+
+pass_plan plan_pass(planner::pass step, const reuse& data, scalar_type precision,
+                    const host_limits& limits);
 
 std::string to_string(const pass_plan& plan);
 

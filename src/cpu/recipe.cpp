@@ -16,27 +16,33 @@ namespace {
 
 /// A first step, by radix.
 constexpr std::array<double, largest_radix + 1> butterfly_cycles{
-    0,   0,   2.1, 2.2, 2.2, 2.6, 2.6, 3.4, 2.8, 3.5, 3.5, 5.5, 3.5, 6.5, 4.6, 4.4, 4.0,
-    9.0, 5.2, 10,  5.0, 6.0, 7.5, 12,  5.4, 6.0, 8.5, 6.5, 6.4, 15,  6.4, 16,  5.8};
-constexpr double twiddle_cycles = 0.8;
-constexpr double turn_cycles = 3.5;
-constexpr double multiply_cycles = 2.5;
+    0,  0,   2.5, 2.4, 2.3, 3.3, 2.7, 5.1, 2.9, 4.8, 4.7, 8.1, 3.7, 10.1, 6.1, 5.4, 4.2,
+    14, 5.8, 15,  4.8, 7.2, 9.5, 18,  5.2, 6.9, 12,  8.1, 6.6, 25,  7.2,  29,  6.1};
+/// Where the first step turns its own results.
+constexpr double fused_turn_cycles = 4.2;
+constexpr double multiply_cycles = 3.5;
 /// For each call of a kernel on a group.
 constexpr double call_cycles = 8;
+
+/// Twiddles take registers, which the larger butterflies lack.
+double later_step_cycles(int radix) {
+  return butterfly_cycles[radix] + (radix <= 10 ? 1.3 : 0.14 * radix);
+}
 
 /// A pass of its own between memory and a tile.
 double move_cycles(access way, int lanes) {
   switch (way) {
     case access::none: return 0;
-    case access::columns: return 2.5;
-    case access::rows: return 3.5;
-    default: return 2.0 * lanes;
+    case access::columns: return 3;
+    case access::rows: return 4.8;
+    default: return 2.5 * lanes;
   }
 }
 
 /// The same, where a step of this radix could take columns itself.
 double move_cycles(access way, int lanes, int radix) {
-  return way == access::columns && reaches_memory(radix) ? 0.5 : move_cycles(way, lanes);
+  return way == access::columns && reaches_memory(radix) ? 1.2 + (radix > 8 ? 0.5 : 0)
+                                                         : move_cycles(way, lanes);
 }
 
 bool is_smooth(std::int64_t n) {
@@ -54,6 +60,10 @@ bool suits_rader(std::int64_t n) {
 std::vector<std::int64_t> padded_lengths(std::int64_t least) {
   const auto power = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
   return math::smooth_numbers(least, std::min(power, least + least / 4), 7);
+}
+
+bool can_fuse(std::int64_t rows, std::int64_t n, const machine& host) {
+  return rows <= largest_radix && reaches_memory(static_cast<int>(rows)) && !host.is_long_line(n);
 }
 
 void keep_cheaper(recipe& best, recipe other) {
@@ -74,13 +84,33 @@ std::string to_string(const recipe& how) {
   }
 }
 
+double sweeps(const recipe& how) {
+  if (how.method == method::steps) return static_cast<double>(how.radices.size());
+  if (how.method == method::four_step) return sweeps(how.parts[0]) + 1 + sweeps(how.parts[1]);
+  return 2 * sweeps(how.parts[0]) * static_cast<double>(how.parts[0].n) /
+         static_cast<double>(how.n);
+}
+
+// A convolution has two transforms, and the sample that Rader's leaves out. One more pack holds the
+// last bin of a real transform, and keeps groups from lying a power of two apart.
+std::int64_t group_packs(const recipe& how) {
+  return (how.parts.empty() ? how.n : 2 * how.parts[0].n + 1) + 1;
+}
+
+bool is_fused(const recipe& how, const machine& host) {
+  if (how.method != method::four_step) return false;
+  const std::vector<int>& radices = how.parts[1].radices;
+  return can_fuse(how.parts[0].n, how.n, host) && !radices.empty() &&
+         reaches_memory(radices.back());
+}
+
 /// What each sweep over this many packs loses to the caches, for each pack.
 double cookbook::miss_cycles(std::int64_t packs) const {
-  const double bytes = static_cast<double>(packs) * static_cast<double>(host_.pack_bytes);
+  const double bytes = static_cast<double>(packs) * static_cast<double>(host_.pack_bytes());
   const auto past = [&](std::int64_t cache) {
     return std::clamp(1.5 * bytes / static_cast<double>(cache) - 1, 0.0, 1.0);
   };
-  return 1.0 * past(host_.level_1_bytes) + 2.5 * past(host_.level_2_bytes) +
+  return 0.6 * past(host_.level_1_bytes) + 2.5 * past(host_.level_2_bytes) +
          6 * past(16 * host_.level_2_bytes) + bytes * 1e-6;
 }
 
@@ -90,32 +120,42 @@ cookbook::choice cookbook::later_steps(std::int64_t n) {
   choice best;
   for (int radix = 2; radix <= largest_radix; ++radix) {
     if (n % radix != 0 || !can_follow(radix)) continue;
-    const double cycles = butterfly_cycles[radix] + twiddle_cycles + later_steps(n / radix).cycles;
-    if (cycles < best.cycles) best = {radix, cycles};
+    const choice rest = later_steps(n / radix);
+    const double cycles = later_step_cycles(radix) + rest.cycles;
+    if (cycles < best.cycles) best = {radix, cycles, rest.count + 1};
   }
   return later_steps_[n] = best;
 }
 
 recipe cookbook::steps(std::int64_t n, access in, access out) {
-  choice first = n == 1 ? choice{1, move_cycles(in, host_.lanes)} : choice{};
-  for (int radix = 2; radix <= largest_radix; ++radix) {
-    if (n % radix != 0) continue;
-    const double cycles = move_cycles(in, host_.lanes, radix) + butterfly_cycles[radix] +
-                          later_steps(n / radix).cycles;
-    if (cycles < first.cycles) first = {radix, cycles};
-  }
   recipe how{method::steps, n};
-  if (n > 1) how.radices.push_back(first.radix);
-  for (std::int64_t rest = n / first.radix; rest > 1; rest /= how.radices.back()) {
+  const auto packs = static_cast<double>(n);
+  if (n == 1) how.cycles = move_cycles(in, host_.lanes) + move_cycles(out, host_.lanes);
+  // The radices at either end may meet memory; those between them are the cheapest.
+  int best_first = 1, best_last = 1;
+  const double sweep = miss_cycles(n) + call_cycles / packs;
+  for (int first = 2; first <= largest_radix; ++first) {
+    if (n % first != 0) continue;
+    const std::int64_t rest = n / first;
+    for (int last = rest == 1 ? 1 : 2; last <= std::min<std::int64_t>(rest, largest_radix);
+         ++last) {
+      if (rest % last != 0 || !can_follow(last)) continue;
+      const choice middle = later_steps(rest / last);
+      const double cycles = move_cycles(in, host_.lanes, first) + butterfly_cycles[first] + sweep +
+                            middle.cycles + middle.count * sweep +
+                            (last > 1 ? later_step_cycles(last) + sweep : 0) +
+                            move_cycles(out, host_.lanes, last > 1 ? last : first);
+      if (cycles * packs >= how.cycles) continue;
+      how.cycles = cycles * packs;
+      best_first = first;
+      best_last = last;
+    }
+  }
+  if (best_first > 1) how.radices.push_back(best_first);
+  for (std::int64_t rest = n / best_first / best_last; rest > 1; rest /= how.radices.back()) {
     how.radices.push_back(later_steps(rest).radix);
   }
-  // The smallest comes last, where its legs lie furthest apart and may share a set of the cache.
-  if (n > 1) std::sort(how.radices.begin() + 1, how.radices.end(), std::greater<>());
-  const auto count = static_cast<double>(how.radices.size());
-  const double leaving =
-      count > 1 ? move_cycles(out, host_.lanes, how.radices.back()) : move_cycles(out, host_.lanes);
-  how.cycles = static_cast<double>(n) * (first.cycles + leaving + count * miss_cycles(n)) +
-               count * call_cycles;
+  if (best_last > 1) how.radices.push_back(best_last);
   return how;
 }
 
@@ -135,6 +175,14 @@ recipe cookbook::convolution_across_lanes(std::int64_t n) {
 }
 
 recipe cookbook::across_lanes(std::int64_t n, access in, access out) {
+  if (in == access::rows && out == access::rows && n > 1 && n <= largest_radix &&
+      takes_whole_rows(n, host_.lanes)) {
+    return {method::steps,
+            n,
+            {static_cast<int>(n)},
+            {},
+            static_cast<double>(n) * (butterfly_cycles[n] + fused_turn_cycles + 1)};
+  }
   if (is_smooth(n)) return steps(n, in, out);
   recipe how = convolution_across_lanes(n);
   how.cycles +=
@@ -150,6 +198,19 @@ double cookbook::lane_cycles(std::int64_t n, access out) {
   return entry->second;
 }
 
+/// For each pack of a matrix.
+double cookbook::turn_cycles(std::int64_t rows, std::int64_t columns) const {
+  const std::int64_t packs = rows * columns / host_.lanes;
+  if (!can_fuse(rows, rows * columns, host_)) {
+    // Both halves then walk many rows of the line at once, which the hardware cannot foresee.
+    return 6.5 + 10 * call_cycles / static_cast<double>(packs) + 4 * miss_cycles(packs) +
+           (host_.is_long_line(rows * columns) ? 6 * miss_cycles(8 * rows) : 0);
+  }
+  // Rows a multiple of a page apart share one set of the first cache, which has about 8 ways.
+  const bool crowded = rows > 8 && columns * host_.point_bytes % 2048 == 0;
+  return fused_turn_cycles + (crowded ? 2.5 : 0);
+}
+
 recipe cookbook::four_step(std::int64_t n) {
   recipe best{method::four_step, n};
   std::int64_t best_rows = 0;
@@ -159,7 +220,7 @@ recipe cookbook::four_step(std::int64_t n) {
     const auto first_groups = static_cast<double>(math::ceil_div(columns, host_.lanes));
     const auto second_groups = static_cast<double>(math::ceil_div(rows, host_.lanes));
     const double cycles = first_groups * lane_cycles(rows, access::none) +
-                          first_groups * second_groups * host_.lanes * turn_cycles +
+                          first_groups * second_groups * host_.lanes * turn_cycles(rows, columns) +
                           second_groups * lane_cycles(columns, access::columns);
     if (cycles < best.cycles) {
       best.cycles = cycles;
@@ -168,8 +229,7 @@ recipe cookbook::four_step(std::int64_t n) {
   }
   if (best_rows == 0) return best;
   const std::int64_t packs = n / host_.lanes;
-  best.cycles +=
-      3 * static_cast<double>(packs) * std::min(miss_cycles(3 * packs), 10.0) + 6 * call_cycles;
+  best.cycles += 3 * static_cast<double>(packs) * std::min(miss_cycles(3 * packs), 10.0);
   best.parts = {across_lanes(best_rows, access::columns, access::none),
                 across_lanes(n / best_rows, access::none, access::columns)};
   return best;

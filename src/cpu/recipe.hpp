@@ -8,15 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
-namespace tilefft::cpu {
+#include "cpu/machine.hpp"
 
-/// The sizes that a choice depends on.
-struct machine {
-  int lanes = 4;
-  std::int64_t pack_bytes = 32;
-  std::int64_t level_1_bytes = 32 << 10;
-  std::int64_t level_2_bytes = 256 << 10;
-};
+namespace tilefft::cpu {
 
 enum class method : std::uint8_t {
   steps,      ///< Across lanes only: rounds of butterflies.
@@ -37,6 +31,15 @@ struct recipe {
 
 std::string to_string(const recipe& how);
 
+/// About how many times the kernels sweep through the length of the data.
+double sweeps(const recipe& how);
+
+/// The packs that one group needs, across lanes.
+std::int64_t group_packs(const recipe& how);
+
+/// Whether one kernel is all of a four-step transform's first half, and its turn.
+bool is_fused(const recipe& how, const machine& host);
+
 /// How values reach a tile or leave it.
 enum class access : std::uint8_t { none, columns, rows, scattered };
 
@@ -54,6 +57,7 @@ class cookbook {
   struct choice {
     int radix = 0;
     double cycles = std::numeric_limits<double>::infinity();
+    int count = 0;
   };
 
   choice later_steps(std::int64_t n);
@@ -61,6 +65,7 @@ class cookbook {
   recipe convolution_across_lanes(std::int64_t n);
   recipe four_step(std::int64_t n);
   double lane_cycles(std::int64_t n, access out);
+  [[nodiscard]] double turn_cycles(std::int64_t rows, std::int64_t columns) const;
   [[nodiscard]] double miss_cycles(std::int64_t packs) const;
 
   machine host_;

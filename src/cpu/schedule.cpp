@@ -92,42 +92,61 @@ std::int64_t axis_step(const planner::pass& step) {
   return step_size(step.store, step.axes.front());
 }
 
+/// The size of the largest array that the passes work on.
+double bytes_of(const passes& steps, scalar_type precision) {
+  double most = 0;
+  for (const planner::pass& step : steps) {
+    auto bytes = static_cast<double>(size_of(precision) * (step.real ? 1 : 2));
+    for (const std::int64_t extent : step.extents) bytes *= static_cast<double>(extent);
+    most = std::max(most, bytes);
+  }
+  return most;
+}
+
 class scheduler {
  public:
   scheduler(const planner::program& program, const planner::shape& held, const host_limits& limits)
       : program_(program), held_(held), limits_(limits) {}
 
-  [[nodiscard]] std::unique_ptr<node> schedule(const passes& steps, int threads) const {
+  [[nodiscard]] std::unique_ptr<node> schedule(const passes& steps, int threads, reuse data) const {
     for (int d = static_cast<int>(held_.size()) - 1; d >= program_.rank; --d) {
       const std::int64_t extent = steps.front().extents[d];
-      if (extent > held_[d]) return make_loop(steps, {d, extent, held_[d], true}, threads);
+      if (extent > held_[d]) return make_loop(steps, {d, extent, held_[d], true}, threads, data);
     }
     if (steps.size() == 1) {
       host_limits limits = limits_;
       limits.threads = threads;
-      return make_pass_node(plan_pass(steps.front(), program_.precision, limits),
+      const planner::array_role from = steps.front().load.role, to = steps.front().store.role;
+      data.fresh_store = to == planner::array_role::output && from != to &&
+                         !(program_.in_place && from == planner::array_role::input);
+      return make_pass_node(plan_pass(steps.front(), data, program_.precision, limits),
                             program_.precision, program_.rank);
     }
     if (const std::optional<cut> pieces = cache_cut(steps, threads)) {
-      return make_loop(steps, *pieces, pieces->threads > 1 ? 1 : threads);
+      return make_loop(steps, *pieces, pieces->threads > 1 ? 1 : threads, data);
     }
     // The pass along the slowest axis sweeps all the data. Those before and after it need not.
     const auto slowest = std::max_element(
         steps.begin(), steps.end(), [](auto& a, auto& b) { return axis_step(a) < axis_step(b); });
     std::vector<std::unique_ptr<node>> parts;
+    const double bytes = bytes_of(steps, program_.precision);
+    std::size_t done = 0;
     for (const passes& part : {passes(steps.begin(), slowest), passes(slowest, slowest + 1),
                                passes(slowest + 1, steps.end())}) {
-      if (!part.empty()) parts.push_back(schedule(part, threads));
+      if (part.empty()) continue;
+      const bool first = done == 0, last = (done += part.size()) == steps.size();
+      parts.push_back(
+          schedule(part, threads, {first ? data.before : bytes, last ? data.after : bytes}));
     }
     return std::make_unique<sequence>(std::move(parts));
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<node> make_loop(passes steps, const cut& pieces,
-                                                int threads) const {
+  [[nodiscard]] std::unique_ptr<node> make_loop(passes steps, const cut& pieces, int threads,
+                                                const reuse& data) const {
     const auto body = [&](std::int64_t extent) -> std::unique_ptr<node> {
       for (planner::pass& step : steps) step.extents[pieces.dimension] = extent;
-      return extent > 0 ? schedule(steps, threads) : nullptr;
+      return extent > 0 ? schedule(steps, threads, data) : nullptr;
     };
     std::unique_ptr<node> whole = body(pieces.piece);
     return std::make_unique<loop>(pieces, std::move(whole), body(pieces.extent % pieces.piece));
@@ -141,19 +160,16 @@ class scheduler {
       if (last.extents[d] > 1 && step_size(last.store, d) > step_size(last.store, slowest))
         slowest = d;
     }
-    double points = 0;
     bool long_lines = false;
     for (const planner::pass& step : steps) {
       if (is_transformed(step, slowest)) return std::nullopt;
-      double own = step.real ? 0.5 : 1;
-      for (const std::int64_t extent : step.extents) own *= static_cast<double>(extent);
-      points = std::max(points, own);
-      long_lines = long_lines || has_long_lines(step, program_.precision, limits_);
+      long_lines = long_lines || has_long_lines(step, program_.precision, limits_.caches);
     }
     const std::int64_t extent = last.extents[slowest];
-    const double bytes = points * 2 * static_cast<double>(size_of(program_.precision));
-    const auto fitting = static_cast<std::int64_t>(static_cast<double>(limits_.level_1_bytes) / 4 /
-                                                   bytes * static_cast<double>(extent));
+    const double bytes = bytes_of(steps, program_.precision);
+    const auto fitting =
+        static_cast<std::int64_t>(static_cast<double>(limits_.caches.level_1_bytes) / 4 / bytes *
+                                  static_cast<double>(extent));
     if (fitting >= extent) return std::nullopt;
     cut pieces{slowest, extent, std::max<std::int64_t>(fitting, 1)};
     // Threads take whole pieces if there are enough to share evenly; else they share each piece.
@@ -174,7 +190,8 @@ class scheduler {
 
 std::unique_ptr<node> make_schedule(const planner::program& program, const planner::shape& held,
                                     const host_limits& limits) {
-  return scheduler(program, held, limits).schedule(program.passes, limits.threads);
+  const double bytes = bytes_of(program.passes, program.precision);
+  return scheduler(program, held, limits).schedule(program.passes, limits.threads, {bytes, bytes});
 }
 
 }  // namespace tilefft::cpu

@@ -41,6 +41,7 @@ struct job {
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
     }
+    finish_streaming();
   }
 };
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "cpu/aligned.hpp"
+#include "cpu/lookahead.hpp"
 
 namespace tilefft::cpu {
 
@@ -25,6 +26,7 @@ class scratch {
 struct worker {
   scratch tile;   ///< For the tile at hand.
   scratch lines;  ///< For whole lines, while their tiles come and go.
+  lookahead ahead;
 };
 
 worker& this_worker();
@@ -42,17 +44,29 @@ int useful_threads(int threads, double cycles);
 void share(int threads, std::int64_t count,
            const std::function<void(worker&, std::int64_t begin, std::int64_t end)>& body);
 
+/// Orders this thread's streaming stores, which no other means does, before what it writes next.
+inline void finish_streaming() {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
+
+/// Calls body(worker, begin, end) on ranges that cover [0, count), in no fixed order.
+template <class Body>
+void parallel_ranges(worker& self, int threads, std::int64_t count, const Body& body) {
+  if (threads > 1 && count > 1) {
+    share(threads, count, std::cref(body));  // A reference, so that nothing is allocated.
+  } else {
+    body(self, 0, count);
+  }
+}
+
 /// Calls body(worker, i) for each i in [0, count), in no fixed order.
 template <class Body>
 void parallel_for(worker& self, int threads, std::int64_t count, const Body& body) {
-  const auto range = [&body](worker& runner, std::int64_t begin, std::int64_t end) {
+  parallel_ranges(self, threads, count, [&](worker& runner, std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) body(runner, i);
-  };
-  if (threads > 1 && count > 1) {
-    share(threads, count, range);
-  } else {
-    range(self, 0, count);
-  }
+  });
 }
 
 }  // namespace tilefft::cpu

@@ -28,19 +28,18 @@ class tiling {
   std::int64_t lines_ = 0, width_ = 1, count_ = 0;
 };
 
-/// How many lines a tile should have, where each group takes this many bytes.
+/// How many lines a tile should have.
 ///
 /// A tile leaves most of the first cache to the data that streams past it. But where columns come
-/// from `far` beyond the caches, each row must be long enough to repay the search for its page.
-inline std::int64_t tile_width(const machine& host, std::int64_t group_bytes, bool far) {
-  std::int64_t groups = host.level_1_bytes / 3 / group_bytes;
-  if (far) {
-    const std::int64_t row_bytes = 512;
-    groups = std::max<std::int64_t>(
-        groups, std::min<std::int64_t>(row_bytes / host.pack_bytes,
-                                       host.level_2_bytes * 0.55 / group_bytes));
-  }
-  return std::max<std::int64_t>(groups, 1) * host.lanes;
+/// from `far` beyond the caches, each row must be long enough to repay the search for its page,
+/// even if the tile then outgrows the second cache.
+inline std::int64_t tile_width(const machine& host, const recipe& how, bool far) {
+  constexpr std::int64_t row_bytes = 256, most_bytes = 2 << 20;
+  const std::int64_t group_bytes = group_packs(how) * host.pack_bytes();
+  const std::int64_t near_groups = host.level_1_bytes / 3 / group_bytes;
+  const std::int64_t far_groups =
+      far ? std::min(row_bytes / host.pack_bytes(), most_bytes / group_bytes) : 0;
+  return std::max({near_groups, far_groups, std::int64_t{1}}) * host.lanes;
 }
 
 }  // namespace tilefft::cpu

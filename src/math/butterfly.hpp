@@ -60,7 +60,7 @@ constexpr int first_factor(int n) {
   int power = prime;
   while (n % (power * prime) == 0) power *= prime;
   if (power < n) return power;
-  return n % 4 == 0 && n > 4 ? 4 : prime;
+  return n % 4 == 0 && n > 8 ? 4 : prime;
 }
 
 /// Outputs k and N - k share their sums over cosines and over sines.

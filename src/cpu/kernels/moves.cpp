@@ -5,16 +5,11 @@
 namespace tilefft::cpu {
 namespace {
 
-/// Calls visit(group, row of each lane) for each group. Lanes past the last line repeat it.
+/// Calls visit(group, row of each lane) for each group.
 template <class T, class U, class Visit>
 TILEFFT_INLINE void each_group(const tile<T>& work, const lines<U>& memory, const Visit& visit) {
   const auto [data, pitch, count, places] = work;
-  std::array<std::int64_t, lanes<T>> offsets;
-  TILEFFT_UNROLL
-  for (int lane = 0; lane < lanes<T>; ++lane) {
-    const int line = line_of_lane<T>(lane, lanes<T>);
-    offsets[lane] = (line < count ? line : count - 1) * memory.distance;
-  }
+  const auto offsets = lane_offsets<T>(memory.distance, count);
   T* group = data;
   for (std::int64_t line = 0; line < count; line += lanes<T>, group += pitch) {
     const std::int64_t start = count < lanes<T> ? 0 : group_start<T>(line, count);
@@ -22,33 +17,53 @@ TILEFFT_INLINE void each_group(const tile<T>& work, const lines<U>& memory, cons
   }
 }
 
+/// Calls visit(pack, its first value in memory) for positions [0, n), a row of memory at a time.
+template <class T, class U, class Visit>
+TILEFFT_INLINE void each_in_columns(const tile<T>& work, std::int64_t n, const lines<U>& memory,
+                                    lookahead& ahead, const Visit& visit) {
+  const auto [data, pitch, count, places] = work;
+  const std::int64_t stride = memory.step, distance = memory.distance;
+  U* row = memory.data;
+  for (std::int64_t j = 0; j < n; ++j, row += stride) {
+    ahead.advance(2 * count * sizeof(T));
+    T* at = data + places[j];
+    for (std::int64_t line = 0; line < count; line += lanes<T>, at += pitch) {
+      visit(at, row + distance * group_start<T>(line, count));
+    }
+  }
+}
+
 /// Calls visit(j) for blocks of positions from j on, which cover [0, n). The last may overlap.
 template <class T, class Visit>
 TILEFFT_INLINE void each_block(std::int64_t n, const Visit& visit) {
-  constexpr int positions = block_lanes<T> / 2;
+  constexpr int positions = lanes<T> / 2;
   for (std::int64_t j = 0; j < n; j += positions) visit(j + positions > n ? n - positions : j);
 }
 
 template <class T>
-void load(const lines<const T>& from, std::int64_t n, const tile<T>& work) {
-  const auto [data, pitch, count, all_places] = work;
-  const place* const places = all_places;
-  const std::int64_t stride = from.step, imaginary = from.imaginary;
+void load(const lines<const T>& from, std::int64_t n, const tile<T>& work, lookahead& ahead) {
+  const place* const places = work.places;
+  const std::int64_t count = work.count, stride = from.step, imaginary = from.imaginary;
   if (from.are_columns() && count >= lanes<T>) {
-    const T* row = from.data;
-    for (std::int64_t j = 0; j < n; ++j, row += stride) {
-      T* to = data + places[j];
-      for (std::int64_t line = 0; line < count; line += lanes<T>, to += pitch) {
-        store_pack(load_interleaved(row + 2 * group_start<T>(line, count)), to);
-      }
-    }
-  } else if (from.are_rows() && 2 * n >= block_lanes<T>) {
+    each_in_columns(work, n, from, ahead, [](T* to, const T* at) TILEFFT_INLINE_LAMBDA {
+      store_pack(load_interleaved(at), to);
+    });
+  } else if (from.distance == 1 && count >= lanes<T>) {
+    each_in_columns(work, n, from, ahead, [=](T* to, const T* at) TILEFFT_INLINE_LAMBDA {
+      store_pack<T>({permuted<picks::to_lanes<T>>(load_lanes<lanes<T>>(at)),
+                     permuted<picks::to_lanes<T>>(load_lanes<lanes<T>>(at + imaginary))},
+                    to);
+    });
+  } else if (from.are_rows() && 2 * n >= lanes<T>) {
     each_group(work, from, [&](T* group, const T* rows, const auto& offsets) TILEFFT_INLINE_LAMBDA {
       each_block<T>(n, [&](std::int64_t j) TILEFFT_INLINE_LAMBDA {
-        const squares<T> parts = load_transposed<T>(
-            [&](int lane) TILEFFT_INLINE_LAMBDA { return rows + 2 * j + offsets[lane]; });
+        ahead.advance(sizeof(square<T>));
+        const T* const at = opaque(rows + 2 * j);
+        const square<T> parts = transposed<T>([&](int lane) TILEFFT_INLINE_LAMBDA {
+          return load_lanes<lanes<T>>(at + offsets[lane]);
+        });
         TILEFFT_UNROLL
-        for (int i = 0; i < block_lanes<T> / 2; ++i) {
+        for (int i = 0; i < lanes<T> / 2; ++i) {
           store_pack<T>({parts[2 * i], parts[2 * i + 1]}, group + places[j + i]);
         }
       });
@@ -68,30 +83,31 @@ void load(const lines<const T>& from, std::int64_t n, const tile<T>& work) {
 }
 
 template <class T>
-void store(const tile<T>& work, std::int64_t n, T scale, const lines<T>& to) {
-  const auto [data, pitch, count, all_places] = work;
-  const place* const places = all_places;
+void store(const tile<T>& work, std::int64_t n, T scale, const lines<T>& to, lookahead& ahead) {
+  const place* const places = work.places;
   const std::int64_t stride = to.step, imaginary = to.imaginary;
-  if (to.are_columns() && count >= lanes<T>) {
-    T* row = to.data;
-    for (std::int64_t j = 0; j < n; ++j, row += stride) {
-      const T* from = data + places[j];
-      for (std::int64_t line = 0; line < count; line += lanes<T>, from += pitch) {
-        store_interleaved(scaled(load_pack(from), scale), row + 2 * group_start<T>(line, count));
-      }
-    }
-  } else if (to.are_rows() && 2 * n >= block_lanes<T>) {
+  if (to.are_columns() && work.count >= lanes<T>) {
+    const bool stream = to.stream;
+    each_in_columns(work, n, to, ahead, [=](const T* from, T* at) TILEFFT_INLINE_LAMBDA {
+      const pack<T> x = interleaved<T>(scaled(load_pack(from), scale));
+      stream ? write_pack<true>(x, at) : write_pack<false>(x, at);
+    });
+  } else if (to.distance == 1 && work.count >= lanes<T>) {
+    each_in_columns(work, n, to, ahead, [=](const T* from, T* at) TILEFFT_INLINE_LAMBDA {
+      const pack<T> x = scaled(load_pack(from), scale);
+      permuted<picks::to_lines<T>>(x.re).copy_to(at);
+      permuted<picks::to_lines<T>>(x.im).copy_to(at + imaginary);
+    });
+  } else if (to.are_rows() && 2 * n >= lanes<T>) {
     each_group(work, to, [&](const T* group, T* rows, const auto& offsets) TILEFFT_INLINE_LAMBDA {
       each_block<T>(n, [&](std::int64_t j) TILEFFT_INLINE_LAMBDA {
-        squares<T> parts;
+        ahead.advance(sizeof(square<T>));
+        const square<T> parts = transposed<T>([&](int i) TILEFFT_INLINE_LAMBDA {
+          return load_lanes<lanes<T>>(group + places[j + i / 2] + i % 2 * lanes<T>) * scale;
+        });
+        T* const at = opaque(rows + 2 * j);
         TILEFFT_UNROLL
-        for (int i = 0; i < block_lanes<T> / 2; ++i) {
-          const pack<T> x = scaled(load_pack(group + places[j + i]), scale);
-          parts[2 * i] = x.re;
-          parts[2 * i + 1] = x.im;
-        }
-        store_transposed<T>(
-            parts, [&](int lane) TILEFFT_INLINE_LAMBDA { return rows + 2 * j + offsets[lane]; });
+        for (int lane = 0; lane < lanes<T>; ++lane) parts[lane].copy_to(at + offsets[lane]);
       });
     });
   } else {
@@ -131,42 +147,37 @@ void clear(const tile<T>& work, std::int64_t begin, std::int64_t end) {
   }
 }
 
-template <class T, bool Factored>
-void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to) {
-  auto [source, source_pitch, columns, source_places] = from;
-  const auto [target, target_pitch, rows, target_places] = to;
-  auto [packs, factors] = twiddles;
-  for (std::int64_t column = 0; column < columns; column += lanes<T>, source += source_pitch) {
-    const place* const places = target_places + group_start<T>(column, columns);
-    T* group = target;
-    for (std::int64_t row = 0; row < rows; row += lanes<T>, group += target_pitch) {
-      const std::int64_t first_row = group_start<T>(row, rows);
-      std::array<const T*, lanes<T>> at;
-      TILEFFT_UNROLL
-      for (int lane = 0; lane < lanes<T>; ++lane) {
-        at[lane] = source + source_places[first_row + line_of_lane<T>(lane, lanes<T>)];
-      }
-      const pack<T> factor = Factored ? load_interleaved(factors + 2 * first_row) : pack<T>{};
-      TILEFFT_UNROLL
-      for (int block = 0; block < lanes<T>; block += block_lanes<T>) {
-        const squares<T> re =
-            load_transposed<T>([&](int lane) TILEFFT_INLINE_LAMBDA { return at[lane] + block; });
-        const squares<T> im = load_transposed<T>(
-            [&](int lane) TILEFFT_INLINE_LAMBDA { return at[lane] + lanes<T> + block; });
-        TILEFFT_UNROLL
-        for (int i = 0; i < block_lanes<T>; ++i, packs += pack_size<T>) {
-          const pack<T> x = pack<T>{re[i], im[i]} * load_pack(packs);
-          store_pack(Factored ? x * factor : x,
-                     group + places[line_of_lane<T>(block + i, lanes<T>)]);
-        }
-      }
+template <class T, bool Factored, bool Stream>
+void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to,
+                 lookahead& ahead) {
+  const std::int64_t columns = from.count, rows = to.count, pitch = to.pitch;
+  const T *source = from.data, *packs = twiddles.packs;
+  for (std::int64_t column = 0; column < columns; column += lanes<T>, source += from.pitch) {
+    const place* const places = to.places + group_start<T>(column, columns);
+    T* group = to.data;
+    for (std::int64_t row = 0; row < rows; row += lanes<T>, group += pitch) {
+      ahead.advance(2 * sizeof(square<T>));
+      const std::int64_t start = group_start<T>(row, rows);
+      const place* const positions = from.places + start;
+      const pack<T> factor = Factored ? load_interleaved(twiddles.factors + 2 * start) : pack<T>{};
+      turn_square<T>([&](int k) TILEFFT_INLINE_LAMBDA { return load_pack(source + positions[k]); },
+                     [&](int j, int lane, pack<T> x) TILEFFT_INLINE_LAMBDA {
+                       x = x * load_pack(packs + lane * pack_size<T>);
+                       if (Factored) x = x * factor;
+                       write_pack<Stream>(x, group + places[j]);
+                     });
+      packs += lanes<T> * pack_size<T>;
     }
   }
 }
 
 template <class T>
-void turn(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to) {
-  (twiddles.factors != nullptr ? turn_groups<T, true> : turn_groups<T, false>)(from, twiddles, to);
+void turn(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to, bool stream,
+          lookahead& ahead) {
+  const auto code = twiddles.factors == nullptr ? turn_groups<T, false, false>
+                    : stream                    ? turn_groups<T, true, true>
+                                                : turn_groups<T, true, false>;
+  code(from, twiddles, to, ahead);
 }
 
 template <class T, class V, class Factor>
@@ -221,13 +232,20 @@ template <class T>
 void pair_line(const pairing<T>& bins, const T* from, std::int64_t begin, std::int64_t end, T* to) {
   const auto [n, weight, factors] = bins;
   std::int64_t k = begin;
-  for (; k + lanes<T> <= end; k += lanes<T>) {
-    const std::int64_t mirror = n - k - (lanes<T> - 1);
-    pack<T> low = load_interleaved(from + 2 * k);
-    pack<T> high = reversed<T>(load_interleaved(from + 2 * mirror));
-    pair_bins(low, high, weight, load_interleaved(&factors[k].re));
-    store_interleaved(low, to + 2 * k);
-    store_interleaved(reversed<T>(high), to + 2 * mirror);
+  // This is pair_bins on interleaved values, which takes half the shuffles of parting them.
+  constexpr int count = lanes<T> / 2;
+  const vector<T> conjugate = zip<0>(vector<T>(1), vector<T>(-1));
+  for (; k + count <= end; k += count) {
+    const std::int64_t mirror = n - k - (count - 1);
+    const vector<T> low = load_lanes<lanes<T>>(from + 2 * k);
+    const vector<T> high = permuted<picks::reverse<T>>(load_lanes<lanes<T>>(from + 2 * mirror));
+    const vector<T> factor = load_lanes<lanes<T>>(&factors[k].re);
+    const vector<T> sum = low + high * conjugate, difference = low - high * conjugate;
+    const vector<T> turned = difference * permuted<picks::repeat_part<0>>(factor) +
+                             permuted<picks::swap_parts>(low * conjugate - high) *
+                                 permuted<picks::repeat_part<1>>(factor);
+    (sum * weight + turned).copy_to(to + 2 * k);
+    permuted<picks::reverse<T>>((sum * weight - turned) * conjugate).copy_to(to + 2 * mirror);
   }
   for (; k < end; ++k) {
     math::complex<T> low = load_one(from, k), high = load_one(from, n - k);

@@ -5,6 +5,10 @@
 // The files of this folder are compiled once for each instruction set. All that they define is
 // either local or always inlined, so that the linker cannot give one set's code to another.
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include <array>
 #include <utility>
 
@@ -64,6 +68,11 @@ TILEFFT_INLINE auto pick(const V& a, const V& b) {
   (std::make_integer_sequence<int, N>{});
 }
 
+template <auto Pick, class T, int N>
+TILEFFT_INLINE simd<T, N> permuted(const simd<T, N>& a) {
+  return pick<N, Pick>(a, a);
+}
+
 namespace picks {
 
 template <int First>
@@ -84,12 +93,45 @@ constexpr int part(int lane) {
   return 2 * line_of_lane<T>(lane, lanes<T>) + Part;
 }
 
+/// The lanes of a, then of b, whose bit `Bit` is `Value`, put where that bit is 0 and 1.
+template <class T, int Bit, int Value>
+constexpr int exchange(int lane) {
+  return (lane & ~Bit) + Value + ((lane & Bit) != 0 ? lanes<T> : 0);
+}
+
+/// From values in the order of their lines to that of the lanes, and back.
+template <class T>
+constexpr int to_lanes(int lane) {
+  return line_of_lane<T>(lane, lanes<T>);
+}
+
+template <class T>
+constexpr int to_lines(int line) {
+  int lane = 0;
+  while (to_lanes<T>(lane) != line) ++lane;
+  return lane;
+}
+
+// These take a vector as interleaved complex values.
+
 template <class T>
 constexpr int reverse(int lane) {
-  return lanes<T> - 1 - lane;
+  return (lanes<T> - 1 - lane) ^ 1;
+}
+
+constexpr int swap_parts(int lane) { return lane ^ 1; }
+
+template <int Part>
+constexpr int repeat_part(int lane) {
+  return lane / 2 * 2 + Part;
 }
 
 }  // namespace picks
+
+template <int Half, class T, int N>
+TILEFFT_INLINE vector<T> zip(const simd<T, N>& a, const simd<T, N>& b) {
+  return pick<N, picks::zip<T, Half>>(a, b);
+}
 
 /// Reads adjacent complex values.
 template <class T>
@@ -99,76 +141,121 @@ TILEFFT_INLINE pack<T> load_interleaved(const T* at) {
           pick<lanes<T>, picks::part<T, 1>>(low, high)};
 }
 
+/// The two vectors that hold a pack's values in memory.
+template <class T>
+TILEFFT_INLINE pack<T> interleaved(const pack<T>& x) {
+  return {zip<0>(x.re, x.im), zip<1>(x.re, x.im)};
+}
+
 template <class T>
 TILEFFT_INLINE void store_interleaved(const pack<T>& x, T* at) {
-  store_pack<T>(
-      {pick<lanes<T>, picks::zip<T, 0>>(x.re, x.im), pick<lanes<T>, picks::zip<T, 1>>(x.re, x.im)},
-      at);
+  store_pack(interleaved<T>(x), at);
 }
 
-/// The lines of a group in the opposite order.
+/// A matrix with a vector for each row.
 template <class T>
-TILEFFT_INLINE pack<T> reversed(const pack<T>& x) {
-  return {pick<lanes<T>, picks::reverse<T>>(x.re, x.re),
-          pick<lanes<T>, picks::reverse<T>>(x.im, x.im)};
-}
+using square = std::array<vector<T>, lanes<T>>;
 
-/// As many vectors as a block has lanes: each block of them is a square matrix.
-template <class T>
-using squares = std::array<vector<T>, block_lanes<T>>;
-
-template <class T>
-TILEFFT_INLINE squares<T> transposed(squares<T> rows) {
-  constexpr int half = block_lanes<T> / 2;
-  TILEFFT_UNROLL
-  for (int round = 1; round <= half; round *= 2) {
-    squares<T> zipped;
+/// Trades bit `Bit` of the row for that of the lane, and so on for the higher bits.
+template <class T, int Bit>
+TILEFFT_INLINE void exchange_blocks(square<T>& rows) {
+  if constexpr (Bit < lanes<T>) {
     TILEFFT_UNROLL
-    for (int i = 0; i < half; ++i) {
-      zipped[2 * i] = pick<lanes<T>, picks::zip<T, 0>>(rows[i], rows[i + half]);
-      zipped[2 * i + 1] = pick<lanes<T>, picks::zip<T, 1>>(rows[i], rows[i + half]);
+    for (int i = 0; i < lanes<T>; ++i) {
+      if ((i & Bit) != 0) continue;
+      const vector<T> low = rows[i], high = rows[i + Bit];
+      rows[i] = pick<lanes<T>, picks::exchange<T, Bit, 0>>(low, high);
+      rows[i + Bit] = pick<lanes<T>, picks::exchange<T, Bit, Bit>>(low, high);
     }
-    rows = zipped;
-  }
-  return rows;
-}
-
-/// N lanes from blocks in memory: the block that starts at lane i is at address(first + i).
-template <class T, int N, class Address>
-TILEFFT_INLINE simd<T, N> load_blocks(const Address& address, int first) {
-  if constexpr (N == block_lanes<T>) {
-    return load_lanes<N>(address(first));
-  } else {
-    return pick<N, picks::from<0>>(load_blocks<T, N / 2>(address, first),
-                                   load_blocks<T, N / 2>(address, first + N / 2));
+    exchange_blocks<T, 2 * Bit>(rows);
   }
 }
 
-template <class T, int N, class Address>
-TILEFFT_INLINE void store_blocks(const simd<T, N>& x, const Address& address, int first) {
-  if constexpr (N == block_lanes<T>) {
-    x.copy_to(address(first));
-  } else {
-    store_blocks(pick<N / 2, picks::from<0>>(x, x), address, first);
-    store_blocks(pick<N / 2, picks::from<N / 2>>(x, x), address, first + N / 2);
-  }
-}
-
-/// Vector i gets address(lane)[i] in each lane. The loads do the part of the transposition that
-/// crosses blocks.
-template <class T, class Address>
-TILEFFT_INLINE squares<T> load_transposed(const Address& address) {
-  squares<T> rows;
+/// The transpose of the matrix whose rows are row(0), row(1) and so on.
+template <class T, class Row>
+TILEFFT_INLINE square<T> transposed(const Row& row) {
+  constexpr int block = block_lanes<T>;
+  square<T> result;
   TILEFFT_UNROLL
-  for (int i = 0; i < block_lanes<T>; ++i) rows[i] = load_blocks<T, lanes<T>>(address, i);
-  return transposed<T>(rows);
+  for (int first = 0; first < lanes<T>; first += block) {
+    if constexpr (block == 2) {
+      const vector<T> a = row(first), b = row(first + 1);
+      result[first] = zip<0>(a, b);
+      result[first + 1] = zip<1>(a, b);
+    } else {
+      const vector<T> a = row(first), c = row(first + 2), ac_low = zip<0>(a, c),
+                      ac_high = zip<1>(a, c);
+      const vector<T> b = row(first + 1), d = row(first + 3), bd_low = zip<0>(b, d),
+                      bd_high = zip<1>(b, d);
+      result[first] = zip<0>(ac_low, bd_low);
+      result[first + 1] = zip<1>(ac_low, bd_low);
+      result[first + 2] = zip<0>(ac_high, bd_high);
+      result[first + 3] = zip<1>(ac_high, bd_high);
+    }
+  }
+  exchange_blocks<T, block>(result);
+  return result;
 }
 
-template <class T, class Address>
-TILEFFT_INLINE void store_transposed(const squares<T>& columns, const Address& address) {
-  const squares<T> rows = transposed<T>(columns);
+/// Turns a square of packs: position(k) for k < lanes gives store(j, i, pack) for each line j, in
+/// lane i, whose pack then has a position in each lane.
+template <class T, class Position, class Store>
+TILEFFT_INLINE void turn_square(const Position& position, const Store& store) {
+  const square<T> re = transposed<T>(
+      [&](int lane) TILEFFT_INLINE_LAMBDA { return position(line_of_lane<T>(lane, lanes<T>)).re; });
+  const square<T> im = transposed<T>(
+      [&](int lane) TILEFFT_INLINE_LAMBDA { return position(line_of_lane<T>(lane, lanes<T>)).im; });
   TILEFFT_UNROLL
-  for (int i = 0; i < block_lanes<T>; ++i) store_blocks(rows[i], address, i);
+  for (int lane = 0; lane < lanes<T>; ++lane) {
+    store(line_of_lane<T>(lane, lanes<T>), lane, pack<T>{re[lane], im[lane]});
+  }
+}
+
+/// Writes to an aligned address without reading its cache line first, where the processor can.
+template <class T, int N>
+TILEFFT_INLINE void stream_lanes(const simd<T, N>& x, T* at) {
+#ifdef __x86_64__
+  if constexpr (sizeof x > 32) {
+    stream_lanes(pick<N / 2, picks::from<0>>(x, x), at);
+    stream_lanes(pick<N / 2, picks::from<N / 2>>(x, x), at + N / 2);
+  } else if constexpr (sizeof x == 32) {
+    _mm256_stream_ps(reinterpret_cast<float*>(at), __builtin_bit_cast(__m256, x));
+  } else {
+    _mm_stream_ps(reinterpret_cast<float*>(at), __builtin_bit_cast(__m128, x));
+  }
+#else
+  x.copy_to(at);
+#endif
+}
+
+template <bool Stream, class T>
+TILEFFT_INLINE void write_pack(const pack<T>& x, T* at) {
+  if constexpr (Stream) {
+    stream_lanes(x.re, at);
+    stream_lanes(x.im, at + lanes<T>);
+  } else {
+    store_pack(x, at);
+  }
+}
+
+/// Where each lane's line is, from the first of a group. Lanes past the last line repeat it.
+template <class T>
+TILEFFT_INLINE auto lane_offsets(std::int64_t distance, std::int64_t count) {
+  std::array<std::int64_t, lanes<T>> offsets;
+  TILEFFT_UNROLL
+  for (int lane = 0; lane < lanes<T>; ++lane) {
+    const int line = line_of_lane<T>(lane, lanes<T>);
+    offsets[lane] = (line < count ? line : count - 1) * distance;
+  }
+  return offsets;
+}
+
+/// Hides how a pointer was found, so that the compiler adds offsets to it, rather than keep a
+/// pointer for each offset in more registers than there are.
+template <class T>
+TILEFFT_INLINE T* opaque(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
 }
 
 }  // namespace tilefft::cpu

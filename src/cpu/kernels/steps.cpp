@@ -6,36 +6,44 @@
 namespace tilefft::cpu {
 namespace {
 
-/// Leg q of a butterfly in a tile, times its twiddle.
+/// at + q * leg, as one of a few pointers plus one of a few offsets, which all fit in registers.
 template <class T>
+TILEFFT_INLINE T* leg_at(T* at, int q, std::int64_t leg) {
+  return (q < 4 ? at : opaque(at + q / 4 * 4 * leg)) + q % 4 * leg;
+}
+
+/// Leg q of a butterfly in a tile, times its twiddle.
+template <bool Twiddled = true, class T>
 TILEFFT_INLINE auto twiddled_legs(const T* at, std::int64_t leg, const math::complex<T>* twiddles) {
   return [=](int q) TILEFFT_INLINE_LAMBDA {
-    const pack<T> x = load_pack(at + q * leg);
-    return q == 0 ? x : x * twiddles[q - 1];
+    const pack<T> x = load_pack(leg_at(at, q, leg));
+    return q == 0 || !Twiddled ? x : x * twiddles[q - 1];
   };
 }
 
 template <class T>
-TILEFFT_INLINE auto into_tile(T* at, std::int64_t leg) {
-  return [=](int q, const pack<T>& x) TILEFFT_INLINE_LAMBDA { store_pack(x, at + q * leg); };
+TILEFFT_INLINE auto into_tile(T* at) {
+  return [=](int q, const pack<T>& x)
+             TILEFFT_INLINE_LAMBDA { store_pack(x, at + q * pack_size<T>); };
 }
 
 template <class T, int Radix>
-void first(const step<T>& round, const tile<T>& work) {
+void first(const step<T>& round, const tile<T>& work, lookahead& ahead) {
   const auto [data, pitch, count, places] = work;
   const std::int64_t size = round.blocks * Radix * pack_size<T>;
   T* group = data;
   for (std::int64_t line = 0; line < count; line += lanes<T>, group += pitch) {
     for (T* at = group; at != group + size; at += Radix * pack_size<T>) {
+      ahead.advance(Radix * sizeof(pack<T>));
       math::butterfly<Radix, T>(
           [=](int q) TILEFFT_INLINE_LAMBDA { return load_pack(at + q * pack_size<T>); },
-          into_tile(at, pack_size<T>));
+          into_tile(at));
     }
   }
 }
 
 template <class T, int Radix>
-void next(const step<T>& round, const tile<T>& work) {
+void next(const step<T>& round, const tile<T>& work, lookahead& ahead) {
   const auto [data, pitch, count, places] = work;
   const auto [span, blocks, all_twiddles] = round;
   const std::int64_t leg = span * pack_size<T>;
@@ -44,15 +52,18 @@ void next(const step<T>& round, const tile<T>& work) {
     for (T* block = group; block != group + blocks * Radix * leg; block += Radix * leg) {
       const math::complex<T>* twiddles = all_twiddles;
       for (T* at = block; at != block + leg; at += pack_size<T>, twiddles += Radix - 1) {
-        math::butterfly<Radix, T>(twiddled_legs(at, leg, twiddles), into_tile(at, leg));
+        ahead.advance(Radix * sizeof(pack<T>));
+        math::butterfly<Radix, T>(twiddled_legs(at, leg, twiddles),
+                                  [=](int q, const pack<T>& x)
+                                      TILEFFT_INLINE_LAMBDA { store_pack(x, leg_at(at, q, leg)); });
       }
     }
   }
 }
 
-template <class T, int Radix>
-void first_from_columns(const step<T>& round, const lines<const T>& from, bool reversed,
-                        const tile<T>& work) {
+template <class T, int Radix, bool Interleaved>
+void first_from(const step<T>& round, const lines<const T>& from, bool reversed,
+                const tile<T>& work, lookahead& ahead) {
   const auto [data, pitch, count, places] = work;
   const std::int64_t blocks = round.blocks;
   const std::int64_t stride = reversed ? -from.step : from.step;
@@ -65,30 +76,129 @@ void first_from_columns(const step<T>& round, const lines<const T>& from, bool r
     const std::int64_t first_row = j == 0 ? 0 : row;
     T* to = data + places[j];
     for (std::int64_t line = 0; line < count; line += lanes<T>, to += pitch) {
-      const T* const at = zero + 2 * group_start<T>(line, count);
+      const T* const top = zero + 2 * group_start<T>(line, count);
+      const T* const at = opaque(top + row);
+      ahead.advance(Radix * sizeof(pack<T>));
       math::butterfly<Radix, T>(
           [=](int q) TILEFFT_INLINE_LAMBDA {
-            return load_interleaved(at + (q == 0 ? first_row : row + q * leg));
+            const T* const x = q == 0 ? top + first_row : leg_at(at, q, leg);
+            return Interleaved ? load_interleaved(x) : load_pack(x);
           },
-          into_tile(to, pack_size<T>));
+          into_tile(to));
     }
   }
 }
 
+/// One group of columns. Returns the twiddles of the next.
+template <class T, int Radix, class Load>
+TILEFFT_INLINE const T* butterfly_and_turn(const Load& load, const T* twiddles, T* to,
+                                           std::int64_t pitch, const place* places) {
+  std::array<pack<T>, Radix> bins;
+  math::butterfly<Radix, T>(load,
+                            [&](int k, const pack<T>& x) TILEFFT_INLINE_LAMBDA { bins[k] = x; });
+  TILEFFT_UNROLL
+  for (int row = 0; row < Radix; row += lanes<T>) {
+    turn_square<T>([&](int k)
+                       TILEFFT_INLINE_LAMBDA { return bins[group_start<T>(row, Radix) + k]; },
+                   [&](int j, int lane, const pack<T>& x) TILEFFT_INLINE_LAMBDA {
+                     store_pack(x * load_pack(twiddles + lane * pack_size<T>), to + places[j]);
+                   });
+    twiddles += lanes<T> * pack_size<T>;
+    to = opaque(to + pitch);
+  }
+  return twiddles;
+}
+
 template <class T, int Radix>
-void last_to_columns(const step<T>& round, const tile<T>& work, const lines<T>& to) {
-  const auto [data, pitch, count, places] = work;
-  const std::int64_t span = round.span, stride = to.step;
-  const math::complex<T>* twiddles = round.twiddles;
-  T* const zero = to.data;
-  for (std::int64_t k = 0; k < span; ++k, twiddles += Radix - 1) {
-    const T* from = data + k * pack_size<T>;
-    for (std::int64_t line = 0; line < count; line += lanes<T>, from += pitch) {
-      T* const at = zero + k * stride + 2 * group_start<T>(line, count);
-      math::butterfly<Radix, T>(twiddled_legs(from, span * pack_size<T>, twiddles),
-                                [=](int q, const pack<T>& x) TILEFFT_INLINE_LAMBDA {
-                                  store_interleaved(x, at + q * span * stride);
-                                });
+void first_and_turn(const lines<const T>& from, std::int64_t count, std::int64_t columns,
+                    bool reversed, const T* all_twiddles, const tile<T>& to, lookahead& ahead) {
+  constexpr int groups = (Radix + lanes<T> - 1) / lanes<T>;
+  auto [data, pitch, rows, places] = to;
+  const std::int64_t leg = reversed ? -2 * columns : 2 * columns;
+  const std::int64_t wrap = reversed ? -Radix * leg : 0;
+  for (const T* line = from.data; count > 0;
+       --count, line += from.distance, data += groups * pitch) {
+    const T* twiddles = all_twiddles;
+    for (std::int64_t column = 0; column < columns; column += lanes<T>) {
+      const std::int64_t start = group_start<T>(column, columns);
+      const T *const zero = line + 2 * start, *const rest = opaque(zero + wrap);
+      ahead.advance(2 * Radix * sizeof(pack<T>));
+      twiddles = butterfly_and_turn<T, Radix>(
+          [=](int q) TILEFFT_INLINE_LAMBDA {
+            return load_interleaved(q == 0 ? zero : leg_at(rest, q, leg));
+          },
+          twiddles, data, pitch, places + start);
+    }
+  }
+}
+
+template <class T, int Radix, bool Twiddled, bool Stream>
+void last(const step<T>& round, const tile<T>& work, const lines<T>& to, const repeat& tiles,
+          lookahead& ahead) {
+  auto [data, pitch, count, places] = work;
+  const std::int64_t span = Twiddled ? round.span : 1, stride = to.step;
+  T* zero = to.data;
+  for (std::int64_t i = tiles.count; i > 0; --i, zero += tiles.distance) {
+    const math::complex<T>* twiddles = round.twiddles;
+    for (std::int64_t k = 0; k < span; ++k, twiddles += Radix - 1) {
+      const T* from = data + k * pack_size<T>;
+      for (std::int64_t line = 0; line < count; line += lanes<T>, from += pitch) {
+        T* const at = opaque(zero + k * stride + 2 * group_start<T>(line, count));
+        ahead.advance(Radix * sizeof(pack<T>));
+        math::butterfly<Radix, T>(twiddled_legs<Twiddled>(from, span * pack_size<T>, twiddles),
+                                  [=](int q, const pack<T>& x) TILEFFT_INLINE_LAMBDA {
+                                    write_pack<Stream>(interleaved<T>(x),
+                                                       leg_at(at, q, span * stride));
+                                  });
+      }
+    }
+    data += (count + lanes<T> - 1) / lanes<T> * pitch;
+  }
+}
+
+template <class T, int Radix>
+void last_to_columns(const step<T>& round, const tile<T>& work, const lines<T>& to,
+                     const repeat& tiles, lookahead& ahead) {
+  const auto code = round.span > 1
+                        ? (to.stream ? last<T, Radix, true, true> : last<T, Radix, true, false>)
+                        : (to.stream ? last<T, Radix, false, true> : last<T, Radix, false, false>);
+  code(round, work, to, tiles, ahead);
+}
+
+template <class T, int Radix>
+void whole_rows(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
+                std::int64_t groups, lookahead& ahead) {
+  constexpr int positions = lanes<T> / 2;
+  const auto from_offsets = lane_offsets<T>(from.distance, lanes<T>);
+  const auto to_offsets = lane_offsets<T>(to.distance, lanes<T>);
+  const std::int64_t from_pitch = lanes<T> * from.distance, to_pitch = lanes<T> * to.distance;
+  const T* source = from.data;
+  T* target = to.data;
+  // The backward transform is the forward one between two conjugations.
+  const vector<T> sign = backward ? -1 : 1, re_scale = scale, im_scale = sign * scale;
+  for (; groups > 0; --groups, source += from_pitch, target += to_pitch) {
+    ahead.advance(Radix * sizeof(pack<T>));
+    std::array<pack<T>, Radix> x;
+    TILEFFT_UNROLL
+    for (int block = 0; block < Radix; block += positions) {
+      const int first = block + positions > Radix ? Radix - positions : block;
+      const T* const at = opaque(source + 2 * first);
+      const square<T> parts = transposed<T>([&](int lane) TILEFFT_INLINE_LAMBDA {
+        return load_lanes<lanes<T>>(at + from_offsets[lane]);
+      });
+      TILEFFT_UNROLL
+      for (int j = 0; j < positions; ++j) x[first + j] = {parts[2 * j], parts[2 * j + 1] * sign};
+    }
+    math::butterfly<Radix, T>(x.data());
+    TILEFFT_UNROLL
+    for (int block = 0; block < Radix; block += positions) {
+      const int first = block + positions > Radix ? Radix - positions : block;
+      const square<T> parts = transposed<T>([&](int i) TILEFFT_INLINE_LAMBDA {
+        return i % 2 == 0 ? x[first + i / 2].re * re_scale : x[first + i / 2].im * im_scale;
+      });
+      T* const at = opaque(target + 2 * first);
+      TILEFFT_UNROLL
+      for (int lane = 0; lane < lanes<T>; ++lane) parts[lane].copy_to(at + to_offsets[lane]);
     }
   }
 }
@@ -99,9 +209,12 @@ void add_radix(kernels<T>& table) {
   entry.first = first<T, Radix>;
   if constexpr (can_follow(Radix)) entry.next = next<T, Radix>;
   if constexpr (reaches_memory(Radix)) {
-    entry.first_from_columns = first_from_columns<T, Radix>;
+    entry.first_from_columns = first_from<T, Radix, true>;
+    entry.first_from_packs = first_from<T, Radix, false>;
     entry.last_to_columns = last_to_columns<T, Radix>;
+    if constexpr (Radix >= lanes<T>) entry.first_and_turn = first_and_turn<T, Radix>;
   }
+  if constexpr (takes_whole_rows(Radix, lanes<T>)) entry.whole_rows = whole_rows<T, Radix>;
   if constexpr (Radix < largest_radix) add_radix<T, Radix + 1>(table);
 }
 

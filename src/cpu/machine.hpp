@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tilefft::cpu {
+
+/// The data caches that one core can use.
+struct cache_sizes {
+  std::int64_t level_1_bytes = 32 << 10;
+  std::int64_t level_2_bytes = 256 << 10;
+  std::int64_t level_3_bytes = 8 << 20;
+
+  /// A long line goes through the workspace in tiles, which threads can share. A shorter one stays
+  /// with one thread.
+  [[nodiscard]] bool is_long(std::int64_t bytes) const { return bytes > 2 * level_2_bytes; }
+
+  /// Whether a result will have left the caches once this many bytes more are read and written.
+  [[nodiscard]] bool outlasts_caches(double bytes) const {
+    return 2 * bytes >= 0.9 * static_cast<double>(level_3_bytes);
+  }
+};
+
+/// The sizes that the choice of a method depends on.
+struct machine : cache_sizes {
+  int lanes = 4;
+  std::int64_t point_bytes = 8;  ///< Of one complex value.
+
+  [[nodiscard]] std::int64_t pack_bytes() const { return lanes * point_bytes; }
+  [[nodiscard]] bool is_long_line(std::int64_t n) const { return is_long(n * point_bytes); }
+};
+
+}  // namespace tilefft::cpu
