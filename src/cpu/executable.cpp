@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include <tilefft/error.hpp>
 
@@ -66,34 +67,32 @@ class executable final : public runtime::executable {
   std::size_t scratch_bytes_ = 0, workspace_bytes_ = 0;
 };
 
-cache_sizes find_caches() {
-  cache_sizes found;
+/// The system's figure for a cache, if it has one.
+std::int64_t reported_bytes([[maybe_unused]] int level, std::int64_t otherwise) {
 #ifdef _SC_LEVEL1_DCACHE_SIZE
-  if (const long bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0) found.level_1_bytes = bytes;
-  // A server reports the sum over its socket, of which one core reaches or keeps only a part.
-  if (const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE); bytes > 0) {
-    found.level_3_bytes = std::min(bytes, 32L << 20);
-  }
+  static const std::array<long, 2> sizes{sysconf(_SC_LEVEL1_DCACHE_SIZE),
+                                         sysconf(_SC_LEVEL3_CACHE_SIZE)};
+  if (const long bytes = sizes[level == 1 ? 0 : 1]; bytes > 0) return bytes;
 #endif
-  return found;
+  return otherwise;
+}
+
+/// The caches on either side of the second are held to its scale. A server reports a third cache
+/// for its whole socket, of which one core keeps only a part.
+cache_sizes find_caches(std::int64_t level_2) {
+  constexpr cache_sizes usual;
+  return {std::min(reported_bytes(1, usual.level_1_bytes), level_2 / 4), level_2,
+          std::min({reported_bytes(3, usual.level_3_bytes), 64 * level_2, std::int64_t{32} << 20})};
 }
 
 }  // namespace
 
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
-                                                     const device_limits& limits) {
-  static const cache_sizes caches = find_caches();
-  return make_executable(
-      program, host_limits{selected_isas(),
-                           thread_count(),
-                           {caches.level_1_bytes, limits.cache_bytes, caches.level_3_bytes}});
-}
-
-std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
-                                                     const host_limits& limits) {
-  // Enough for each thread to have a share that repays its waking, and little enough to stay
-  // cached.
-  const auto budget = static_cast<std::size_t>(2 * limits.caches.level_2_bytes * limits.threads);
+                                                     const device_limits& device) {
+  const host_limits limits{selected_isas(), thread_count(), find_caches(device.cache_bytes)};
+  // Enough to share among threads, and little enough to stay in the caches. It must not follow
+  // their number, since the size of a piece can decide its method, and so the last bits.
+  const auto budget = static_cast<std::size_t>(8 * limits.caches.level_2_bytes);
   auto made = std::make_unique<executable>(program, budget, limits);
   const std::size_t allowed = program.max_workspace_bytes.value_or(made->workspace_bytes());
   if (made->workspace_bytes() <= allowed) return made;

@@ -8,14 +8,8 @@
 
 namespace tilefft::cpu {
 
-struct host_limits;
-
 /// Schedules a program, which has at least one pass, for the host's vector units and threads.
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
-                                                     const device_limits& limits);
-
-/// The same, for the given instruction sets, threads and caches.
-std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
-                                                     const host_limits& limits);
+                                                     const device_limits& device);
 
 }  // namespace tilefft::cpu

@@ -14,15 +14,16 @@ four_step<T>::four_step(const target<T>& on, const recipe& how, direction way, d
       second_(on.code, how.parts[1], way),
       rows_(first_.length()),
       columns_(second_.length()),
-      far_(on.host.is_long_line(how.n)),
+      long_(on.host.is_long_line(how.n)),
       backward_(way == direction::backward),
-      streams_middle_(far_ && on.host.outlasts_caches(static_cast<double>(how.n * 2 * sizeof(T)))),
+      streams_middle_(long_ && on.host.outlasts_caches(static_cast<double>(how.n * 2 * sizeof(T)))),
+      together_(on.host.lines_together(how.n)),
       first_sweeps_(sweeps(how.parts[0]) + 1),
       second_sweeps_(sweeps(how.parts[1])),
-      first_tiles_(columns_, tile_width(on.host, how.parts[0], far_), on.code.lanes),
-      second_tiles_(rows_, tile_width(on.host, how.parts[1], far_), on.code.lanes),
+      first_tiles_(columns_, tile_width(on.host, how.parts[0], long_), on.code.lanes),
+      second_tiles_(rows_, tile_width(on.host, how.parts[1], long_), on.code.lanes),
       middle_pitch_(second_.pitch()) {
-  if (far_ || how.parts[1].method != method::steps) {
+  if (long_ || how.parts[1].method != method::steps) {
     const std::int64_t pack = 2 * on.code.lanes;
     for (std::int64_t j = 0; j < columns_; ++j) middle_places_.push_back(j * pack);
     middle_pitch_ = (columns_ + 1) * pack;
@@ -42,9 +43,9 @@ void four_step<T>::make_twiddles(direction way, double scale) {
   };
   const std::int64_t groups = math::ceil_div(columns_, lanes);
   group_twiddles_ = math::round_up(rows_, lanes) * 2 * lanes;
-  twiddles_ = aligned_array<T>(group_twiddles_ * (far_ ? 1 : groups));
+  twiddles_ = aligned_array<T>(group_twiddles_ * (long_ ? 1 : groups));
   T* pack = twiddles_.data();
-  for (std::int64_t group = 0; group < (far_ ? 1 : groups); ++group) {
+  for (std::int64_t group = 0; group < (long_ ? 1 : groups); ++group) {
     for (std::int64_t row = 0; row < rows_; row += lanes) {
       for (int i = 0; i < lanes; ++i, pack += 2 * lanes) {
         const std::int64_t j =
@@ -58,7 +59,7 @@ void four_step<T>::make_twiddles(direction way, double scale) {
       }
     }
   }
-  if (!far_) return;
+  if (!long_) return;
   const auto add_row = [&](std::vector<math::complex<T>>& table, std::int64_t column) {
     for (std::int64_t k = 0; k < rows_; ++k) table.push_back(root(column * k, 1));
   };
@@ -86,7 +87,7 @@ void four_step<T>::first_half(worker& self, const T* from, std::int64_t index, T
   const std::int64_t tile_size = on_.code.groups(count) * first_.pitch();
   T* const data = self.tile.get<T>(tile_size + 2 * rows_);
   const lines<const T> source{from + 2 * first, 2 * columns_, 2};
-  if (far_ && index + 1 < first_tiles_.count()) {
+  if (long_ && index + 1 < first_tiles_.count()) {
     self.ahead.aim(source.data + 2 * count,
                    {2 * count * scalar_bytes, rows_, source.step * scalar_bytes}, first_sweeps_);
   }
@@ -94,7 +95,7 @@ void four_step<T>::first_half(worker& self, const T* from, std::int64_t index, T
 
   const place* const places =
       middle_places_.empty() ? second_.input(middle, rows_).places : middle_places_.data();
-  if (!far_) {
+  if (!long_) {
     on_.code.turn(first_.output(data, count),
                   {twiddles_.data() + on_.code.groups(first) * group_twiddles_},
                   {middle, middle_pitch_, rows_, places + first}, false, self.ahead);
@@ -121,10 +122,10 @@ void four_step<T>::second_half(worker& self, T* middle, std::int64_t index, T* t
   T* const groups = middle + on_.code.groups(first) * middle_pitch_;
   const lines<T> result{to + 2 * first, 2 * rows_, 2, 1, stream};
   if (middle_places_.empty()) return second_.run(nullptr, groups, count, &result, 1, self.ahead);
-  if (far_ && stream && index + 1 < second_tiles_.count()) {
+  if (long_ && stream && index + 1 < second_tiles_.count()) {
     const std::int64_t size = on_.code.groups(count) * middle_pitch_;
     self.ahead.aim(groups + size, {size * scalar_bytes}, second_sweeps_);
-  } else if (far_ && !stream) {
+  } else if (long_ && !stream) {
     // The hardware foresees reads of the middle array, which are in order, but not these writes.
     self.ahead.aim(result.data, {2 * count * scalar_bytes, columns_, result.step * scalar_bytes},
                    second_sweeps_ - 1);
@@ -137,11 +138,15 @@ template <class T>
 void four_step<T>::run(worker& self, const lines<const T>& from, const lines<T>& to,
                        std::int64_t count, T* scratch) const {
   if (first_and_turn_ != nullptr) {
-    T* const data = self.tile.get<T>(count * on_.code.groups(rows_) * second_.pitch());
-    first_and_turn_(from, count, columns_, backward_, twiddles_.data(), second_.input(data, rows_),
-                    self.ahead);
-    return second_.run_tiles(data, rows_, {to.data, 2 * rows_, 2, 1, to.stream},
-                             {count, to.distance}, self.ahead);
+    T* const data = self.tile.get<T>(together_ * on_.code.groups(rows_) * second_.pitch());
+    for (std::int64_t line = 0; line < count; line += together_) {
+      const std::int64_t taken = std::min(together_, count - line);
+      first_and_turn_(from.at(from.data + line * from.distance), taken, columns_, backward_,
+                      twiddles_.data(), second_.input(data, rows_), self.ahead);
+      second_.run_tiles(data, rows_, {to.data + line * to.distance, 2 * rows_, 2, 1, to.stream},
+                        {taken, to.distance}, self.ahead);
+    }
+    return;
   }
   for (std::int64_t line = 0; line < count; ++line) {
     parallel_for(self, on_.threads, first_tiles_.count(), [&](worker& runner, std::int64_t i) {

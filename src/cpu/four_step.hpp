@@ -32,24 +32,27 @@ class four_step final : public line_fft<T> {
   target<T> on_;
   lane_fft<T> first_, second_;
   std::int64_t rows_, columns_;
-  /// The line is too long for the second cache.
-  bool far_;
+  /// The line is long: see cache_sizes.
+  bool long_;
   bool backward_;
   bool streams_middle_;
   /// Set where one butterfly is the whole first half, and turns its own results.
   decltype(radix_kernels<T>::first_and_turn) first_and_turn_ = nullptr;
+  std::int64_t together_;  ///< The lines that it then takes at once.
   double first_sweeps_, second_sweeps_;
   tiling first_tiles_, second_tiles_;
-  /// The middle array holds the groups of the second half, and is its tile if it is near and the
-  /// second half needs no more room. Else its positions are in order, to be written in long runs.
+  /// The middle array holds the groups of the second half, and is its tile if the line is short and
+  /// the second half needs no more room. Else its positions are in order, to be written in long
+  /// runs.
   std::vector<place> middle_places_;
   std::int64_t middle_pitch_ = 0;
 
-  /// The twiddles of every group, or where the line is far, of the first.
+  /// The twiddles of every group, or where the line is long, of the first.
   aligned_array<T> twiddles_;
   std::int64_t group_twiddles_ = 0;
-  /// Where the line is far, group g also takes rows g / fine_rows_ of coarse_ and g % fine_rows_ of
-  /// fine_. The last group, which may not start at a multiple of the lanes, has a coarse row alone.
+  /// Where the line is long, group g also takes rows g / fine_rows_ of coarse_ and g % fine_rows_
+  /// of fine_. The last group, which may not start at a multiple of the lanes, has a coarse row
+  /// alone.
   std::vector<math::complex<T>> coarse_, fine_;
   std::int64_t fine_rows_ = 1;
 };

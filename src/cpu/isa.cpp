@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <string>
 
 #include <tilefft/error.hpp>
 
+#include "support/log.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::cpu {
@@ -61,8 +60,7 @@ const std::vector<isa>& available_isas() {
 }
 
 std::vector<const isa*> selected_isas() {
-  const char* const variable = std::getenv("TILEFFT_ISA");
-  const std::string_view wanted = variable != nullptr ? variable : "";
+  const std::string_view wanted = environment("TILEFFT_ISA");
   std::vector<const isa*> selected;
   std::vector<std::string_view> names;
   for (const isa& set : available_isas()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace tilefft::cpu {
@@ -26,6 +27,10 @@ struct machine : cache_sizes {
   std::int64_t point_bytes = 8;  ///< Of one complex value.
 
   [[nodiscard]] std::int64_t pack_bytes() const { return lanes * point_bytes; }
+  /// How many contiguous lines to take at once, so that short ones share the cost of the calls.
+  [[nodiscard]] std::int64_t lines_together(std::int64_t n) const {
+    return std::max<std::int64_t>(level_1_bytes / 4 / (n * point_bytes), 1);
+  }
   [[nodiscard]] bool is_long_line(std::int64_t n) const { return is_long(n * point_bytes); }
 };
 

@@ -12,7 +12,7 @@
 
 namespace tilefft::cpu {
 
-/// All that scheduling knows of the machine. Tests fill one in, to reach every path at small sizes.
+/// All that scheduling knows of the machine.
 struct host_limits {
   std::vector<const isa*> isas;  ///< Widest first.
   int threads = 1;

@@ -84,8 +84,10 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
       return fills ? way : access::scattered;
     };
     if (!plan.long_lines) {
-      consider(lane_use::across, book.across_lanes(n, reached(in), reached(out)),
-               math::ceil_div(count, host.lanes), 0);
+      recipe how = book.across_lanes(n, reached(in), reached(out));
+      if (group_packs(how) * host.pack_bytes() <= most_tile_bytes) {
+        consider(lane_use::across, std::move(how), math::ceil_div(count, host.lanes), 0);
+      }
     }
     const int gathered = (in.way != access::rows ? 1 : 0) + (out.way != access::rows ? 1 : 0);
     consider(lane_use::along, book.along_line(n), count,
@@ -103,8 +105,12 @@ std::int64_t block_width(const pass_plan& plan, bool columns, const reuse& data)
     return tile_width(host, plan.how, columns && far);
   }
   // Lines that are gathered from columns come a cache line at a time.
-  const std::int64_t least = columns && !plan.long_lines ? cache_line / host.point_bytes : 1;
-  return std::max(host.level_1_bytes / 4 / (plan.task.n * host.point_bytes), least);
+  const std::int64_t bytes = plan.task.n * host.point_bytes;
+  const std::int64_t gathered =
+      columns && !plan.long_lines
+          ? std::min<std::int64_t>(cache_line / host.point_bytes, most_tile_bytes / bytes)
+          : 1;
+  return std::max(host.lines_together(plan.task.n), gathered);
 }
 
 /// The memory of a block on one side, where it is made of rows.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <functional>
 
 #include "cpu/kernels.hpp"
 #include "math/factor.hpp"
@@ -12,7 +11,8 @@
 namespace tilefft::cpu {
 namespace {
 
-// Cycles for each pack, with the data in the first cache.
+// Cycles for each pack, with the data in the first cache, as measured on a Zen 3 with AVX2. Only
+// their ratios matter.
 
 /// A first step, by radix.
 constexpr std::array<double, largest_radix + 1> butterfly_cycles{
@@ -20,6 +20,7 @@ constexpr std::array<double, largest_radix + 1> butterfly_cycles{
     14, 5.8, 15,  4.8, 7.2, 9.5, 18,  5.2, 6.9, 12,  8.1, 6.6, 25,  7.2,  29,  6.1};
 /// Where the first step turns its own results.
 constexpr double fused_turn_cycles = 4.2;
+constexpr double separate_turn_cycles = 6.5;
 constexpr double multiply_cycles = 3.5;
 /// For each call of a kernel on a group.
 constexpr double call_cycles = 8;
@@ -41,8 +42,8 @@ double move_cycles(access way, int lanes) {
 
 /// The same, where a step of this radix could take columns itself.
 double move_cycles(access way, int lanes, int radix) {
-  return way == access::columns && reaches_memory(radix) ? 1.2 + (radix > 8 ? 0.5 : 0)
-                                                         : move_cycles(way, lanes);
+  if (way != access::columns || !reaches_memory(radix)) return move_cycles(way, lanes);
+  return radix > 8 ? 1.7 : 1.2;
 }
 
 bool is_smooth(std::int64_t n) {
@@ -110,6 +111,7 @@ double cookbook::miss_cycles(std::int64_t packs) const {
   const auto past = [&](std::int64_t cache) {
     return std::clamp(1.5 * bytes / static_cast<double>(cache) - 1, 0.0, 1.0);
   };
+  // The last term breaks ties towards small tiles, and rules out huge ones.
   return 0.6 * past(host_.level_1_bytes) + 2.5 * past(host_.level_2_bytes) +
          6 * past(16 * host_.level_2_bytes) + bytes * 1e-6;
 }
@@ -177,11 +179,8 @@ recipe cookbook::convolution_across_lanes(std::int64_t n) {
 recipe cookbook::across_lanes(std::int64_t n, access in, access out) {
   if (in == access::rows && out == access::rows && n > 1 && n <= largest_radix &&
       takes_whole_rows(n, host_.lanes)) {
-    return {method::steps,
-            n,
-            {static_cast<int>(n)},
-            {},
-            static_cast<double>(n) * (butterfly_cycles[n] + fused_turn_cycles + 1)};
+    const double cycles = butterfly_cycles[n] + fused_turn_cycles + 1;
+    return {method::steps, n, {static_cast<int>(n)}, {}, static_cast<double>(n) * cycles};
   }
   if (is_smooth(n)) return steps(n, in, out);
   recipe how = convolution_across_lanes(n);
@@ -202,11 +201,13 @@ double cookbook::lane_cycles(std::int64_t n, access out) {
 double cookbook::turn_cycles(std::int64_t rows, std::int64_t columns) const {
   const std::int64_t packs = rows * columns / host_.lanes;
   if (!can_fuse(rows, rows * columns, host_)) {
-    // Both halves then walk many rows of the line at once, which the hardware cannot foresee.
-    return 6.5 + 10 * call_cycles / static_cast<double>(packs) + 4 * miss_cycles(packs) +
+    // Both halves then walk many rows of the line at once, which the hardware cannot foresee. A
+    // long line's first half also keeps two wide tiles in the cache: its own, and the next.
+    return separate_turn_cycles + 10 * call_cycles / static_cast<double>(packs) +
+           4 * miss_cycles(packs) +
            (host_.is_long_line(rows * columns) ? 6 * miss_cycles(8 * rows) : 0);
   }
-  // Rows a multiple of a page apart share one set of the first cache, which has about 8 ways.
+  // Rows a multiple of half a page apart crowd into sets of the first cache, which has 8 ways.
   const bool crowded = rows > 8 && columns * host_.point_bytes % 2048 == 0;
   return fused_turn_cycles + (crowded ? 2.5 : 0);
 }

@@ -8,7 +8,6 @@
 #include <cfenv>
 #include <charconv>
 #include <condition_variable>
-#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <string_view>
@@ -17,6 +16,7 @@
 
 #include <tilefft/error.hpp>
 
+#include "support/log.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::cpu {
@@ -122,12 +122,11 @@ worker& this_worker() {
 }
 
 int thread_count() {
-  const char* const variable = std::getenv("TILEFFT_NUM_THREADS");
-  if (variable == nullptr || *variable == '\0') return allowed_processors();
-  const std::string_view text = variable;
+  const std::string_view text = environment("TILEFFT_NUM_THREADS");
+  if (text.empty()) return allowed_processors();
   int count = 0;
-  const char* const end = std::from_chars(text.begin(), text.end(), count).ptr;
-  if (end != text.end() || count < 1 || count > max_threads) {
+  const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+  if (end != text.data() + text.size() || count < 1 || count > max_threads) {
     throw invalid_configuration(message("TILEFFT_NUM_THREADS is \"", text,
                                         "\"; it must be a number from 1 to ", max_threads));
   }

@@ -14,7 +14,10 @@ class scratch {
   template <class T>
   T* get(std::int64_t count) {
     const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
-    if (bytes > bytes_.size()) bytes_ = aligned_array<std::byte>(bytes);
+    if (bytes > bytes_.size()) {
+      bytes_ = {};
+      bytes_ = aligned_array<std::byte>(bytes);
+    }
     return reinterpret_cast<T*>(bytes_.data());
   }
 

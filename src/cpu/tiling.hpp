@@ -7,6 +7,8 @@
 
 namespace tilefft::cpu {
 
+inline constexpr std::int64_t most_tile_bytes = 2200 << 10;
+
 /// Cuts lines into tiles of `width`. The last tile takes in a rest too small to fill the lanes.
 class tiling {
  public:
@@ -34,11 +36,11 @@ class tiling {
 /// from `far` beyond the caches, each row must be long enough to repay the search for its page,
 /// even if the tile then outgrows the second cache.
 inline std::int64_t tile_width(const machine& host, const recipe& how, bool far) {
-  constexpr std::int64_t row_bytes = 256, most_bytes = 2 << 20;
+  constexpr std::int64_t row_bytes = 256;
   const std::int64_t group_bytes = group_packs(how) * host.pack_bytes();
   const std::int64_t near_groups = host.level_1_bytes / 3 / group_bytes;
   const std::int64_t far_groups =
-      far ? std::min(row_bytes / host.pack_bytes(), most_bytes / group_bytes) : 0;
+      far ? std::min(row_bytes / host.pack_bytes(), most_tile_bytes / group_bytes) : 0;
   return std::max({near_groups, far_groups, std::int64_t{1}}) * host.lanes;
 }
 
