@@ -12,8 +12,13 @@ device chosen_device() {
   device chosen = find_device(environment("TILEFFT_TEST_DEVICE", "cpu"));
   const std::string name = environment("TILEFFT_TEST_LIMITS");
   if (name.empty()) return chosen;
+  if (name == "small_caches") {  // For the CPU, which then takes short lines as it does long ones.
+    detail::access::impl(chosen)->limits.cache_bytes = 4096;
+    return chosen;
+  }
   if (name != "h100" && name != "small") {
-    throw std::invalid_argument("TILEFFT_TEST_LIMITS is " + name + "; it must be h100 or small");
+    throw std::invalid_argument("TILEFFT_TEST_LIMITS is " + name +
+                                "; it must be h100, small or small_caches");
   }
   detail::access::impl(chosen)->limits = name == "h100" ? h100_limits() : small_gpu_limits();
   return chosen;
