@@ -1,0 +1,238 @@
+// What the CPU back end promises beyond right results, which tests/api checks.
+
+#include <gtest/gtest.h>
+#include <sched.h>
+
+#include <atomic>
+#include <complex>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <random>
+#include <thread>
+
+#include <tilefft/tilefft.hpp>
+
+#include "cpu/isa.hpp"
+#include "cpu/recipe.hpp"
+#include "cpu/threads.hpp"
+#include "support/check.hpp"
+
+namespace tilefft::cpu {
+namespace {
+
+using complex_transform = descriptor<float, domain::complex>;
+using values = std::vector<std::complex<float>>;
+
+/// Sets an environment variable until it goes out of scope.
+class setting {
+ public:
+  setting(const char* name, const std::string& value) : name_(name) {
+    setenv(name, value.c_str(), 1);
+  }
+  setting(const setting&) = delete;
+  setting& operator=(const setting&) = delete;
+  ~setting() { unsetenv(name_); }
+
+ private:
+  const char* name_;
+};
+
+const queue& host() {
+  static const queue instance(cpu_device());
+  return instance;
+}
+
+complex_transform batch_of(std::vector<std::size_t> lengths, std::size_t count) {
+  complex_transform fields(std::move(lengths));
+  fields.number_of_transforms = count;
+  return fields;
+}
+
+values noise(std::size_t count) {
+  std::minstd_rand random(1);
+  values result(count);
+  for (auto& x : result)
+    x = {static_cast<float>(random() % 2001) - 1000, static_cast<float>(random() % 7)};
+  return result;
+}
+
+bool mentions(const plan& transform, const std::string& words) {
+  return transform.explain().find(words) != std::string::npos;
+}
+
+TEST(threads, GiveTheSameBitsHoweverManyTheyAre) {
+  for (const auto& fields : {batch_of({60}, 5003), batch_of({625000}, 1), batch_of({100003}, 1),
+                             batch_of({50, 34}, 201), batch_of({600, 523}, 1)}) {
+    const values input = noise(fields.input_count(direction::forward));
+    values first(input.size()), other(input.size());
+    for (const int count : {1, 2, 7}) {
+      const setting threads("TILEFFT_NUM_THREADS", std::to_string(count));
+      const plan transform = fields.commit(host());
+      EXPECT_EQ(mentions(transform, " threads"), count > 1) << transform.explain();
+      transform.compute_forward(input, count == 1 ? first : other);
+      if (count == 1) continue;
+      EXPECT_EQ(std::memcmp(first.data(), other.data(), first.size() * sizeof first[0]), 0)
+          << transform.explain();
+    }
+  }
+}
+
+TEST(threads, GiveTheSameBitsThroughTheWorkspace) {
+  descriptor<float, domain::real> fields({6, 14});
+  fields.number_of_transforms = 30011;
+  const values input = noise(fields.input_count(direction::backward));
+  const auto result = [&](const char* count) {
+    const setting threads("TILEFFT_NUM_THREADS", count);
+    std::vector<float> output(fields.output_count(direction::backward));
+    fields.commit(host()).compute_backward(input, output);
+    return output;
+  };
+  EXPECT_TRUE(result("1") == result("5"));
+}
+
+TEST(threads, LeaveSmallWorkToTheCaller) {
+  const setting threads("TILEFFT_NUM_THREADS", "8");
+  EXPECT_FALSE(mentions(batch_of({1024}, 8).commit(host()), " threads"));
+  EXPECT_FALSE(mentions(batch_of({32, 32}, 4).commit(host()), " threads"));
+}
+
+TEST(threads, FollowTheAffinityMask) {
+  const setting threads("TILEFFT_NUM_THREADS", "");
+  std::thread([] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(thread_count(), 1);
+  }).join();
+}
+
+TEST(threads, RefuseACountThatIsNotOne) {
+  for (const char* text : {"0", "-2", "two", "2x", "1025", "99999999999"}) {
+    const setting threads("TILEFFT_NUM_THREADS", text);
+    EXPECT_THROW(static_cast<void>(complex_transform({8}).commit(host())), invalid_configuration)
+        << text;
+  }
+}
+
+TEST(threads, VisitEachIndexOnceFromSeveralCallers) {
+  const auto call = [] {
+    for (int count = 0; count < 200; ++count) {
+      std::vector<std::atomic<int>> visits(count);
+      parallel_for(this_worker(), 4, count, [&](worker& /*self*/, std::int64_t i) { ++visits[i]; });
+      ASSERT_EQ(std::count(visits.begin(), visits.end(), 1), count);
+    }
+  };
+  const std::jthread second(call), third(call);
+  call();
+}
+
+TEST(threads, PassOnAnException) {
+  const auto fail = [](worker& /*self*/, std::int64_t i) {
+    if (i % 10 == 9) throw std::bad_alloc();
+  };
+  EXPECT_THROW(parallel_for(this_worker(), 4, 1000, fail), std::bad_alloc);
+}
+
+TEST(threads, SleepWhenIdle) {
+  parallel_for(this_worker(), 4, 100, [](worker& /*self*/, std::int64_t /*i*/) {});
+  const std::clock_t before = std::clock();  // Counts the processor time of all threads.
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  EXPECT_LT(std::clock() - before, CLOCKS_PER_SEC / 20);
+}
+
+TEST(instruction_sets, CanBeForced) {
+  for (const isa& set : available_isas()) {
+    const setting forced("TILEFFT_ISA", std::string(set.name));
+    EXPECT_TRUE(mentions(complex_transform({4096}).commit(host()), std::string(set.name)));
+  }
+}
+
+TEST(instruction_sets, MustBeKnownAndPresent) {
+  const auto commit = [](const char* name) {
+    const setting forced("TILEFFT_ISA", name);
+    static_cast<void>(complex_transform({8}).commit(host()));
+  };
+  EXPECT_THROW(commit("avx3"), invalid_configuration);
+  EXPECT_THROW(commit(available_isas().front().name == "neon" ? "sse2" : "neon"),
+               unsupported_configuration);
+}
+
+/// Checks that the parts make up the length, and that every radix has the kernel that it needs.
+void expect_sound(const recipe& how, int lanes) {
+  std::int64_t product = 1;
+  for (const int radix : how.radices) {
+    EXPECT_TRUE(product == 1 || can_follow(radix)) << to_string(how);
+    product *= radix;
+  }
+  for (const recipe& part : how.parts) {
+    expect_sound(part, lanes);
+    EXPECT_TRUE(how.method != method::four_step || part.n >= lanes) << to_string(how);
+    product *= part.n;
+  }
+  if (how.method == method::bluestein) {
+    EXPECT_GE(product, 2 * how.n - 2);
+  } else {
+    EXPECT_EQ(product, how.method == method::rader ? how.n - 1 : how.n) << to_string(how);
+  }
+}
+
+TEST(recipes, AreSoundForAnyLengthAndWidth) {
+  std::mt19937_64 random(3);
+  for (int i = 0; i < 240; ++i) {
+    const int lanes = 2 << i % 4;
+    cookbook book({{}, lanes, 8});
+    const auto n = static_cast<std::int64_t>(random() % (4ULL << i / 10)) + 1;
+    expect_sound(book.along_line(n), lanes);
+    expect_sound(book.across_lanes(n, access::rows, access::columns), lanes);
+  }
+}
+
+// Output that bypasses the caches must be aligned; any other takes the ordinary stores.
+TEST(stores, GiveTheSameResultAtAnyAlignment) {
+  complex_transform columns = batch_of({64}, 1 << 15);
+  columns.forward_strides = columns.backward_strides = {1 << 15};
+  columns.forward_distance = columns.backward_distance = 1;
+  const values input = noise(1 << 21);
+  values memory(input.size() + 16), expected(input.size());
+  const std::size_t gap = -reinterpret_cast<std::uintptr_t>(memory.data()) % 64 / sizeof memory[0];
+  for (const auto& fields : {batch_of({1024}, 1 << 11), batch_of({1 << 21}, 1), columns}) {
+    const plan transform = fields.commit(host());
+    EXPECT_TRUE(mentions(transform, "past the caches")) << transform.explain();
+    transform.compute_forward(input, &memory[gap + 1]);
+    std::copy_n(&memory[gap + 1], expected.size(), expected.begin());
+    std::fill(memory.begin(), memory.end(), 0);
+    transform.compute_forward(input, &memory[gap]);
+    // The two kernels may fuse different multiplications. A typical bin is 500 sqrt(n).
+    const float tolerance = 0.005F * std::sqrt(static_cast<float>(fields.lengths[0]));
+    EXPECT_TRUE(std::equal(expected.begin(), expected.end(), &memory[gap],
+                           [&](auto a, auto b) { return std::abs(a - b) < tolerance; }));
+  }
+}
+
+TEST(memory, ALongLineNeedsLittleMoreThanOneCopy) {
+  constexpr std::size_t n = 1 << 24;
+  const std::string text = complex_transform({n}).commit(host()).explain();
+  const auto figure = [&](const std::string& name) {
+    return std::stoull(text.substr(text.find(name) + name.size()));
+  };
+  EXPECT_LT(figure("workspace: ") + figure("tables: "), n * sizeof(std::complex<float>) + (3 << 20))
+      << text;
+}
+
+TEST(memory, ABatchFitsTheWorkspaceThatItIsAllowed) {
+  descriptor<double, domain::real> fields({12, 10});
+  fields.number_of_transforms = 11;
+  fields.outer_batches = {{3, 1400, 800}};
+  for (const std::size_t bytes : {1300, 5000, 30000}) {
+    fields.max_workspace_bytes = bytes;
+    EXPECT_LE(fields.commit(host()).workspace_bytes(direction::backward), bytes);
+    EXPECT_EQ(test::check(fields, direction::backward, host()).fault, "");
+  }
+  fields.max_workspace_bytes = 1000;
+  EXPECT_THROW(fields.commit(host()).prepare(direction::backward), invalid_configuration);
+}
+
+}  // namespace
+}  // namespace tilefft::cpu
