@@ -14,7 +14,7 @@ LINT_PACKAGES = git clang-format-14 clang-tidy-14 python3-venv
 BUILD = cmake --build build --parallel $(JOBS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: build demo install test test-long test-sanitize lint format clean configure configure-tests
+.PHONY: build demo install test test-long test-sanitize test-arm lint format clean configure configure-tests
 .NOTPARALLEL:
 
 build: configure
@@ -43,6 +43,15 @@ test-sanitize:
 	cmake --build build-sanitize --parallel $(JOBS) --target sanitized_tests
 	$(CTEST) --test-dir build-sanitize --label-regex sanitize
 
+# The CPU's tests for AArch64, cross-compiled and run under qemu-user.
+test-arm:
+	@scripts/require $(BUILD_PACKAGES) g++-aarch64-linux-gnu qemu-user
+	cmake/aarch64-libraries.sh build-arm/libraries
+	cmake --preset $(PRESET) -B build-arm --toolchain cmake/aarch64.cmake \
+	  -DTILEFFT_BUILD_CLI=OFF -DTILEFFT_BUILD_BENCH=OFF -DTILEFFT_BUILD_EXAMPLES=OFF
+	cmake --build build-arm --parallel $(JOBS) --target api_tests cpu_tests math_tests simd_tests
+	TILEFFT_TEST_DEPTH=light $(CTEST) --test-dir build-arm --tests-regex '^(api_neon|cpu|math|simd)$$'
+
 lint: configure-tests
 	@scripts/require $(LINT_PACKAGES)
 	JOBS=$(JOBS) scripts/lint check
@@ -52,7 +61,7 @@ format:
 	scripts/lint format
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-arm
 
 configure:
 	@scripts/require $(BUILD_PACKAGES)
