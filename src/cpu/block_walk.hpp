@@ -11,16 +11,17 @@ namespace tilefft::cpu {
 /// Steps through the blocks of a pass, within the piece that the loops around it have come to.
 class block_walk {
  public:
-  /// Where a block's first line is, in the elements of each side, and how many lines it has.
+  /// Where a block's first line is, in the elements of each side.
   struct block {
-    std::int64_t load, store, filter, count;
+    std::int64_t load, store, filter;
+    std::int64_t tile = 0, count = 0;  ///< Its number along `across`, and its lines.
   };
 
   block_walk(const pass_plan& plan, const origin* piece, std::int64_t index)
       : plan_(plan),
         piece_(piece),
         here_{plan.step.load.offset, plan.step.store.offset,
-              plan.step.filter ? plan.step.filter->offset : 0, 0} {
+              plan.step.filter ? plan.step.filter->offset : 0} {
     for (; piece != nullptr; piece = piece->outer) {
       move(piece->dimension, piece->start, piece->reuses_scratch);
     }
@@ -28,10 +29,10 @@ class block_walk {
     const auto take = [&index](std::int64_t extent) {
       return index == 0 ? 0 : std::exchange(index, index / extent) % extent;
     };
-    tile_ = take(plan.blocks.count());
-    move(plan.across, plan.blocks.first(tile_));
+    here_.tile = take(plan.blocks.count());
+    move(plan.across, plan.blocks.first(here_.tile));
     for (const int d : plan.outer) move(d, counters_[d] = take(plan.step.extents[d]));
-    here_.count = plan.blocks.size(tile_);
+    here_.count = plan.blocks.size(here_.tile);
   }
 
   [[nodiscard]] const block& here() const { return here_; }
@@ -39,7 +40,7 @@ class block_walk {
   /// Of the block's first line.
   void find_position(position& first) const {
     std::fill_n(first.begin(), plan_.step.extents.size(), 0);
-    first[plan_.across] = plan_.blocks.first(tile_);
+    first[plan_.across] = plan_.blocks.first(here_.tile);
     for (const int d : plan_.outer) first[d] = counters_[d];
     for (const origin* piece = piece_; piece != nullptr; piece = piece->outer) {
       first[piece->dimension] += piece->start;
@@ -49,8 +50,8 @@ class block_walk {
   /// After the last block, it goes on to where the next piece most likely starts.
   void advance() {
     move(plan_.across, here_.count);
-    if (++tile_ == plan_.blocks.count()) {
-      tile_ = 0;
+    if (++here_.tile == plan_.blocks.count()) {
+      here_.tile = 0;
       int finished = plan_.across;
       for (const int d : plan_.outer) {
         move(finished, -plan_.step.extents[finished]);
@@ -59,7 +60,7 @@ class block_walk {
         counters_[finished = d] = 0;
       }
     }
-    here_.count = plan_.blocks.size(tile_);
+    here_.count = plan_.blocks.size(here_.tile);
   }
 
  private:
@@ -76,7 +77,6 @@ class block_walk {
   const pass_plan& plan_;
   const origin* piece_;
   block here_;
-  std::int64_t tile_;
   position counters_;  ///< Set only for the outer dimensions.
 };
 

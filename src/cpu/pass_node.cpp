@@ -123,12 +123,7 @@ class pass_node final : public node {
       const lines<T> from = in_.find(in, at.load, buffer);
       lines<T> to = out_.find(out, at.store, buffer);
       to.stream = plan_.streams && reinterpret_cast<std::uintptr_t>(to.data) % cache_line == 0;
-      if (fetches) {
-        self.ahead.aim(address_of(load, memory, walk.here().load), plan_.next_block, plan_.sweeps,
-                       plan_.fetches_store && !to.stream
-                           ? address_of(store, memory, walk.here().store)
-                           : nullptr);
-      }
+      if (fetches) fetch(self, memory, at, walk.here(), to.stream);
       if (in_.staging) {
         in_.staging->move({in, at.load, at.count, first, memory.arrays.load_arguments},
                           in_.as_grid(buffer), scratch);
@@ -147,6 +142,20 @@ class pass_node final : public node {
                            out_.as_grid(buffer), scratch);
       }
     }
+  }
+
+  /// Aims the lookahead, as work on block `at` begins.
+  void fetch(worker& self, const call_memory& memory, const block& at, block next,
+             bool streams) const {
+    const side &load = plan_.step.load, &store = plan_.step.store;
+    if (plan_.fetches_piece) {
+      if (at.tile > 0) return;
+      next.load = at.load + plan_.step.extents[plan_.across] * load.strides[plan_.across];
+      next.store = at.store + plan_.step.extents[plan_.across] * store.strides[plan_.across];
+    }
+    self.ahead.aim(
+        address_of(load, memory, next.load), plan_.next_block, plan_.sweeps,
+        plan_.fetches_store && !streams ? address_of(store, memory, next.store) : nullptr);
   }
 
   /// Multiplies the buffer by the filter, along whichever way the buffer is contiguous.

@@ -149,6 +149,14 @@ void choose_traffic(pass_plan& plan, const reuse& data, const side_shape& out) {
   const bool moves =
       plan.use == lane_use::across && out.way == access::rows && plan.how.radices.size() != 1;
   plan.sweeps = 0.9 * (sweeps(plan.how) + (moves ? 2 : 0));  // A little ahead of need.
+  const std::int64_t piece_bytes =
+      plan.next_block.row_bytes / plan.blocks.size(0) * plan.step.extents[plan.across];
+  plan.fetches_piece = data.followers > 0 && plan.outer.empty() && plan.next_block.rows == 1 &&
+                       piece_bytes <= plan.host.level_2_bytes / 6;
+  if (plan.fetches_piece) {
+    plan.next_block.row_bytes = piece_bytes;
+    plan.sweeps += 1.8 * data.followers;
+  }
 }
 
 void choose_threads(pass_plan& plan, double cycles, int available) {

@@ -15,6 +15,8 @@ struct reuse {
   double before = 0, after = 0;
   /// The pass stores to memory that it does not load.
   bool fresh_store = false;
+  /// How many more passes then work on the same piece.
+  int followers = 0;
 };
 
 /// How to run a pass with one transformed axis, as plain data.
@@ -44,6 +46,9 @@ struct pass_plan {
   /// What each block fetches of the next one's load, if anything, and over how many sweeps.
   region next_block{};
   double sweeps = 0;
+  /// Instead, the first block fetches all of the next piece, while this pass and its followers
+  /// work.
+  bool fetches_piece = false;
   /// It fetches as much of the next one's store, unless it streams.
   bool fetches_store = false;
   /// Stores bypass the caches, if the call's array is aligned.

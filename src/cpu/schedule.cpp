@@ -135,8 +135,10 @@ class scheduler {
                                passes(slowest + 1, steps.end())}) {
       if (part.empty()) continue;
       const bool first = done == 0, last = (done += part.size()) == steps.size();
+      const int followers = static_cast<int>(steps.size() - done);
       parts.push_back(
-          schedule(part, threads, {first ? data.before : bytes, last ? data.after : bytes}));
+          schedule(part, threads,
+                   {first ? data.before : bytes, last ? data.after : bytes, false, followers}));
     }
     return std::make_unique<sequence>(std::move(parts));
   }

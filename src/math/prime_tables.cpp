@@ -9,25 +9,26 @@
 namespace tilefft::math {
 namespace {
 
-/// One Stockham step of radix `radix`, after steps whose radices multiply to `done`.
+/// One Stockham step, after steps whose radices multiply to `done`. A Radix of 0 stands for any,
+/// by the defining sum.
 template <int Radix>
 void step(const table& from, table& to, const table& roots, std::size_t radix, std::size_t done) {
-  const std::size_t n = from.size();
-  const std::size_t count = n / radix;
-  const std::size_t blocks = count / done;
-  table legs(radix);
+  const std::size_t count = from.size() / radix, blocks = count / done;
   for (std::size_t block = 0; block < blocks; ++block) {
     for (std::size_t k = 0; k < done; ++k) {
-      for (std::size_t q = 0; q < radix; ++q) {
-        legs[q] = from[block * done + k + q * count] * roots[q * k * blocks];
-      }
-      if constexpr (Radix > 0) butterfly<Radix, double>(legs.data());
-      for (std::size_t q = 0; q < radix; ++q) {
-        complex<double> sum = legs[Radix > 0 ? q : 0];
-        for (std::size_t j = 1; Radix == 0 && j < radix; ++j) {
-          sum = sum + legs[j] * roots[j * q % radix * count];
-        }
-        to[(block * radix + q) * done + k] = sum;
+      const auto leg = [&](std::size_t q, std::size_t turn = 0) {
+        const std::size_t exponent = q * k * blocks + turn;
+        return from[block * done + k + q * count] *
+               roots[exponent - (exponent < roots.size() ? 0 : roots.size())];
+      };
+      const auto store = [&](std::size_t q, complex<double> value) {
+        to[(block * radix + q) * done + k] = value;
+      };
+      if constexpr (Radix > 0) butterfly<Radix, double>(leg, store);
+      for (std::size_t q = 0; Radix == 0 && q < radix; ++q) {
+        complex<double> sum = leg(0);
+        for (std::size_t j = 1; j < radix; ++j) sum = sum + leg(j, j * q % radix * count);
+        store(q, sum);
       }
     }
   }
@@ -38,13 +39,18 @@ table normalised_spectrum(table values) {
   const auto n = static_cast<std::int64_t>(values.size());
   const root_table exact(n);
   table roots(values.size()), other(values.size());
-  for (std::int64_t k = 0; k < n; ++k) roots[k] = exact.at<double>(k);
+  for (std::int64_t k = 0; k < n; ++k)
+    roots[k] = 2 * k <= n ? exact.at<double>(k) : conj(roots[n - k]);
+  constexpr std::array steps{step<0>, step<0>, step<2>, step<3>, step<4>,
+                             step<5>, step<6>, step<7>, step<8>};
   for (std::int64_t done = 1; done < n;) {
-    const std::int64_t radix = n / done % 8 == 0 ? 8 : prime_factors(n / done).front();
-    const auto run = radix == 8 ? step<8> : radix == 3 ? step<3> : radix == 5 ? step<5> : step<0>;
+    std::size_t radix = steps.size() - 1;
+    while (n / done % radix != 0) --radix;
+    const auto run = steps[radix];
+    if (radix == 1) radix = prime_factors(n / done).front();
     run(values, other, roots, radix, done);
     values.swap(other);
-    done *= radix;
+    done *= static_cast<std::int64_t>(radix);
   }
   const auto length = static_cast<double>(n);
   for (complex<double>& value : values) value = {value.re / length, value.im / length};
