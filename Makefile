@@ -43,14 +43,16 @@ test-sanitize:
 	cmake --build build-sanitize --parallel $(JOBS) --target sanitized_tests
 	$(CTEST) --test-dir build-sanitize --label-regex sanitize
 
-# The CPU's tests for AArch64, cross-compiled and run under qemu-user.
+# The CPU's tests for AArch64, cross-compiled and run under qemu-user. The largest cases are left
+# out, since their reference in emulated long double takes many minutes.
 test-arm:
 	@scripts/require $(BUILD_PACKAGES) g++-aarch64-linux-gnu qemu-user
 	cmake/aarch64-libraries.sh build-arm/libraries
 	cmake --preset $(PRESET) -B build-arm --toolchain cmake/aarch64.cmake \
 	  -DTILEFFT_BUILD_CLI=OFF -DTILEFFT_BUILD_BENCH=OFF -DTILEFFT_BUILD_EXAMPLES=OFF
 	cmake --build build-arm --parallel $(JOBS) --target api_tests cpu_tests math_tests simd_tests
-	TILEFFT_TEST_DEPTH=light $(CTEST) --test-dir build-arm --tests-regex '^(api_neon|cpu|math|simd)$$'
+	TILEFFT_TEST_DEPTH=light GTEST_FILTER='-*larger_than*:*large_convolutions*:*pitfalls*' \
+	  $(CTEST) --test-dir build-arm --tests-regex '^(api_neon|cpu|math|simd)$$'
 
 lint: configure-tests
 	@scripts/require $(LINT_PACKAGES)

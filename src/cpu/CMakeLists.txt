@@ -36,12 +36,14 @@ if(TILEFFT_EMULATE_AVX512)
 endif()
 
 # The kernels are optimised in every kind of build: only then does all that they include get
-# inlined, and stay out of the other instruction sets' reach. Debug information for their unrolled
-# code, or checks of its every register, would take minutes to compile. Without exceptions, no edge
-# for unwinding cuts a butterfly in two and keeps its multiplications from fusing.
-set(kernel_flags -O2 -g0 -ffp-contract=fast -fno-exceptions
-  -fno-sanitize=undefined -fno-sanitize-address-use-after-scope
-  $<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0>)
+# inlined, and stay out of the other instruction sets' reach. Without exceptions, no edge for
+# unwinding cuts a butterfly in two and keeps its multiplications from fusing. Debug information for
+# their unrolled code, or checks of its every register, would take minutes to compile.
+set(kernel_flags -O2 -g0 -ffp-contract=fast -fno-exceptions)
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  list(APPEND kernel_flags -fno-sanitize=undefined -fno-sanitize-address-use-after-scope
+    $<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0>)
+endif()
 
 foreach(isa IN LISTS TILEFFT_ISAS)
   if(NOT isa IN_LIST all_isas)

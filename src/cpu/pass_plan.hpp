@@ -73,7 +73,7 @@ inline std::int64_t stored_bytes(const planner::side& way) {
 /// Whether the pass's lines are so long that they go through the workspace, one at a time.
 bool has_long_lines(const planner::pass& step, scalar_type precision, const cache_sizes& caches);
 
-pass_plan plan_pass(planner::pass step, const reuse& data, scalar_type precision,
+pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precision,
                     const host_limits& limits);
 
 std::string to_string(const pass_plan& plan);
