@@ -35,6 +35,12 @@ struct batch_axis {
   friend bool operator==(const batch_axis&, const batch_axis&) = default;
 };
 
+namespace detail {
+/// Specialised with the `type` of plan that such a queue takes.
+template <class Queue>
+struct foreign_plan {};
+}  // namespace detail
+
 /// A transform whose precision and domain are chosen at run time. See also descriptor.
 ///
 /// A layout belongs to a domain: a forward transform reads the forward_ layout and writes the
@@ -82,6 +88,8 @@ struct TILEFFT_API any_descriptor {
   /// The most workspace that a call may use; it then takes the batch in pieces. If one transform
   /// needs more, building that direction throws invalid_configuration with the least that would do.
   std::optional<std::size_t> max_workspace_bytes;
+  /// The most threads that a call may use on the CPU. Other devices ignore it.
+  std::optional<int> max_threads;
 
   /// The fewest elements that the input array of that direction must have, offset included.
   [[nodiscard]] std::size_t input_count(direction way) const;
@@ -91,6 +99,11 @@ struct TILEFFT_API any_descriptor {
   /// Checks the fields, plans the transform and builds its kernels, or takes the plan from the
   /// plan cache.
   [[nodiscard]] plan commit(const queue& target) const;
+  /// The same for another library's queue: a sycl::queue, with <tilefft/sycl.hpp>.
+  template <class Queue>
+  [[nodiscard]] typename detail::foreign_plan<Queue>::type commit(const Queue& target) const {
+    return {*this, target};
+  }
 
   friend bool operator==(const any_descriptor&, const any_descriptor&) = default;
 };

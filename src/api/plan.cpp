@@ -14,8 +14,13 @@ namespace detail {
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
                        direction first)
     : context_(std::move(context)),
+      max_threads_(fields.max_threads.value_or(task::any_threads)),
       directions_{{{planner::validate(fields, direction::forward)},
                    {planner::validate(fields, direction::backward)}}} {
+  if (max_threads_ < 1) {
+    throw invalid_configuration(
+        message("max_threads is ", max_threads_, "; it must be at least 1"));
+  }
   check_device_supports(*context_->device, fields.precision);
   build(entry_for(writable(first)));
 }
@@ -59,7 +64,7 @@ const task& plan_state::build(const lazy_task& entry) const {
   const std::lock_guard lock(entry.building);
   if (!entry.built) {
     entry.built = std::make_unique<task>(planner::lower(entry.problem), entry.problem.input, output,
-                                         context_);
+                                         context_, max_threads_);
     entry.ready.store(entry.built.get(), std::memory_order_release);
   }
   return *entry.built;

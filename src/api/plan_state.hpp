@@ -42,6 +42,7 @@ class plan_state final : public cached_plan {
   const task& build(const lazy_task& entry) const;
 
   std::shared_ptr<runtime::context> context_;
+  int max_threads_;
   std::array<lazy_task, 2> directions_;
 };
 

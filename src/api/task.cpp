@@ -17,10 +17,11 @@ namespace {
 std::intptr_t address_of(const void* handle) { return reinterpret_cast<std::intptr_t>(handle); }
 
 std::unique_ptr<runtime::executable> build(const planner::program& program,
-                                           const std::shared_ptr<runtime::context>& context) {
+                                           const std::shared_ptr<runtime::context>& context,
+                                           int max_threads) {
   if (program.passes.empty()) return nullptr;
   if (context->device->backend == backend::cpu) {
-    return cpu::make_executable(program, context->device->limits);
+    return cpu::make_executable(program, context->device->limits, max_threads);
   }
   return gpu::make_executable(program, context);
 }
@@ -39,7 +40,7 @@ class borrowed_workspace {
       : queue_(on), allocator_(access::allocator(on).get()) {
     runtime::queue& target = *access::impl(on);
     view.bytes = bytes;
-    view.is_opencl_memory = target.context->device->backend == backend::opencl;
+    view.is_opencl_memory = !target.context->device->has_addresses();
     if (allocator_ == nullptr) {
       loan_ = target.borrow_workspace(bytes);
       view.handle = loan_.block->handle;
@@ -82,12 +83,12 @@ task::array_rule::array_rule(planner::operand array, const char* role)
       end_byte(where.count() * part_bytes) {}
 
 task::task(const planner::program& program, planner::operand input, planner::operand output,
-           std::shared_ptr<runtime::context> context)
+           std::shared_ptr<runtime::context> context, int max_threads)
     : input_(std::move(input), "input"),
       output_(std::move(output), "output"),
       in_place_(program.in_place),
       context_(std::move(context)),
-      code_(build(program, context_)),
+      code_(build(program, context_, max_threads)),
       workspace_(plain_bytes(workspace_bytes()), "workspace"),
       // A kernel's machine code is about as long as its text, and a schedule takes a few KiB.
       bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)) {
@@ -154,7 +155,7 @@ runtime::array_handles task::checked(const array_rule& rule, const input_data& d
 bool task::overlap(const array_rule& rule, void* array, const array_rule& other_rule,
                    void* other) const {
   if (array == nullptr || other == nullptr) return false;
-  if (context_->device->backend == backend::opencl && array != other) return false;  // Two cl_mem.
+  if (!context_->device->has_addresses() && array != other) return false;  // Two cl_mem.
   const std::int64_t distance = address_of(other) - address_of(array);
   return distance + other_rule.first_byte < rule.end_byte &&
          distance + other_rule.end_byte > rule.first_byte &&
@@ -185,7 +186,7 @@ void* task::checked_workspace(const array_view& workspace, const runtime::call& 
     throw invalid_configuration(message("the workspace is too small: it has ", bytes,
                                         " bytes, and the plan needs ", workspace_bytes()));
   }
-  if (context_->device->backend != backend::opencl && address_of(workspace.handle) % 16 != 0) {
+  if (context_->device->has_addresses() && address_of(workspace.handle) % 16 != 0) {
     throw invalid_configuration("the workspace is not aligned to 16 bytes");
   }
   if (overlap(input_, arrays.input, workspace_, workspace.handle) ||

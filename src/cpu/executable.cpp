@@ -88,8 +88,9 @@ cache_sizes find_caches(std::int64_t level_2) {
 }  // namespace
 
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
-                                                     const device_limits& device) {
-  const host_limits limits{selected_isas(), thread_count(), find_caches(device.cache_bytes)};
+                                                     const device_limits& device, int max_threads) {
+  const host_limits limits{selected_isas(), std::min(thread_count(), max_threads),
+                           find_caches(device.cache_bytes)};
   // Enough to share among threads, and little enough to stay in the caches. It must not follow
   // their number, since the size of a piece can decide its method, and so the last bits.
   const auto budget = static_cast<std::size_t>(8 * limits.caches.level_2_bytes);

@@ -10,6 +10,6 @@ namespace tilefft::cpu {
 
 /// Schedules a program, which has at least one pass, for the host's vector units and threads.
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
-                                                     const device_limits& device);
+                                                     const device_limits& device, int max_threads);
 
 }  // namespace tilefft::cpu

@@ -32,7 +32,7 @@ struct compiled_program {
 
 template <class T>
 kernel_argument argument_of(T value) {
-  kernel_argument argument{0, sizeof value};
+  kernel_argument argument{0, sizeof value, std::is_pointer_v<T>};
   std::memcpy(&argument.bits, &value, sizeof value);
   return argument;
 }
@@ -128,7 +128,7 @@ class gpu_executable final : public runtime::executable {
   }
 
   [[nodiscard]] bool is_aligned(const runtime::call& arrays, const shape* start) const {
-    const bool has_addresses = context_->device->backend == backend::cuda;
+    const bool has_addresses = context_->device->has_addresses();
     const auto on_pair = [&](const void* handle, scalar_type scalar, std::int64_t scalars) {
       const std::size_t address = has_addresses ? std::bit_cast<std::size_t>(handle) : 0;
       return (address / size_of(scalar) + scalars) % 2 == 0;

@@ -68,6 +68,7 @@ std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& l
 struct kernel_argument {
   std::uint64_t bits = 0;
   std::size_t bytes = 0;
+  bool is_array = false;
 };
 
 class device : public std::enable_shared_from_this<device> {
@@ -77,6 +78,8 @@ class device : public std::enable_shared_from_this<device> {
   virtual std::shared_ptr<queue> make_queue() = 0;
   /// Sub-devices of that many compute units each; none if the back end cannot make them.
   virtual std::vector<std::shared_ptr<device>> partition(int /*compute_units*/) { return {}; }
+  /// Whether an array's handle is its address. That of a cl_mem tells nothing of its place.
+  [[nodiscard]] virtual bool has_addresses() const { return backend != backend::opencl; }
   /// Gathered on first use.
   const info::table& all_info();
 
