@@ -7,11 +7,13 @@ project(tilefft
 option(TILEFFT_BUILD_CLI "Build the tilefft command" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_BUILD_BENCH "Build tilefft-bench" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TILEFFT_BUILD_COMPAT "Build the C interface and the drop-in libraries" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
+include(cmake/exports.cmake)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -24,7 +26,7 @@ endif()
 
 add_subdirectory(src)
 
-foreach(folder cli bench examples)
+foreach(folder cli bench compat examples)
   string(TOUPPER ${folder} name)
   if(TILEFFT_BUILD_${name})
     add_subdirectory(${folder})

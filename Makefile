@@ -31,7 +31,7 @@ test: configure-tests
 	$(BUILD)
 	$(CTEST) --test-dir build --label-exclude long
 
-test-long: TEST_PACKAGES += clang libclang-rt-dev
+test-long: TEST_PACKAGES += clang libclang-rt-dev octave python3-pyfftw
 test-long: configure-tests
 	$(BUILD)
 	$(CTEST) --test-dir build --label-regex long

@@ -13,6 +13,10 @@ set_target_properties(tilefft PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
+if(BUILD_SHARED_LIBS)
+  # The functions, const methods, type information and virtual tables of namespace tilefft.
+  tilefft_export_only(tilefft _ZN7tilefft* _ZNK7tilefft* _ZT?N7tilefft*)
+endif()
 
 foreach(folder api cpu gpu ir math plan runtime)
   add_subdirectory(${folder})

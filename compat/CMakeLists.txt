@@ -1,0 +1,31 @@
+# The interfaces for C and of other libraries. Each uses only tilefft's public API.
+
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# tilefft_add_c_library(TARGET PREFIX SOURCE...)
+#
+# A shared library that holds tilefft and exports only the functions that begin with PREFIX.
+function(tilefft_add_c_library target prefix)
+  add_library(${target} SHARED ${ARGN})
+  target_link_libraries(${target} PRIVATE tilefft::tilefft)
+  tilefft_export_only(${target} "${prefix}*")
+  # It is never unloaded, since idle threads wait in its code.
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+endfunction()
+
+tilefft_add_c_library(tilefft_c tilefft_ c/c_api.cpp)
+add_library(tilefft::c ALIAS tilefft_c)
+target_include_directories(tilefft_c INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_options(tilefft_c PRIVATE -O1)
+set_target_properties(tilefft_c PROPERTIES
+  EXPORT_NAME c
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  INSTALL_RPATH $ORIGIN)
+if(TILEFFT_INSTALL)
+  install(TARGETS tilefft_c EXPORT tilefft-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(FILES ${PROJECT_SOURCE_DIR}/include/tilefft.h TYPE INCLUDE)
+endif()
+
+add_subdirectory(fftw)

@@ -1,0 +1,39 @@
+# libfftw3 and libfftw3f. Of FFTW they use only its header, which checks each function's type.
+
+find_path(FFTW_INCLUDE_DIR fftw3.h)
+if(NOT FFTW_INCLUDE_DIR)
+  message(STATUS "No fftw3.h, so the FFTW drop-in libraries are not built")
+  return()
+endif()
+
+add_library(tilefft_fftw OBJECT problem.cpp steps.cpp transform.cpp)
+target_link_libraries(tilefft_fftw PUBLIC tilefft::tilefft)
+target_compile_options(tilefft_fftw PUBLIC -O1)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+
+foreach(suffix "" f)
+  set(name fftw3${suffix})
+  tilefft_add_c_library(tilefft_${name} fftw${suffix}_ planners.cpp services.cpp)
+  target_link_libraries(tilefft_${name} PRIVATE tilefft_fftw)
+  target_include_directories(tilefft_${name} SYSTEM PUBLIC ${FFTW_INCLUDE_DIR})
+  target_compile_definitions(tilefft_${name} PRIVATE
+    TILEFFT_VERSION="${PROJECT_VERSION}" $<$<STREQUAL:${suffix},f>:TILEFFT_FFTW_FLOAT>)
+
+  # The main library has the functions for threads too. These only stand in for FFTW's, and load it.
+  foreach(stub ${name}_threads ${name}_omp)
+    add_library(tilefft_${stub} SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+    target_link_options(tilefft_${stub} PRIVATE LINKER:--no-as-needed)
+    target_link_libraries(tilefft_${stub} PRIVATE tilefft_${name})
+  endforeach()
+
+  foreach(library ${name} ${name}_threads ${name}_omp)
+    set_target_properties(tilefft_${library} PROPERTIES
+      OUTPUT_NAME ${library}
+      SOVERSION 3
+      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fftw
+      INSTALL_RPATH "$ORIGIN;$ORIGIN/../..")
+    if(TILEFFT_INSTALL)
+      install(TARGETS tilefft_${library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tilefft/fftw)
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,126 @@
+// All of FFTW's interface but the planners.
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+
+#include <tilefft/cache.hpp>
+
+#include "api.hpp"
+
+using namespace tilefft::fftw;
+
+namespace {
+
+std::atomic<int> threads = 1;
+constexpr const char* no_wisdom = "(tilefft)\n";
+
+template <class T>
+T* allocate(size_t count) {
+  if (count > std::numeric_limits<size_t>::max() / sizeof(T)) return nullptr;
+  return static_cast<T*>(X(malloc)(count * sizeof(T)));
+}
+
+}  // namespace
+
+int tilefft::fftw::planner_threads() { return threads; }
+
+const char X(version)[] = "fftw-3.3.10-tilefft-" TILEFFT_VERSION;
+const char X(cc)[] = "";
+const char X(codelet_optim)[] = "";
+
+// Plans
+
+void X(execute)(X(plan) p) { p->run(); }
+void X(execute_dft)(X(plan) p, C* in, C* out) { p->run({in}, {out}); }
+void X(execute_dft_r2c)(X(plan) p, R* in, C* out) { p->run({in}, {out}); }
+void X(execute_dft_c2r)(X(plan) p, C* in, R* out) { p->run({in}, {out}); }
+void X(execute_r2r)(X(plan) p, R* in, R* out) { p->run({in}, {out}); }
+void X(execute_split_dft)(X(plan) p, R* ri, R* ii, R* ro, R* io) { p->run({ri, ii}, {ro, io}); }
+void X(execute_split_dft_r2c)(X(plan) p, R* in, R* ro, R* io) { p->run({in}, {ro, io}); }
+void X(execute_split_dft_c2r)(X(plan) p, R* ri, R* ii, R* out) { p->run({ri, ii}, {out}); }
+
+void X(destroy_plan)(X(plan) p) { delete p; }
+void X(cleanup)() { tilefft::clear_plan_cache(); }
+void X(set_timelimit)(double /*t*/) {}
+
+char* X(sprint_plan)(X(plan) p) { return strdup(p->description().c_str()); }
+void X(fprint_plan)(X(plan) p, FILE* output_file) { fputs(p->description().c_str(), output_file); }
+void X(print_plan)(X(plan) p) { X(fprint_plan)(p, stdout); }
+
+double X(estimate_cost)(X(plan) p) { return p->operations(); }
+double X(cost)(X(plan) p) { return p->operations(); }
+void X(flops)(X(plan) p, double* add, double* mul, double* fmas) {
+  *add = 0.6 * p->operations();  // A radix-2 butterfly has 6 additions and 4 multiplications.
+  *mul = 0.4 * p->operations();
+  *fmas = 0;
+}
+
+// Memory
+
+void* X(malloc)(size_t n) {
+  void* memory = nullptr;
+  return posix_memalign(&memory, 64, n) == 0 ? memory : nullptr;
+}
+R* X(alloc_real)(size_t n) { return allocate<R>(n); }
+C* X(alloc_complex)(size_t n) { return allocate<C>(n); }
+void X(free)(void* p) { std::free(p); }
+int X(alignment_of)(R* p) { return static_cast<int>(reinterpret_cast<std::uintptr_t>(p) % 16); }
+
+// Threads. The planners are always safe to call at once, and the threads are always tilefft's.
+
+int X(init_threads)() { return 1; }
+void X(plan_with_nthreads)(int nthreads) { threads = std::max(nthreads, 1); }
+int X(planner_nthreads)() { return threads; }
+void X(cleanup_threads)() {
+  threads = 1;
+  X(cleanup)();
+}
+void X(make_planner_thread_safe)() {}
+void X(threads_set_callback)(void (* /*parallel_loop*/)(void* (*)(char*), char*, size_t, int,
+                                                        void*),
+                             void* /*data*/) {}
+
+// Wisdom. There is none to keep, since planning measures nothing.
+
+void X(forget_wisdom)() {}
+char* X(export_wisdom_to_string)() { return strdup(no_wisdom); }
+void X(export_wisdom_to_file)(FILE* output_file) { fputs(no_wisdom, output_file); }
+void X(export_wisdom)(X(write_char_func) write_char, void* data) {
+  for (const char letter : std::string_view(no_wisdom)) write_char(letter, data);
+}
+
+/// A file that has contents keeps them: they may be wisdom that took FFTW hours to find.
+int X(export_wisdom_to_filename)(const char* filename) {
+  FILE* const file = fopen(filename, "a");
+  if (file == nullptr) return 0;
+  if (ftell(file) <= 0) X(export_wisdom_to_file)(file);
+  return fclose(file) == 0 ? 1 : 0;
+}
+
+/// Reads one bracketed list and no more, since the stream may go on with the other precision's.
+int X(import_wisdom)(X(read_char_func) read_char, void* data) {
+  int depth = 0;
+  for (int letter = read_char(data); letter != EOF && letter != 0; letter = read_char(data)) {
+    if (letter == '(') ++depth;
+    if (letter == ')' && --depth == 0) return 1;
+  }
+  return 0;
+}
+int X(import_wisdom_from_file)(FILE* input_file) {
+  return X(import_wisdom)([](void* file) { return fgetc(static_cast<FILE*>(file)); }, input_file);
+}
+int X(import_wisdom_from_string)(const char* input_string) {
+  const auto next = [](void* at) -> int { return *(*static_cast<const char**>(at))++; };
+  return X(import_wisdom)(next, &input_string);
+}
+int X(import_wisdom_from_filename)(const char* filename) {
+  FILE* const file = fopen(filename, "r");
+  if (file == nullptr) return 0;
+  const int result = X(import_wisdom_from_file)(file);
+  fclose(file);
+  return result;
+}
+int X(import_system_wisdom)() { return 1; }
