@@ -16,10 +16,28 @@ double blocks_per_byte(double run, double alignment, double block) {
   return (run + block - std::min(alignment, block)) / block / run;
 }
 
+int rounds_together(const stage_work& s, int rounds) {
+  return std::clamp(static_cast<int>(points_in_flight) / s.legs, 1, rounds);
+}
+
 /// The share of so many bytes that has left the cache by the time it is wanted again.
 double miss_rate(double bytes, double room) {
   const double ratio = bytes / room, power = ratio * ratio * ratio;
   return power / (1 + power);
+}
+
+/// The registers that a thread lacks, over all its rounds.
+double spilled_registers(const tile_work& work, const pass_setting& setting, const device_limits& limits, const cost_weights& w) {
+  const double spare = w.spare_registers * (work.is_double ? w.double_spare : 1) +
+                       (work.round_trip ? w.round_trip_spare : 0) + (setting.count > 1 ? w.fused_spare : 0);
+  const int available = registers_available(limits, setting.threads, setting.resident);
+  double total = 0;
+  for (const stage_work& s : work.stages) {
+    const int rounds = (s.items + setting.threads - 1) / setting.threads;
+    const double held = (work.is_double ? 4 : 2) * s.legs * (1 + w.held_rounds * (rounds_together(s, rounds) - 1));
+    total += rounds * std::max(0.0, held * (1 + w.spare_share) + spare - available);
+  }
+  return total;
 }
 
 }  // namespace
@@ -35,8 +53,8 @@ double code_length(const tile_work& work, int threads) {
   double length = 0;
   for (const stage_work& s : work.stages) {
     const int rounds = (s.items + threads - 1) / threads;
-    const int together = std::max(1, static_cast<int>(points_in_flight) / s.legs);
-    length += (&s == work.stages.data() ? rounds : std::min(rounds, together)) *
+    
+    length += (&s == work.stages.data() ? rounds : rounds_together(s, rounds)) *
               static_cast<double>(s.arithmetic + s.accesses + s.indexing);
   }
   return length;
@@ -60,14 +78,8 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
     slots += rounds * each * setting.threads / lockstep;
     local += static_cast<double>(sets) * lockstep * s.cache_bytes * w.local_byte;
   }
-  const double short_of =
-      1 - (registers_available(limits, setting.threads, setting.resident) - work.data_registers) /
-              ((w.spare_registers + w.spare_share * work.data_registers) *
-               (work.is_double ? w.double_spare : 1));
-  const double spills = w.tight_registers * std::max(0.0, short_of);
   const double code = code_length(work, setting.threads) * setting.count / 1000;
-  issue = (issue + w.idle_threads * (slots - issue)) * (1 + spills + w.long_code * code * code);
-  local *= 1 + spills;
+  issue = (issue + w.idle_threads * (slots - issue)) * (1 + w.long_code * code * code);
   const auto room = static_cast<double>(local_room(limits, setting.resident));
   if (static_cast<double>(work.local_bytes) * 1.06 > room) local *= 1 + w.unpadded;
 
@@ -84,18 +96,27 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
     const double waste =
         (is_load ? w.short_load : w.short_store) +
         (t.tile_alignment < sector ? (is_load ? w.misaligned_load : w.misaligned_store) : 0);
-    memory += t.bytes * w.memory_byte * (is_outer ? outer : inner) * (1 + waste / t.tile_run);
+    memory += t.bytes * w.memory_byte * (is_outer ? outer : inner) * (1 + waste / t.tile_run + (t.tile_alignment < line ? w.split_line / t.tile_run : 0));
     const double lines = t.bytes * blocks_per_byte(t.access_run, t.access_alignment, line);
     // The first level of the cache joins what a tile reads, but passes on each write as it comes.
     const double sectors = is_load && is_outer
                                ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
                                : blocks_per_byte(t.access_run, t.access_alignment, sector);
     transfer += t.bytes * sectors * sector * w.cache_byte * (is_load ? 1 : w.cache_store) +
-                lines * w.cache_line;
+                lines * (is_load ? w.load_line : w.store_line);
     local += t.bytes * w.local_byte + lines * w.local_line;
   }
-  const double first_level = 1.125 * static_cast<double>(limits.unit_local_bytes) -
-                             together * static_cast<double>(work.local_bytes);
+  if (setting.prefetch) transfer += work.load.bytes * w.prefetch_byte;
+  const double spilled = spilled_registers(work, setting, limits, w) * setting.threads;
+  transfer += spilled * w.spill;
+  issue += spilled * w.spill_issue;
+  // The first level of the cache has what local memory leaves, which takes it in eighths.
+  const double eighth = static_cast<double>(limits.unit_local_bytes) / 7.125;
+  const double first_level = eighth * (8 - std::ceil(together * static_cast<double>(work.local_bytes + 1024) / eighth - 0.125));
+  const double crowding = eighth / std::max(first_level, eighth);
+  transfer *= 1 + w.crowded_transfer * crowding;
+  local *= 1 + w.crowded_local * crowding;
+  memory *= 1 + w.crowded_memory * crowding;
   transfer += work.table_bytes * w.cache_byte *
               miss_rate(work.table_bytes, w.table_miss * std::max(first_level, line));
 
@@ -105,13 +126,13 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
                        std::max<double>(first.legs, points_in_flight);
   const double waiting =
       (w.latency + w.more_trips * std::max(0.0, trips - 1) + w.own_memory * (memory + transfer)) *
-      (setting.prefetch ? w.prefetched : 1);
-  const double alone = waiting + (fused ? w.fused_latency : 0) +
+      (setting.prefetch ? w.prefetched : 1) * (1 + w.crowded_latency * crowding);
+  const double alone = waiting + (fused ? w.fused_latency : 0) + w.wide_group * setting.threads * static_cast<double>(work.stages.size()) +
                        w.stage_latency * static_cast<double>(work.stages.size()) +
                        w.serial * serial + w.own_compute * (issue + local);
   double sum = 0;
   const double busy = std::min(1.0, per_unit);  // Idle units leave their share of memory to others.
-  for (const double demand : {memory * busy, transfer, issue + w.group, local, alone / together}) {
+  for (const double demand : {memory * busy, transfer * (fused ? w.fused_transfer : 1), issue + w.group, local, alone / together}) {
     sum += std::pow(demand, w.sharpness);
   }
   const double period = std::pow(sum, 1 / w.sharpness);

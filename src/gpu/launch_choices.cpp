@@ -89,10 +89,10 @@ std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) con
     for (const int threads : thread_choices(work, limits_)) {
       if (!is_short_enough(work, threads, precision_)) continue;
       const int most = most_resident(work, threads);
-      for (int resident = most; resident > 0 && resident >= most - 1; --resident) {
+      for (int resident = most; resident > 0 && resident >= std::max(most - 1, std::min(most, 2)); --resident) {
         pass_setting setting{threads, resident};
         setting.prefetch =
-            limits_.has_prefetch && resident == 1 && work.tiles > limits_.compute_units;
+            limits_.has_prefetch && 2 * work.local_bytes > local_room(limits_, 1) && work.tiles > limits_.compute_units;
         const double time = weighed_time(work, setting, limits_, weights_);
         if (time < least) std::tie(least, best) = std::pair(time, setting);
       }
@@ -118,6 +118,8 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
     return {};
   }
   const int count = static_cast<int>(passes.passes.size());
+  // A longer lead spares the next pass from waiting, as long as the cache still holds the data.
+  const std::int64_t lag_bytes = std::max(limits_.cache_bytes / 32, limits_.cache_bytes / (2 * count + 1) - passes.piece_bytes / 2);
   std::vector<std::vector<tile_choice>> tiles;
   for (int p = 0; p < count; ++p)
     tiles.push_back(tile_choices(passes, p, precision_, limits_, axes_));
@@ -148,21 +150,17 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
                            {.tiles = {},
                             .threads = threads,
                             .resident = resident,
-                            .piece_kib = usual_piece_kib,
+                            .piece_kib = usual_piece_kib, .lag_kib = lag_bytes >> 10,
                             .stream_in = true,
                             .stream_out = true}};
-      double groups = 0;
+      
       for (const auto& [time, tile] : best[resident]) {
         choice.microseconds += time;
         if (tile == nullptr) break;
         choice.plan.tiles.push_back(tile->plan);
-        groups += tile->work.tiles / static_cast<double>(passes.pieces());
+        
       }
       if (choice.microseconds == never) continue;
-      // A pass must lead the next by more than the groups that run at one time.
-      const double pieces_at_once = limits_.compute_units * resident / groups;
-      choice.plan.lag_kib = static_cast<std::int64_t>(
-          0.8 * pieces_at_once * static_cast<double>(passes.piece_bytes) / 1024);
       choices.push_back(std::move(choice));
     }
   }

@@ -22,7 +22,7 @@ constexpr float product = 4;  ///< The operations of a complex product.
 /// What a side's maps do to each point.
 struct map_work {
   float arithmetic = 0, table_reads = 0, indexing = 0;
-  double share = 1;  ///< Of the points, those that reach memory.
+  double share = 1;  ///< The elements of memory for each point.
 };
 
 map_work work_of_maps(const pass& step, const side& way, bool chained) {
@@ -40,9 +40,14 @@ map_work work_of_maps(const pass& step, const side& way, bool chained) {
         work.arithmetic += 2 * product;
         work.table_reads += chained ? 0.6F : 1.2F;
         break;
+      case map_kind::hermitian:
+        work.share *= std::min(1.0, 0.5 * static_cast<double>(m.n) / static_cast<double>(spans[m.axis]));
+        work.indexing += 3;
+        break;
+      case map_kind::fold: work.share *= 2; break;
+      case map_kind::cosine_bins: work.share *= 2; [[fallthrough]];
       case map_kind::phase:
       case map_kind::chirp:
-      case map_kind::cosine_bins:
         work.arithmetic += product * static_cast<float>(work.share);
         work.table_reads += static_cast<float>(work.share);
         break;
@@ -146,7 +151,7 @@ double butterfly_operations(int radix) {
 tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
                      scalar_type precision, double tiles)
     : tiles(tiles),
-      is_double(precision == scalar_type::float64),
+      is_double(precision == scalar_type::float64), round_trip(box.round_trip),
       local_bytes(least_local_points(box) * point_bytes(precision)) {
   const auto bytes = static_cast<float>(point_bytes(precision));
   const map_work in = work_of_maps(step, step.load, plan.chained);

@@ -10,13 +10,14 @@
 #include "gpu/tile_choices.hpp"
 #include "plan/lower.hpp"
 #include "support/gpu_limits.hpp"
+#include "support/message.hpp"
 
 namespace tilefft::fit {
 namespace {
 
 struct timed_recipe {
   double microseconds;
-  double rounds = 1;
+  std::string text;
   std::vector<std::pair<gpu::tile_work, gpu::pass_setting>> passes{};
 };
 
@@ -32,7 +33,7 @@ timings read_timings() {
     const planner::program whole = lower(problem_of(name));
     const gpu::recipe how = gpu::from_text(text).value();
     const planner::program cut = gpu::after_cuts(whole, how.cuts).value();
-    timed_recipe& timed = all[name].emplace_back(timed_recipe{std::stod(time)});
+    timed_recipe& timed = all[name].emplace_back(timed_recipe{std::stod(time), text});
     for (const gpu::launch_plan& run : how.launches) {
       const int count = static_cast<int>(run.tiles.size());
       const gpu::frame passes(cut, timed.passes.size(), count, run.piece_kib);
@@ -43,7 +44,32 @@ timings read_timings() {
       }
     }
   }
+  // The host, not the device, sets the pace of the shortest calls.
+  std::erase_if(all, [](const auto& entry) {
+    return std::ranges::min(entry.second, {}, &timed_recipe::microseconds).microseconds < 11;
+  });
   return all;
+}
+
+double estimate(const timed_recipe& timed, const gpu::cost_weights& weights) {
+  double sum = 0;
+  for (const auto& [work, setting] : timed.passes) sum += pass_time(work, setting, limits, weights);
+  return sum;
+}
+
+/// The cases in which the model's choice is furthest from the best, to show what it overlooks.
+void report_worst(const timings& all, const gpu::cost_weights& weights) {
+  std::multimap<double, std::string> worst;
+  for (const auto& [name, recipes] : all) {
+    const timed_recipe& best = *std::ranges::min_element(recipes, {}, &timed_recipe::microseconds);
+    const timed_recipe& chosen = *std::ranges::min_element(recipes, {}, [&](const timed_recipe& r) { return estimate(r, weights); });
+    const auto line = [&](const timed_recipe& r) {
+      return message("\n  ", r.microseconds, " us, estimated ", estimate(r, weights), ": ", r.text);
+    };
+    worst.emplace(best.microseconds / chosen.microseconds, name + line(chosen) + line(best));
+  }
+  int shown = 0;
+  for (auto entry = worst.begin(); entry != worst.end() && shown++ < 40; ++entry) std::cerr << entry->second << '\n';
 }
 
 struct quality {
@@ -59,12 +85,7 @@ quality judge(const timings& all, const weight_list& list) {
   std::vector<double> estimates;
   for (const auto& [name, recipes] : all) {
     estimates.clear();
-    for (const timed_recipe& timed : recipes) {
-      double sum = 0;
-      for (const auto& [work, setting] : timed.passes)
-        sum += pass_time(work, setting, limits, weights);
-      estimates.push_back(std::log(sum));
-    }
+    for (const timed_recipe& timed : recipes) estimates.push_back(std::log(estimate(timed, weights)));
     const auto chosen = std::ranges::min_element(estimates);
     const double best =
         std::log(std::ranges::min(recipes, {}, &timed_recipe::microseconds).microseconds);
@@ -108,7 +129,8 @@ void fit(const std::string& weights_file, int sweeps) {
                                better ? steps[w] : -steps[w]);
     }
   }
-  std::ifstream old(weights_file);
+  report_worst(all, std::bit_cast<gpu::cost_weights>(weights));
+ std::ifstream old(weights_file);
   std::cout.precision(4);
   const double* weight = weights.data();
   for (std::string line; std::getline(old, line);) {
