@@ -9,7 +9,8 @@ set(commands
   cache.cpp
   devices.cpp
   fft.cpp
-  plan.cpp)
+  plan.cpp
+  tune.cpp)
 
 add_executable(tilefft-cli array_transform.cpp npy.cpp)
 set_target_properties(tilefft-cli PROPERTIES OUTPUT_NAME tilefft)

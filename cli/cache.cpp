@@ -10,14 +10,14 @@ namespace {
 void show_cache() {
   const kernel_cache_info cache = get_kernel_cache_info();
   std::cout << "folder:  " << (cache.folder.empty() ? "none" : cache.folder) << '\n'
-            << "kernels: " << cache.kernels << '\n'
+            << "entries: " << cache.entries << '\n'
             << "bytes:   " << cache.bytes << " of at most " << cache.max_bytes << '\n';
   if (!cache.problem.empty()) std::cout << "No kernels are being kept: " << cache.problem << '\n';
 }
 
 void clear_cache() {
   const std::size_t count = clear_kernel_cache();
-  std::cout << "Removed " << count << (count == 1 ? " kernel\n" : " kernels\n");
+  std::cout << "Removed " << count << (count == 1 ? " entry\n" : " entries\n");
 }
 
 const command cache_command([](CLI::App& program) {

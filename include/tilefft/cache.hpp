@@ -44,7 +44,8 @@ struct kernel_cache_info {
   std::string folder;
   /// Why kernels are not being kept; empty if they are.
   std::string problem;
-  std::size_t kernels = 0;
+  /// Kernels, and the recipes and tables that go with them.
+  std::size_t entries = 0;
   std::uint64_t bytes = 0, max_bytes = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <tilefft/callback.hpp>
@@ -25,6 +26,13 @@ enum class complex_storage { interleaved, split };
 
 /// SciPy's unnormalised DCT and DST. Backward runs the inverse type, also unnormalised.
 enum class trigonometric_kind { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+/// How commit chooses among the ways to run a transform on a GPU. Both use a saved tuning.
+enum class planning {
+  estimate,  ///< By a model of the device.
+  measure,   ///< By timing the best few on memory of its own. It takes seconds, and saves the
+             ///< winner.
+};
 
 /// One more axis of the batch.
 struct batch_axis {
@@ -91,6 +99,8 @@ struct TILEFFT_API any_descriptor {
   /// The most threads that a call may use on the CPU. Other devices ignore it.
   std::optional<int> max_threads;
 
+  tilefft::planning planning = tilefft::planning::estimate;
+
   /// The fewest elements that the input array of that direction must have, offset included.
   [[nodiscard]] std::size_t input_count(direction way) const;
   /// The same for its output array.
@@ -117,6 +127,9 @@ struct descriptor : any_descriptor {
   explicit descriptor(std::vector<std::size_t> lengths)
       : any_descriptor(element_type_of<Scalar>().scalar, Domain, std::move(lengths)) {}
 };
+
+/// The file that keeps tunings; empty if there is to be none. TILEFFT_TUNINGS moves it.
+TILEFFT_API std::string tuning_file_path();
 
 /// The least length of at least `length` that `target` transforms at full speed.
 TILEFFT_API std::size_t next_fast_length(std::size_t length, const device& target,

@@ -11,4 +11,6 @@ target_sources(tilefft PRIVATE
   plan_cache.cpp
   queue.cpp
   task.cpp
+  tuning.cpp
+  tuning_file.cpp
 )

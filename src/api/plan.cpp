@@ -4,7 +4,7 @@
 
 #include "api/plan_state.hpp"
 #include "api/reclaim.hpp"
-#include "plan/lower.hpp"
+#include "api/tuning.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"
 
@@ -15,6 +15,7 @@ plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::co
                        direction first)
     : context_(std::move(context)),
       max_threads_(fields.max_threads.value_or(task::any_threads)),
+      effort_(fields.planning),
       directions_{{{planner::validate(fields, direction::forward)},
                    {planner::validate(fields, direction::backward)}}} {
   if (max_threads_ < 1) {
@@ -63,8 +64,8 @@ const task& plan_state::build(const lazy_task& entry) const {
   }
   const std::lock_guard lock(entry.building);
   if (!entry.built) {
-    entry.built = std::make_unique<task>(planner::lower(entry.problem), entry.problem.input, output,
-                                         context_, max_threads_);
+    entry.built = std::make_unique<task>(tuned_program(entry.problem, *context_->device, effort_),
+                                         entry.problem.input, output, context_, max_threads_);
     entry.ready.store(entry.built.get(), std::memory_order_release);
   }
   return *entry.built;

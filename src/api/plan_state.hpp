@@ -43,6 +43,7 @@ class plan_state final : public cached_plan {
 
   std::shared_ptr<runtime::context> context_;
   int max_threads_;
+  planning effort_;
   std::array<lazy_task, 2> directions_;
 };
 

@@ -3,6 +3,7 @@ set(sources
   butterflies.cpp
   butterfly_stage.cpp
   callback_trace.cpp
+  commit.cpp
   copy_stage.cpp
   cost.cpp
   cut_choices.cpp
@@ -22,6 +23,7 @@ set(sources
   tile_context.cpp
   tile_work.cpp
   timing.cpp
+  tuner.cpp
 )
 
 target_sources(tilefft PRIVATE ${sources})

@@ -10,35 +10,108 @@ namespace {
 
 constexpr double sector = 32, line = 128;
 
+int rounds_of(const stage_work& s, int threads) { return (s.items + threads - 1) / threads; }
+
+int rounds_together(const stage_work& s, int threads) {
+  return std::clamp(static_cast<int>(points_in_flight) / s.legs, 1, rounds_of(s, threads));
+}
+
 /// The blocks of this size that runs touch, for each byte that is wanted.
 double blocks_per_byte(double run, double alignment, double block) {
   if (run <= alignment && alignment <= block) return 1 / run;
   return (run + block - std::min(alignment, block)) / block / run;
 }
 
-int rounds_together(const stage_work& s, int rounds) {
-  return std::clamp(static_cast<int>(points_in_flight) / s.legs, 1, rounds);
-}
-
-/// The share of so many bytes that has left the cache by the time it is wanted again.
+/// The share of so many bytes that has left a cache by the time it is wanted again.
 double miss_rate(double bytes, double room) {
-  const double ratio = bytes / room, power = ratio * ratio * ratio;
+  const double ratio = bytes / (room + 1), power = ratio * ratio * ratio;
   return power / (1 + power);
 }
 
-/// The registers that a thread lacks, over all its rounds.
-double spilled_registers(const tile_work& work, const pass_setting& setting, const device_limits& limits, const cost_weights& w) {
-  const double spare = w.spare_registers * (work.is_double ? w.double_spare : 1) +
-                       (work.round_trip ? w.round_trip_spare : 0) + (setting.count > 1 ? w.fused_spare : 0);
-  const int available = registers_available(limits, setting.threads, setting.resident);
-  double total = 0;
-  for (const stage_work& s : work.stages) {
-    const int rounds = (s.items + setting.threads - 1) / setting.threads;
-    const double held = (work.is_double ? 4 : 2) * s.legs * (1 + w.held_rounds * (rounds_together(s, rounds) - 1));
-    total += rounds * std::max(0.0, held * (1 + w.spare_share) + spare - available);
+/// The time that one tile takes of each resource of a compute unit.
+class demands {
+ public:
+  demands(const tile_work& work, const pass_setting& setting, const device_limits& limits,
+          const cost_weights& weights, int together)
+      : work_(work), setting_(setting), limits_(limits), w_(weights) {
+    add_stages();
+    add_side(work.load, true);
+    add_side(work.store, false);
+    add_spills();
+    // With little first-level cache, few loads can be in flight, and tables drop out.
+    const auto cache = static_cast<double>(first_level_bytes(limits, together, work.local_bytes));
+    crowding = std::min(1.0, static_cast<double>(limits.unit_local_bytes) / 7 / cache);
+    transfer *= 1 + w_.crowded_transfer * crowding;
+    local *= 1 + w_.crowded_local * crowding;
+    memory *= 1 + w_.crowded_memory * crowding;
+    transfer +=
+        work.table_bytes * w_.cache_byte * miss_rate(work.table_bytes, w_.table_room * cache);
   }
-  return total;
-}
+
+  double memory = 0, transfer = 0, issue = 0, local = 0;
+  double serial = 0;  ///< What one thread issues.
+  double crowding = 0;
+
+ private:
+  void add_stages() {
+    const int lockstep = limits_.lockstep_threads;
+    for (const stage_work& s : work_.stages) {
+      const double each = s.arithmetic * (work_.is_double ? w_.double_arithmetic : w_.arithmetic) +
+                          s.accesses * w_.access + s.indexing * w_.indexing;
+      const int sets = (s.items + lockstep - 1) / lockstep;
+      issue += sets * each;
+      serial += rounds_of(s, setting_.threads) * each;
+      local += static_cast<double>(sets) * lockstep * s.cache_bytes * w_.local_byte;
+    }
+    const double idle = serial * setting_.threads / lockstep - issue;
+    const double code = code_length(work_, setting_.threads) * setting_.count / 1000;
+    issue = (issue + w_.idle_threads * idle) * (1 + w_.long_code * code * code);
+    if (work_.local_bytes + work_.local_bytes / 16 > local_room(limits_, setting_.resident)) {
+      local *= 1 + w_.unpadded;
+    }
+  }
+
+  void add_side(const traffic& t, bool is_load) {
+    const bool is_outer = setting_.index == (is_load ? 0 : setting_.count - 1);
+    const double cache = w_.cache_room * static_cast<double>(limits_.cache_bytes);
+    double misses = miss_rate((work_.load.bytes + work_.store.bytes) * work_.tiles, cache);
+    if (!is_outer) {
+      const double held = 2.0 * static_cast<double>(setting_.piece_bytes) * (setting_.count - 1);
+      misses = std::min(misses, w_.fused_miss + miss_rate(held, cache));
+    }
+    double waste = is_load ? w_.load_run : w_.store_run;
+    if (t.tile_alignment < line) waste += w_.split_line;
+    if (t.tile_alignment < sector) waste += is_load ? w_.split_load : w_.split_store;
+    memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run);
+
+    // The first level of the cache joins what a tile reads, but passes on each write as it comes.
+    const double sectors = is_load && is_outer
+                               ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
+                               : blocks_per_byte(t.access_run, t.access_alignment, sector);
+    const double lines = blocks_per_byte(t.access_run, t.access_alignment, line);
+    transfer += t.bytes * (sectors * sector * (is_load ? w_.cache_byte : w_.stored_byte) +
+                           lines * (is_load ? w_.load_line : w_.store_line) +
+                           (is_load && setting_.prefetch ? w_.prefetch_byte : 0));
+    local += t.bytes * w_.local_byte;
+  }
+
+  void add_spills() {
+    const double spare = w_.spare_registers * (work_.is_double ? w_.double_spare : 1) +
+                         (work_.round_trip ? w_.round_trip_spare : 0) +
+                         (setting_.count > 1 ? w_.fused_spare : 0);
+    const int available = registers_available(limits_, setting_.threads, setting_.resident);
+    for (const stage_work& s : work_.stages) {
+      const double held = (work_.is_double ? 4 : 2) * s.legs * w_.data_register *
+                          (1 + w_.held_round * (rounds_together(s, setting_.threads) - 1));
+      issue += w_.spill * s.items * std::max(0.0, held + spare - available);
+    }
+  }
+
+  const tile_work& work_;
+  const pass_setting& setting_;
+  const device_limits& limits_;
+  const cost_weights& w_;
+};
 
 }  // namespace
 
@@ -52,92 +125,39 @@ int registers_available(const device_limits& limits, int threads, int resident) 
 double code_length(const tile_work& work, int threads) {
   double length = 0;
   for (const stage_work& s : work.stages) {
-    const int rounds = (s.items + threads - 1) / threads;
-    
-    length += (&s == work.stages.data() ? rounds : rounds_together(s, rounds)) *
-              static_cast<double>(s.arithmetic + s.accesses + s.indexing);
+    const int copies =
+        &s == work.stages.data() ? rounds_of(s, threads) : rounds_together(s, threads);
+    length += copies * static_cast<double>(s.arithmetic + s.accesses + s.indexing);
   }
   return length;
 }
 
 double pass_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
                  const cost_weights& w) {
-  const int lockstep = limits.lockstep_threads;
   const bool fused = setting.count > 1;
   const double per_unit = work.tiles / limits.compute_units;
   const double together = std::clamp<double>(std::ceil(per_unit), 1, setting.resident);
-
-  double issue = 0, serial = 0, local = 0, slots = 0;
-  for (const stage_work& s : work.stages) {
-    const double each = s.arithmetic * (work.is_double ? w.double_arithmetic : w.arithmetic) +
-                        s.accesses * w.access + s.indexing * w.indexing + w.round;
-    const int sets = (s.items + lockstep - 1) / lockstep;
-    const int rounds = (s.items + setting.threads - 1) / setting.threads;
-    issue += sets * each;
-    serial += rounds * each;
-    slots += rounds * each * setting.threads / lockstep;
-    local += static_cast<double>(sets) * lockstep * s.cache_bytes * w.local_byte;
-  }
-  const double code = code_length(work, setting.threads) * setting.count / 1000;
-  issue = (issue + w.idle_threads * (slots - issue)) * (1 + w.long_code * code * code);
-  const auto room = static_cast<double>(local_room(limits, setting.resident));
-  if (static_cast<double>(work.local_bytes) * 1.06 > room) local *= 1 + w.unpadded;
-
-  const double cache = w.cache_share * static_cast<double>(limits.cache_bytes) + 1;
-  const double outer = miss_rate((work.load.bytes + work.store.bytes) * work.tiles, cache);
-  const double inner = std::min(
-      outer,
-      w.fused_miss +
-          miss_rate(2.0 * static_cast<double>(setting.piece_bytes) * (setting.count - 1), cache));
-  double memory = 0, transfer = 0;
-  for (const bool is_load : {true, false}) {
-    const traffic& t = is_load ? work.load : work.store;
-    const bool is_outer = setting.index == (is_load ? 0 : setting.count - 1);
-    const double waste =
-        (is_load ? w.short_load : w.short_store) +
-        (t.tile_alignment < sector ? (is_load ? w.misaligned_load : w.misaligned_store) : 0);
-    memory += t.bytes * w.memory_byte * (is_outer ? outer : inner) * (1 + waste / t.tile_run + (t.tile_alignment < line ? w.split_line / t.tile_run : 0));
-    const double lines = t.bytes * blocks_per_byte(t.access_run, t.access_alignment, line);
-    // The first level of the cache joins what a tile reads, but passes on each write as it comes.
-    const double sectors = is_load && is_outer
-                               ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
-                               : blocks_per_byte(t.access_run, t.access_alignment, sector);
-    transfer += t.bytes * sectors * sector * w.cache_byte * (is_load ? 1 : w.cache_store) +
-                lines * (is_load ? w.load_line : w.store_line);
-    local += t.bytes * w.local_byte + lines * w.local_line;
-  }
-  if (setting.prefetch) transfer += work.load.bytes * w.prefetch_byte;
-  const double spilled = spilled_registers(work, setting, limits, w) * setting.threads;
-  transfer += spilled * w.spill;
-  issue += spilled * w.spill_issue;
-  // The first level of the cache has what local memory leaves, which takes it in eighths.
-  const double eighth = static_cast<double>(limits.unit_local_bytes) / 7.125;
-  const double first_level = eighth * (8 - std::ceil(together * static_cast<double>(work.local_bytes + 1024) / eighth - 0.125));
-  const double crowding = eighth / std::max(first_level, eighth);
-  transfer *= 1 + w.crowded_transfer * crowding;
-  local *= 1 + w.crowded_local * crowding;
-  memory *= 1 + w.crowded_memory * crowding;
-  transfer += work.table_bytes * w.cache_byte *
-              miss_rate(work.table_bytes, w.table_miss * std::max(first_level, line));
+  const demands tile(work, setting, limits, w, static_cast<int>(together));
 
   // A first stage of several rounds waits for memory more than once.
   const stage_work& first = work.stages.front();
-  const double trips = std::ceil(static_cast<double>(first.items) / setting.threads) * first.legs /
-                       std::max<double>(first.legs, points_in_flight);
-  const double waiting =
-      (w.latency + w.more_trips * std::max(0.0, trips - 1) + w.own_memory * (memory + transfer)) *
-      (setting.prefetch ? w.prefetched : 1) * (1 + w.crowded_latency * crowding);
-  const double alone = waiting + (fused ? w.fused_latency : 0) + w.wide_group * setting.threads * static_cast<double>(work.stages.size()) +
+  const double trips = static_cast<double>(rounds_of(first, setting.threads)) /
+                       rounds_together(first, setting.threads);
+  const double waiting = (w.latency + w.more_trips * (trips - 1) + w.own_memory * tile.memory) *
+                         (setting.prefetch ? w.prefetched : 1);
+  const double alone = waiting + (fused ? w.fused_latency : 0) +
                        w.stage_latency * static_cast<double>(work.stages.size()) +
-                       w.serial * serial + w.own_compute * (issue + local);
+                       w.serial * tile.serial + w.own_compute * (tile.issue + tile.local);
+
+  // A smooth maximum, since resources that are all nearly full get in each other's way. Idle
+  // units leave their share of device memory to the others.
   double sum = 0;
-  const double busy = std::min(1.0, per_unit);  // Idle units leave their share of memory to others.
-  for (const double demand : {memory * busy, transfer * (fused ? w.fused_transfer : 1), issue + w.group, local, alone / together}) {
-    sum += std::pow(demand, w.sharpness);
+  for (const double demand : {tile.memory * std::min(1.0, per_unit), tile.transfer, tile.issue,
+                              tile.local, alone / together}) {
+    sum += demand * demand * demand * demand;
   }
-  const double period = std::pow(sum, 1 / w.sharpness);
   const double waves = std::max(together, per_unit + w.tail * together / setting.count);
-  return (w.launch * (fused ? 2.0 / setting.count : 1) + waves * period) / 1000;
+  return (w.launch * (fused ? 2.0 / setting.count : 1) + waves * std::sqrt(std::sqrt(sum))) / 1000;
 }
 
 }  // namespace tilefft::gpu

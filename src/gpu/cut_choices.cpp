@@ -12,7 +12,7 @@ namespace {
 
 using planner::cut;
 
-/// A shorter axis is never worth two passes.
+/// A shorter axis that fits a tile is never worth two passes.
 constexpr std::int64_t least_split_length = 512;
 constexpr std::size_t most_merged = 7;
 

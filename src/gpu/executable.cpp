@@ -12,8 +12,7 @@
 
 #include "gpu/explain.hpp"
 #include "gpu/kernel_writer.hpp"
-#include "gpu/search.hpp"
-#include "math/factor.hpp"
+#include "runtime/kernel_cache.hpp"
 #include "support/log.hpp"
 #include "support/message.hpp"
 
@@ -35,6 +34,13 @@ kernel_argument argument_of(T value) {
   kernel_argument argument{0, sizeof value, std::is_pointer_v<T>};
   std::memcpy(&argument.bits, &value, sizeof value);
   return argument;
+}
+
+/// Short tables are quicker to compute than to read, and very long ones would crowd the cache out.
+std::string contents_of(const table_set& tables) {
+  if (tables.bytes() < (32 << 10) || tables.bytes() > (8 << 20)) return tables.contents();
+  return runtime::kernel_cache::remember("tables 1\n" + tables.description(),
+                                         [&] { return tables.contents(); });
 }
 
 class gpu_executable final : public runtime::executable {
@@ -108,7 +114,7 @@ class gpu_executable final : public runtime::executable {
         jobs.push_back(std::async([&] { return context_->compile(kernel.source); }));
       }
       if (!tables_ && program.tables.bytes() > 0) {
-        tables_ = context_->allocate(program.tables.bytes(), program.tables.contents().data());
+        tables_ = context_->allocate(program.tables.bytes(), contents_of(program.tables).data());
       }
       std::vector<std::shared_ptr<runtime::kernel>> kernels;
       kernels.reserve(jobs.size());
@@ -229,12 +235,6 @@ class gpu_executable final : public runtime::executable {
   mutable std::shared_ptr<runtime::memory> tables_;
 };
 
-std::unique_ptr<runtime::executable> built(schedule plan,
-                                           const std::shared_ptr<runtime::context>& context) {
-  auto code = std::make_unique<gpu_executable>(std::move(plan), context);
-  return code->build() ? std::move(code) : nullptr;
-}
-
 }  // namespace
 
 std::unique_ptr<runtime::executable> make_executable(
@@ -245,36 +245,9 @@ std::unique_ptr<runtime::executable> make_executable(
       plan->workspace_bytes > program.max_workspace_bytes.value_or(plan->workspace_bytes)) {
     return nullptr;
   }
-  return built(*std::move(plan), context);
-}
-
-std::unique_ptr<runtime::executable> make_executable(
-    const planner::program& program, const std::shared_ptr<runtime::context>& context) {
-  const std::size_t cap =
-      program.max_workspace_bytes.value_or(std::numeric_limits<std::size_t>::max());
-  std::size_t least_workspace = std::numeric_limits<std::size_t>::max();
-  // The best recipe nearly always serves. Where it does not, ask for less of the device.
-  device_limits limits = context->device->limits;
-  for (std::size_t count = 1; limits.max_group_threads > 0; count = 16) {
-    bool compiled_one = false;
-    for (const auto& [microseconds, how] : rank_recipes(program, limits, count)) {
-      schedule plan = make_schedule(program, how, context->device->limits).value();
-      least_workspace = std::min(least_workspace, plan.workspace_bytes);
-      if (plan.workspace_bytes > cap || std::exchange(compiled_one, true)) continue;
-      if (is_logging()) log_line("plan", to_text(how), " (about ", microseconds, " us)");
-      if (auto code = built(std::move(plan), context)) return code;
-    }
-    if (!compiled_one && count > 1 && !limits.groups_can_wait) break;
-    if (compiled_one) limits.max_group_threads /= 2;
-    if (count > 1) limits.groups_can_wait = false;
-  }
-  if (least_workspace > cap && least_workspace != std::numeric_limits<std::size_t>::max()) {
-    throw invalid_configuration(message("max_workspace_bytes is ", cap,
-                                        ", but one transform needs ", least_workspace, " bytes on ",
-                                        context->device->id));
-  }
-  throw unsupported_configuration(message("no kernel for this transform fits ", context->device->id,
-                                          " (", context->device->name, ")"));
+  log_line("plan", to_text(how));
+  auto code = std::make_unique<gpu_executable>(*std::move(plan), context);
+  return code->build() ? std::move(code) : nullptr;
 }
 
 }  // namespace tilefft::gpu

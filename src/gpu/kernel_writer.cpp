@@ -153,7 +153,7 @@ class kernel_writer {
     return {scope_,
             step,
             run_.plan.tiles[p],
-            local_room(limits_, run_.plan.resident) / point_bytes(scope_.plan.precision),
+            limits_,
             std::move(origin),
             access(step.load, load),
             access(step.store, streams_out ? ir::usage::streaming : ir::usage::plain)};

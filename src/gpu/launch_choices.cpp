@@ -10,12 +10,14 @@ namespace tilefft::gpu {
 namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
-constexpr std::int64_t usual_piece_kib = 256;
 /// The registers that a thread needs beside those of its butterfly.
 constexpr int least_spare_registers = 22;
 constexpr int most_groups = 16;
 /// More points to a thread than this only make a kernel long, and slow to compile.
 constexpr std::int64_t most_points_per_thread = 64;
+
+/// Small pieces keep little of the cache in use at a time.
+std::int64_t usual_piece_kib(const device_limits& limits) { return limits.cache_bytes / 200 >> 10; }
 
 /// All that the choices for a launch depend on.
 shape signature(const frame& passes) {
@@ -89,10 +91,11 @@ std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) con
     for (const int threads : thread_choices(work, limits_)) {
       if (!is_short_enough(work, threads, precision_)) continue;
       const int most = most_resident(work, threads);
-      for (int resident = most; resident > 0 && resident >= std::max(most - 1, std::min(most, 2)); --resident) {
+      for (int resident = most; resident > 0 && resident >= std::max(most - 1, std::min(most, 2));
+           --resident) {
         pass_setting setting{threads, resident};
-        setting.prefetch =
-            limits_.has_prefetch && 2 * work.local_bytes > local_room(limits_, 1) && work.tiles > limits_.compute_units;
+        setting.prefetch = limits_.has_prefetch && 2 * work.local_bytes > local_room(limits_, 1) &&
+                           work.tiles > limits_.compute_units;
         const double time = weighed_time(work, setting, limits_, weights_);
         if (time < least) std::tie(least, best) = std::pair(time, setting);
       }
@@ -119,13 +122,14 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
   }
   const int count = static_cast<int>(passes.passes.size());
   // A longer lead spares the next pass from waiting, as long as the cache still holds the data.
-  const std::int64_t lag_bytes = std::max(limits_.cache_bytes / 32, limits_.cache_bytes / (2 * count + 1) - passes.piece_bytes / 2);
+  const std::int64_t lag_bytes = std::max(
+      limits_.cache_bytes / 32, limits_.cache_bytes / (2 * count + 1) - passes.piece_bytes / 2);
   std::vector<std::vector<tile_choice>> tiles;
   for (int p = 0; p < count; ++p)
     tiles.push_back(tile_choices(passes, p, precision_, limits_, axes_));
 
   std::vector<launch_choice> choices;
-  for (const int sets : {4, 5, 6, 8, 10, 12, 16, 32}) {
+  for (const int sets : {2, 3, 4, 5, 6, 8, 10, 12, 16, 32}) {
     const int threads = sets * limits_.lockstep_threads;
     if (threads > limits_.max_group_threads) break;
     // For each number of resident groups, the best tile of each pass.
@@ -150,15 +154,15 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
                            {.tiles = {},
                             .threads = threads,
                             .resident = resident,
-                            .piece_kib = usual_piece_kib, .lag_kib = lag_bytes >> 10,
+                            .piece_kib = usual_piece_kib(limits_),
+                            .lag_kib = lag_bytes >> 10,
                             .stream_in = true,
                             .stream_out = true}};
-      
+
       for (const auto& [time, tile] : best[resident]) {
         choice.microseconds += time;
         if (tile == nullptr) break;
         choice.plan.tiles.push_back(tile->plan);
-        
       }
       if (choice.microseconds == never) continue;
       choices.push_back(std::move(choice));
@@ -169,7 +173,7 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
 
 const std::vector<launch_choice>& launch_choices::of(const planner::program& whole,
                                                      std::size_t first, std::size_t count) {
-  const frame passes(whole, first, count, usual_piece_kib);
+  const frame passes(whole, first, count, usual_piece_kib(limits_));
   const auto [entry, added] = known_.try_emplace(signature(passes));
   std::vector<launch_choice>& choices = entry->second;
   if (!added || (count > 1 && !limits_.groups_can_wait)) return choices;

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "gpu/schedule.hpp"
+
 namespace tilefft::gpu {
 namespace {
 
@@ -99,7 +101,9 @@ std::int64_t least_local_points(const tile& box) {
                          std::multiplies<>());
 }
 
-local_layout lay_out(tile& box, std::int64_t point_bytes, std::int64_t room) {
+local_layout lay_out(tile& box, std::int64_t point_bytes, const device_limits& limits,
+                     int resident) {
+  const std::int64_t room = local_room(limits, resident) / point_bytes;
   if (box.stages.size() == 1) return {shape(box.digits.size())};
   const int banks = bank_bytes / static_cast<int>(point_bytes);
   std::vector<std::vector<access_sample>> choices;
@@ -122,10 +126,12 @@ local_layout lay_out(tile& box, std::int64_t point_bytes, std::int64_t room) {
     }
     return layout;
   };
-  // Among equals, the smaller layout leaves more room to the cache.
+  // Padding must earn the first-level cache that it takes.
   const auto score = [&](const local_layout& layout) {
+    const std::int64_t cache = first_level_bytes(limits, resident, layout.size * point_bytes);
     return layout.conflicts +
-           0.2 * static_cast<double>(layout.size) / static_cast<double>(box.points());
+           0.2 * static_cast<double>(layout.size) / static_cast<double>(box.points()) +
+           0.08 * static_cast<double>(limits.unit_local_bytes) / static_cast<double>(cache);
   };
 
   // One digit at a time, from the outermost, whose padding costs least.

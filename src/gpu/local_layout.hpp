@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "gpu/tile.hpp"
+#include "support/device_limits.hpp"
 
 namespace tilefft::gpu {
 
@@ -18,8 +19,9 @@ struct local_layout {
 /// The points that a tile needs with no padding.
 std::int64_t least_local_points(const tile& box);
 
-/// Pads the digits, within `room` points, so that the threads of each stage meet different banks.
-/// Orders the lanes of the stages that are free to choose.
-local_layout lay_out(tile& box, std::int64_t point_bytes, std::int64_t room);
+/// Pads the digits so that the threads of each stage meet different banks, and orders the lanes of
+/// the stages that are free to choose. So many groups must still fit a compute unit.
+local_layout lay_out(tile& box, std::int64_t point_bytes, const device_limits& limits,
+                     int resident);
 
 }  // namespace tilefft::gpu

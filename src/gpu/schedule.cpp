@@ -283,6 +283,15 @@ std::int64_t local_room(const device_limits& limits, int resident) {
   return std::min({resident == 1 ? most : share, limits.group_local_bytes, most});
 }
 
+std::int64_t first_level_bytes(const device_limits& limits, int resident,
+                               std::int64_t local_bytes) {
+  // The two share one store, which goes to local memory in up to seven eighths.
+  const std::int64_t eighth = limits.unit_local_bytes * 8 / 57;
+  const std::int64_t taken =
+      ceil_div(resident * (local_bytes + local_overhead) - eighth / 8, eighth);
+  return eighth * std::max<std::int64_t>(1, 8 - taken);
+}
+
 std::optional<program> after_cuts(const program& whole, std::span<const planner::cut> cuts) {
   program result = separate_filters(whole);
   std::size_t done = 0;

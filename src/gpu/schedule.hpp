@@ -85,6 +85,9 @@ constexpr std::int64_t point_bytes(scalar_type precision) {
   return 2 * static_cast<std::int64_t>(size_of(precision));
 }
 
+/// The first-level cache of a compute unit, once so many groups have their local memory.
+std::int64_t first_level_bytes(const device_limits& limits, int resident, std::int64_t local_bytes);
+
 /// The local memory that each of so many resident groups can have.
 std::int64_t local_room(const device_limits& limits, int resident);
 

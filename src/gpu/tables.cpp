@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "math/factor.hpp"
+#include "support/message.hpp"
 
 namespace tilefft::gpu {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::int64_t cache_line = 128;
 std::size_t scalar_bytes(ir::type type) { return size_of(static_cast<scalar_type>(type)); }
 
 template <class Scalar>
-void narrow(const std::vector<double>& from, std::size_t count, std::byte* to) {
+void narrow(const std::vector<double>& from, std::size_t count, char* to) {
   for (std::size_t i = 0; i < count; ++i) {
     const auto scalar = static_cast<Scalar>(from[i]);
     std::memcpy(to + i * sizeof scalar, &scalar, sizeof scalar);
@@ -46,8 +47,17 @@ void table_set::place() {
   }
 }
 
-std::vector<std::byte> table_set::contents() const {
-  std::vector<std::byte> image(bytes_);
+std::string table_set::description() const {
+  std::string text;
+  for (const auto& [name, entry] : tables_) {
+    text +=
+        message(name.first, name.second, entry.scalars, ' ', static_cast<int>(entry.type), '\n');
+  }
+  return text;
+}
+
+std::string table_set::contents() const {
+  std::string image(bytes_, '\0');
   for (const auto& [name, entry] : tables_) {
     // Under a guard, the range of an index may pass the end of what the table holds.
     const std::vector<double> scalars = entry.make(entry.scalars);

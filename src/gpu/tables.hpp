@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,7 +30,10 @@ class table_set {
   /// Fixes the tables' places, once all kernels are written and before any is printed.
   void place();
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  [[nodiscard]] std::vector<std::byte> contents() const;
+  [[nodiscard]] std::string contents() const;
+  /// Differs wherever the contents do. The disk cache relies on that: a table whose layout changes
+  /// needs a new name.
+  [[nodiscard]] std::string description() const;
 
  private:
   struct table {

@@ -21,13 +21,14 @@ std::vector<value> digits_of(value number, const shape& extents) {
 }
 
 tile_context::tile_context(kernel_scope& scope, const planner::pass& step, const tile_plan& plan,
-                           std::int64_t local_points, tile_origin origin, const side_access& load,
+                           const device_limits& limits, tile_origin origin, const side_access& load,
                            const side_access& store)
     : scope(scope),
       step(step),
       plan(plan),
       box(step, plan),
-      layout(lay_out(box, point_bytes(scope.plan.precision), local_points)),
+      layout(lay_out(box, point_bytes(scope.plan.precision), limits,
+                     scope.code.kernel().resident_groups)),
       load(load),
       store(store),
       scale(step.scale == 1 ? scope.real(1)

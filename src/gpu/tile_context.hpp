@@ -25,7 +25,7 @@ class tile_context {
   using values = std::vector<complex_value>;
 
   tile_context(kernel_scope& scope, const planner::pass& step, const tile_plan& plan,
-               std::int64_t local_points, tile_origin origin, const side_access& load,
+               const device_limits& limits, tile_origin origin, const side_access& load,
                const side_access& store);
 
   /// The work of a stage, as items that the threads share. Each function gets an item's number.

@@ -23,8 +23,8 @@ struct dialect {
   text wide_suffix;
   text float_from_bits, double_from_bits;
   text double_support, narrow_support;
-  /// Empty where device_limits rules them out. Pointer, and the count to wait for.
-  text prefetch{}, wait{}, signal{};
+  /// Pointer, and the count to wait for. See device_limits for who may use them.
+  text prefetch, wait, signal;
 };
 
 inline constexpr dialect cuda{
@@ -101,6 +101,9 @@ ushort to_bfloat16(float x) {
   return x != x ? 0x7fc0 : (u + 0x7fff + (u >> 16 & 1)) >> 16;
 }
 )",
+    .prefetch = "prefetch($0, 1);",
+    .wait = "while (atomic_add($0, 0) < $1) {}",
+    .signal = "atomic_inc($0);",
 };
 
 }  // namespace tilefft::ir

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <tilefft/callback.hpp>
@@ -142,6 +143,8 @@ struct program {
   /// invalid_configuration, with the least that would do, if one transform needs more.
   std::optional<std::size_t> max_workspace_bytes{};
   std::vector<chirp_table> chirps{};
+  /// For a GPU, and either may be empty: the problem's name, and the text of a recipe to try first.
+  std::string name{}, recipe{};
 };
 
 /// A packed array whose dimensions lie in memory in the same order as those of `like`.

@@ -1,6 +1,7 @@
 #include "plan/problem.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <tilefft/error.hpp>
 
@@ -251,6 +252,24 @@ problem validate(const any_descriptor& fields, direction way) {
         " both make elements overlap, so neither can be written; at most one layout may overlap"));
   }
   return result;
+}
+
+std::string name_of(const problem& task) {
+  constexpr std::array domains{"complex", "real", "trigonometric"};
+  constexpr std::array kinds{"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+  std::string name = message(
+      to_string(element_type{task.precision}), ' ', domains[static_cast<std::size_t>(task.domain)],
+      task.way == direction::forward ? " forward " : " backward ", task.lengths);
+  for (const trigonometric_kind kind : task.kinds)
+    name += message(' ', kinds[static_cast<std::size_t>(kind)]);
+  for (const operand* array : {&task.input, &task.output}) {
+    name += message(array == &task.input ? " from "
+                    : task.in_place      ? " in place to "
+                                         : " to ",
+                    array->split ? "split " : "", to_string(array->element), ' ',
+                    array->where.extents, " strides ", array->where.strides);
+  }
+  return name;
 }
 
 side operand_side(const operand& array, array_role role) {

@@ -42,6 +42,10 @@ layout domain_layout(const any_descriptor& fields, direction domain_of);
 /// Checks every field, and throws invalid_configuration naming the first that is wrong.
 problem validate(const any_descriptor& fields, direction way);
 
+/// All that decides which plan is fastest, as one line. Saved tunings are filed under it, so a
+/// problem keeps its name in every release.
+std::string name_of(const problem& task);
+
 /// The side that reads or writes a user's array, with no maps.
 side operand_side(const operand& array, array_role role);
 

@@ -213,7 +213,7 @@ kernel_cache_info describe() {
     info.problem = message("cannot write to ", home.path, ": ", last_error());
   }
   for (const entry& found : home.entries()) {
-    ++info.kernels;
+    ++info.entries;
     info.bytes += found.bytes;
   }
   return info;

@@ -20,6 +20,15 @@ std::optional<std::string> find(const std::string& key);
 /// Then removes the least recently used entries that are past the limit.
 void store(const std::string& key, const std::string& image);
 
+/// What `make` gives, by way of the cache.
+template <class Make>
+std::string remember(const std::string& key, const Make& make) {
+  if (std::optional<std::string> found = find(key)) return *std::move(found);
+  std::string made = make();
+  store(key, made);
+  return made;
+}
+
 kernel_cache_info describe();
 std::size_t clear();
 

@@ -105,13 +105,13 @@ class Cache(CommandTest):
     def test_clear_removes_only_kernels(self) -> None:
         kernels = self.folder / "kernels"
         with mock.patch.dict(os.environ, TILEFFT_CACHE_DIR=str(self.folder)):
-            self.assertIn("Removed 0 kernels", self.succeed("cache", "clear"))
+            self.assertIn("Removed 0 entries", self.succeed("cache", "clear"))
             self.assertFalse(kernels.exists())
             kernels.mkdir(0o700)
             (kernels / "0123456789abcdef.tilefft-kernel").write_text("12345")
             (kernels / "notes.txt").write_text("mine")
-            self.assertRegex(self.succeed("cache", "info"), r"kernels: +1\nbytes: +5 of")
-            self.assertIn("Removed 1 kernel", self.succeed("cache", "clear"))
+            self.assertRegex(self.succeed("cache", "info"), r"entries: +1\nbytes: +5 of")
+            self.assertIn("Removed 1 entry", self.succeed("cache", "clear"))
             self.assertEqual([file.name for file in kernels.iterdir()], ["notes.txt"])
 
             kernels.chmod(0o777)

@@ -63,7 +63,7 @@ struct scratch_cache {
     }
   }
   [[nodiscard]] fs::path only_file() const {
-    EXPECT_EQ(get_kernel_cache_info().kernels, 1U);
+    EXPECT_EQ(get_kernel_cache_info().entries, 1U);
     return fs::directory_iterator(folder)->path();
   }
 

@@ -33,4 +33,18 @@ inline device_limits small_gpu_limits() {
           .unit_threads = 1024};
 }
 
+/// So little room that short transforms take the paths of long ones: several passes, fused in
+/// pieces. CUDA and PoCL can run its kernels, since both start groups in order.
+inline device_limits tiny_gpu_limits() {
+  return {.compute_units = 1,
+          .cache_bytes = 96 << 10,
+          .max_group_threads = 64,
+          .lockstep_threads = 8,
+          .group_local_bytes = 4 << 10,
+          .unit_local_bytes = 32 << 10,
+          .unit_threads = 256,
+          .groups_can_wait = true,
+          .has_prefetch = true};
+}
+
 }  // namespace tilefft::test

@@ -1,5 +1,7 @@
 #include "support/test_queue.hpp"
 
+#include <map>
+
 #include "runtime/runtime.hpp"
 #include "support/access.hpp"
 #include "support/depth.hpp"
@@ -16,11 +18,13 @@ device chosen_device() {
     detail::access::impl(chosen)->limits.cache_bytes = 4096;
     return chosen;
   }
-  if (name != "h100" && name != "small") {
+  const std::map<std::string, device_limits> known{
+      {"h100", h100_limits()}, {"small", small_gpu_limits()}, {"tiny", tiny_gpu_limits()}};
+  if (!known.contains(name)) {
     throw std::invalid_argument("TILEFFT_TEST_LIMITS is " + name +
-                                "; it must be h100, small or small_caches");
+                                "; it must be h100, small, tiny or small_caches");
   }
-  detail::access::impl(chosen)->limits = name == "h100" ? h100_limits() : small_gpu_limits();
+  detail::access::impl(chosen)->limits = known.at(name);
   return chosen;
 }
 

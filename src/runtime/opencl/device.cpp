@@ -46,8 +46,13 @@ void opencl_device::read_limits() {
   if (is_nvidia()) {
     limits.lockstep_threads = number(cl_device_warp_size_nv, limits.lockstep_threads);
     limits.unit_registers = number(cl_device_registers_per_block_nv, limits.unit_registers);
-    limits.unit_local_bytes = 65536;  // The least since Maxwell; a group gets 48 KiB of it.
-    limits.group_local_bytes -= 64;   // The compiler keeps a few bytes for itself.
+    // A group gets 48 KiB of local memory. OpenCL does not say what a unit has, but its kind does.
+    const int kind = 10 * number(cl_device_compute_capability_major_nv, 0) +
+                     number(cl_device_compute_capability_minor_nv, 0);
+    const bool is_large = kind == 80 || kind == 90 || kind == 100;
+    limits.unit_local_bytes = (kind < 80 ? 64 : !is_large ? 100 : kind == 80 ? 164 : 228) << 10;
+    limits.unit_threads = is_large ? 2048 : 1024;
+    limits.group_local_bytes -= 64;  // The compiler keeps a few bytes for itself.
   } else if (is_amd()) {
     limits.lockstep_threads = number(cl_device_wavefront_width_amd, limits.lockstep_threads);
     limits.unit_local_bytes = std::max<std::int64_t>(

@@ -141,6 +141,8 @@ enum : unsigned {
   cl_device_atomic_scope_device = 1 << 5,
   cl_device_atomic_scope_all_devices = 1 << 6,
   cl_device_half_fp_config = 0x1033,
+  cl_device_compute_capability_major_nv = 0x4000,
+  cl_device_compute_capability_minor_nv = 0x4001,
   cl_device_registers_per_block_nv = 0x4002,
   cl_device_warp_size_nv = 0x4003,
   cl_device_wavefront_width_amd = 0x4043,

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+
+#include "gpu/recipe.hpp"
+#include "runtime/runtime.hpp"
+
+namespace tilefft::gpu {
+
+/// Times the planner's best recipes on arrays of its own, which have the given sizes, and returns
+/// the fastest. Callbacks are left out, since their arguments come only with a call.
+recipe fastest_recipe(planner::program whole, runtime::device& device, std::size_t input_bytes,
+                      std::size_t output_bytes);
+
+}  // namespace tilefft::gpu

@@ -1,0 +1,20 @@
+// A libFuzzer target: any text is refused with a named error, or gives a recipe that reads back.
+
+#include <cstdint>
+#include <cstdlib>
+
+#include <tilefft/error.hpp>
+
+#include "api/tuning_file.hpp"
+#include "gpu/recipe.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
+  using namespace tilefft;
+  const auto text = detail::tuning_file::find({data, size}, "device", "transform");
+  const auto how = text ? gpu::from_text(*text) : std::nullopt;
+  if (how && gpu::from_text(to_text(*how)) != how) std::abort();
+  return 0;
+} catch (const tilefft::error&) {
+  return 0;
+}

@@ -1,0 +1,129 @@
+// The paths that only long transforms take on a real GPU. Run it with TILEFFT_TEST_LIMITS=tiny.
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include <tilefft/tilefft.hpp>
+
+#include "api/tuning_file.hpp"
+#include "gpu/kernel_writer.hpp"
+#include "gpu/search.hpp"
+#include "plan/lower.hpp"
+#include "runtime/cuda/nvrtc.hpp"
+#include "support/check.hpp"
+#include "support/depth.hpp"
+#include "support/gpu_limits.hpp"
+#include "support/test_queue.hpp"
+
+namespace tilefft::test {
+namespace {
+
+using enum direction;
+
+any_descriptor transform(domain kind, std::vector<std::size_t> lengths, std::size_t batch) {
+  any_descriptor fields(scalar_type::float32, kind, std::move(lengths));
+  fields.number_of_transforms = batch;
+  if (kind == domain::trigonometric) fields.kinds = {trigonometric_kind::dct2};
+  return fields;
+}
+
+any_descriptor in_place(any_descriptor fields) {
+  fields.placement = placement::in_place;
+  return fields;
+}
+
+/// Checks the result, and that the plan is of the kind that the test means.
+void expect_right(const any_descriptor& fields, direction way, const std::string& in_plan) {
+  EXPECT_EQ(check(fields, way, test_queue()).fault, "");
+  const std::string plan = fields.commit(test_queue()).explain(way);
+  EXPECT_NE(plan.find(in_plan), std::string::npos) << plan;
+}
+
+TEST(fused_passes, meet_in_the_output) {
+  expect_right(transform(domain::complex, {1200}, 61), forward, "in pieces");
+  expect_right(transform(domain::complex, {30, 50}, 61), forward, "in pieces");
+}
+
+TEST(fused_passes, reuse_the_slots_of_a_ring) {
+  expect_right(in_place(transform(domain::complex, {1024}, 77)), forward, "in pieces");
+  expect_right(transform(domain::real, {2000}, 77), backward, "in pieces");
+  expect_right(transform(domain::complex, {331}, 150), forward, "in pieces");
+}
+
+TEST(rounds, keep_the_workspace_under_its_cap) {
+  any_descriptor fields = transform(domain::real, {4006}, 7);
+  fields.max_workspace_bytes = 200000;
+  expect_right(fields, forward, "rounds");
+  EXPECT_LE(fields.commit(test_queue()).workspace_bytes(forward), 200000U);
+  fields.max_workspace_bytes = 100;
+  EXPECT_THROW(static_cast<void>(fields.commit(test_queue())), invalid_configuration);
+}
+
+class tuning : public testing::Test {
+ protected:
+  void SetUp() override { setenv("TILEFFT_TUNINGS", file.c_str(), 1); }
+  void TearDown() override {
+    setenv("TILEFFT_TUNINGS", "off", 1);
+    std::filesystem::remove_all(folder);
+  }
+
+  const std::filesystem::path folder =
+      std::filesystem::temp_directory_path() / ("tilefft-tuning-" + std::to_string(getpid()));
+  const std::string file = folder / "new" / "tunings.txt";
+};
+
+TEST_F(tuning, saves_a_winner_that_later_commits_use) {
+  any_descriptor fields = transform(domain::complex, {4}, 2);
+  fields.planning = planning::measure;
+  EXPECT_EQ(check(fields, forward, test_queue()).fault, "");
+  const std::string saved = detail::tuning_file::read(file);
+  const std::size_t recipe = saved.rfind("\tcut launch");
+  ASSERT_NE(recipe, std::string::npos) << saved;
+
+  const std::size_t line = saved.find('\n') + 1;
+  std::ofstream(file, std::ios::app) << saved.substr(line, recipe - line)
+                                     << "\tcut launch threads=3 tile axis direct radices=2x2\n";
+  clear_plan_cache();
+  expect_right(transform(domain::complex, {4}, 2), forward, "groups of 3 threads");
+}
+
+TEST_F(tuning, leaves_a_foreign_file_as_it_was) {
+  std::filesystem::create_directories(folder / "new");
+  std::ofstream(file) << "tilefft tunings 2\n";
+  any_descriptor fields = transform(domain::complex, {3}, 2);
+  EXPECT_EQ(check(fields, forward, test_queue()).fault, "");
+  fields.planning = planning::measure;
+  EXPECT_THROW(static_cast<void>(fields.commit(test_queue())), error);
+  EXPECT_EQ(detail::tuning_file::read(file), "tilefft tunings 2\n");
+}
+
+TEST(cuda_text, compiles_with_nvrtc) {
+  try {
+    static_cast<void>(runtime::cuda::nvrtc_version());
+  } catch (const unsupported_configuration& missing) {
+    ASSERT_EQ(environment("CI"), "") << missing.what();
+    GTEST_SKIP() << missing.what();
+  }
+  any_descriptor narrow = transform(domain::real, {254}, 1000);
+  narrow.forward_storage_type = scalar_type::half;
+  narrow.backward_storage_type = scalar_type::bfloat16;
+  any_descriptor wide = transform(domain::trigonometric, {24, 83}, 1000);
+  wide.precision = scalar_type::float64;
+  const device_limits limits = h100_cuda_limits();
+  for (const any_descriptor& fields : {narrow, wide, transform(domain::complex, {128, 128}, 1000),
+                                       in_place(transform(domain::complex, {65536}, 1000))}) {
+    const planner::program whole = lower(planner::validate(fields, forward));
+    const gpu::schedule plan =
+        make_schedule(whole, gpu::rank_recipes(whole, limits).at(0).how, limits).value();
+    for (const auto& kernel : gpu::written_program(plan, limits, ir::cuda, true).kernels) {
+      const runtime::cuda::compiled built = runtime::cuda::compile_cuda(kernel.source.text, 90);
+      EXPECT_FALSE(built.image.empty()) << built.log;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tilefft::test

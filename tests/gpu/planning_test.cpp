@@ -1,0 +1,148 @@
+// Planning for GPUs that are not there.
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+#include <tilefft/error.hpp>
+
+#include "api/tuning_file.hpp"
+#include "gpu/kernel_writer.hpp"
+#include "gpu/search.hpp"
+#include "plan/lower.hpp"
+#include "support/gpu_limits.hpp"
+
+namespace tilefft::gpu {
+namespace {
+
+const device_limits h100 = test::h100_cuda_limits();
+
+planner::problem problem_of(std::vector<std::size_t> lengths, std::size_t batch,
+                            domain kind = domain::complex) {
+  any_descriptor fields(scalar_type::float32, kind, std::move(lengths));
+  fields.number_of_transforms = batch;
+  return planner::validate(fields, direction::forward);
+}
+
+schedule scheduled(const planner::program& whole, const device_limits& limits) {
+  return make_schedule(whole, rank_recipes(whole, limits).at(0).how, limits).value();
+}
+
+TEST(planning, any_transform_gets_a_recipe_that_fits_the_device_and_survives_as_text) {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 90; ++trial) {
+    const device_limits limits =
+        std::array{h100, test::small_gpu_limits(), test::tiny_gpu_limits()}[trial % 3];
+    std::vector<std::size_t> lengths(1 + random() % 3);
+    for (std::size_t& n : lengths) n = 1 + random() % (2U << random() % (30 / lengths.size()));
+    any_descriptor fields(random() % 2 == 0 ? scalar_type::float32 : scalar_type::float64,
+                          random() % 2 == 0 ? domain::complex : domain::real, lengths);
+    fields.number_of_transforms = 1 + random() % 40;
+    fields.placement = random() % 2 == 0 ? placement::in_place : placement::out_of_place;
+    const planner::problem task =
+        planner::validate(fields, random() % 2 == 0 ? direction::forward : direction::backward);
+    SCOPED_TRACE(name_of(task));
+    const planner::program whole = lower(task);
+    const std::vector<ranked_recipe> ranked = rank_recipes(whole, limits);
+    ASSERT_EQ(ranked.size(), 1U);
+    EXPECT_EQ(from_text(to_text(ranked[0].how)), ranked[0].how);
+    const std::optional<schedule> plan = make_schedule(whole, ranked[0].how, limits);
+    ASSERT_TRUE(plan);
+    if (trial % 4 != 0) continue;
+    for (const written_kernel& kernel : written_program(*plan, limits, ir::opencl, true).kernels) {
+      EXPECT_LE(kernel.source.threads, limits.max_group_threads);
+      EXPECT_LE(static_cast<std::int64_t>(kernel.source.local_bytes), limits.group_local_bytes);
+    }
+  }
+}
+
+TEST(planning, one_pass_needs_no_workspace_and_a_batch_of_several_at_most_64_mib) {
+  for (const std::size_t n : {8, 1009, 20000}) {
+    EXPECT_EQ(scheduled(lower(problem_of({n}, 5000)), h100).workspace_bytes, 0U) << n;
+  }
+  for (const domain kind : {domain::complex, domain::real}) {
+    for (const std::size_t n : {65537, 100003, 1000003, 1 << 20}) {
+      EXPECT_LE(scheduled(lower(problem_of({n}, 5000, kind)), h100).workspace_bytes, 64U << 20)
+          << n;
+    }
+  }
+}
+
+TEST(planning, a_new_batch_size_needs_no_new_kernel) {
+  for (const std::size_t n : {100, 65536}) {
+    const auto text = [&](std::size_t batch) {
+      const schedule plan = scheduled(lower(problem_of({n}, batch)), h100);
+      return written_program(plan, h100, ir::cuda, true).kernels.at(0).source.text;
+    };
+    EXPECT_EQ(text(3000000), text(3000001)) << n;
+  }
+}
+
+TEST(planning, a_damaged_recipe_is_refused_or_still_makes_kernels) {
+  const planner::program whole = lower(problem_of({6, 65537}, 100));
+  const std::string good = to_text(rank_recipes(whole, h100).at(0).how);
+  std::mt19937 random(3);
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string text = good;
+    text.replace(random() % text.size(), random() % 3,
+                 std::array{"", "0", "9", "x", "x1", " ", "99999999999"}[random() % 7]);
+    const std::optional<recipe> how = from_text(text);
+    const std::optional<schedule> plan = how ? make_schedule(whole, *how, h100) : std::nullopt;
+    refused += plan ? 0 : 1;
+    if (plan && trial % 5 == 0) {
+      EXPECT_FALSE(written_program(*plan, h100, ir::cuda, true).kernels.empty()) << text;
+    }
+  }
+  EXPECT_GT(refused, 200);
+}
+
+// Every later release must find and use these.
+constexpr std::string_view format_1 =
+    "tilefft tunings 1\n"
+    "cuda NVIDIA H100\tfloat32 complex forward {65536} from complex float32 {65536, 512} strides "
+    "{1, "
+    "65536} to complex float32 {65536, 512} strides {1, 65536}\tcut factors=256x256 launch "
+    "threads=256 resident=4 piece_kib=256 lag_kib=10112 stream_in stream_out tile widths=1x1x16 "
+    "chained axis direct radices=16x16 tile widths=16 axis direct radices=16x16\n"
+    "cuda NVIDIA H100\tfloat32 real forward {37, 202} from float32 {37, 202, 2} strides {202, 1, "
+    "7474} "
+    "to complex float32 {37, 102, 2} strides {102, 1, 3774}\tcut cut launch threads=64 prefetch "
+    "tile "
+    "widths=4 copy_out axis rader radices=10x10 launch threads=32 tile widths=1x8 copy_in axis "
+    "bluestein radices=9x8\n"
+    "cuda NVIDIA H100\tfloat32 complex forward {8, 8} from complex float32 {8, 8, 1} strides {8, "
+    "1, 0} "
+    "to complex float32 {8, 8, 1} strides {8, 1, 0}\tcut passes=2 launch threads=32 tile axis "
+    "direct "
+    "radices=8 axis direct radices=4x2\n"
+    "cuda NVIDIA H100\tfloat32 complex forward {100003} from complex float32 {100003, 1} strides "
+    "{1, 0} "
+    "to complex float32 {100003, 1} strides {1, 0}\tcut padded=204800 factors=400x512 launch "
+    "threads=64 "
+    "tile widths=1x1x4 axis direct radices=20x20 launch threads=32 tile axis direct radices=32x16 "
+    "launch threads=64 tile widths=1x1x4 axis direct radices=20x20\n";
+
+TEST(tuning_file, format_1_opens_whole) {
+  for (const planner::problem& task :
+       {problem_of({65536}, 512), problem_of({37, 202}, 2, domain::real), problem_of({8, 8}, 1),
+        problem_of({100003}, 1)}) {
+    const auto text = detail::tuning_file::find(format_1, "cuda NVIDIA H100", name_of(task));
+    ASSERT_TRUE(text) << name_of(task);
+    EXPECT_TRUE(make_schedule(lower(task), from_text(*text).value(), h100)) << *text;
+  }
+}
+
+TEST(tuning_file, the_last_whole_line_counts_and_other_files_are_refused) {
+  using detail::tuning_file::find;
+  EXPECT_EQ(find("tilefft tunings 1\nd\tt\tfirst\nnoise\nd\tt\tsecond\nd\tt\tcut sho", "d", "t"),
+            "second");
+  EXPECT_EQ(find("tilefft tunings 1\nd e\tt\tr\n", "d\ne", "t"), "r");
+  EXPECT_EQ(find("tilefft tunings 1\nxd\tt\tr\n", "d", "t"), std::nullopt);
+  EXPECT_THROW(find("tilefft tunings 2\nd\tt\tr\n", "d", "t"), error);
+  EXPECT_THROW(find("a letter\n", "d", "t"), error);
+}
+
+}  // namespace
+}  // namespace tilefft::gpu
