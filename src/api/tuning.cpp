@@ -20,13 +20,16 @@ std::size_t bytes_of(const planner::operand& array) {
 
 std::string tuning_file_path() { return detail::tuning_file::path(); }
 
+std::string detail::tuning_name(const runtime::device& device) {
+  return message(device.backend == backend::cuda ? "cuda " : "opencl ", device.name);
+}
+
 planner::program detail::tuned_program(const planner::problem& task, runtime::device& device,
                                        planning effort) {
   planner::program whole = lower(task);
   if (device.backend == backend::cpu || whole.passes.empty()) return whole;
   const std::string path = tuning_file::path();
-  const std::string name =
-      message(device.backend == backend::cuda ? "cuda " : "opencl ", device.name);
+  const std::string name = tuning_name(device);
   whole.name = name_of(task);
 
   // Only a commit that would write to the file fails for it.

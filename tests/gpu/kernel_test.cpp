@@ -5,14 +5,17 @@
 
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include <tilefft/tilefft.hpp>
 
+#include "api/tuning.hpp"
 #include "api/tuning_file.hpp"
 #include "gpu/kernel_writer.hpp"
 #include "gpu/search.hpp"
 #include "plan/lower.hpp"
 #include "runtime/cuda/nvrtc.hpp"
+#include "support/access.hpp"
 #include "support/check.hpp"
 #include "support/depth.hpp"
 #include "support/gpu_limits.hpp"
@@ -42,17 +45,6 @@ void expect_right(const any_descriptor& fields, direction way, const std::string
   EXPECT_NE(plan.find(in_plan), std::string::npos) << plan;
 }
 
-TEST(fused_passes, meet_in_the_output) {
-  expect_right(transform(domain::complex, {1200}, 61), forward, "in pieces");
-  expect_right(transform(domain::complex, {30, 50}, 61), forward, "in pieces");
-}
-
-TEST(fused_passes, reuse_the_slots_of_a_ring) {
-  expect_right(in_place(transform(domain::complex, {1024}, 77)), forward, "in pieces");
-  expect_right(transform(domain::real, {2000}, 77), backward, "in pieces");
-  expect_right(transform(domain::complex, {331}, 150), forward, "in pieces");
-}
-
 TEST(rounds, keep_the_workspace_under_its_cap) {
   any_descriptor fields = transform(domain::real, {4006}, 7);
   fields.max_workspace_bytes = 200000;
@@ -74,6 +66,75 @@ class tuning : public testing::Test {
       std::filesystem::temp_directory_path() / ("tilefft-tuning-" + std::to_string(getpid()));
   const std::string file = folder / "new" / "tunings.txt";
 };
+
+/// Saves the recipe of a model in which device memory is very slow, so that small data is fused.
+class fused_passes : public tuning {
+ protected:
+  /// Whether the recipe does fuse passes.
+  [[nodiscard]] bool save_recipe(const any_descriptor& fields, direction way) const {
+    const runtime::device& device = *detail::access::impl(test_queue())->context->device;
+    const planner::problem task = planner::validate(fields, way);
+    const gpu::recipe how =
+        gpu::rank_recipes(lower(task), device.limits, 1, {.memory_byte = 100}).at(0).how;
+    detail::tuning_file::add(file, detail::tuning_name(device), name_of(task), to_text(how));
+    return std::ranges::any_of(how.launches, [](const auto& run) { return run.tiles.size() > 1; });
+  }
+
+  void expect_fused(const any_descriptor& fields, direction way) const {
+    EXPECT_TRUE(save_recipe(fields, way));
+    expect_right(fields, way, "in pieces");
+  }
+};
+
+TEST_F(fused_passes, meet_in_the_output) {
+  expect_fused(transform(domain::complex, {1200}, 61), forward);
+  expect_fused(transform(domain::complex, {30, 50}, 61), forward);
+}
+
+TEST_F(fused_passes, reuse_the_slots_of_a_ring) {
+  expect_fused(in_place(transform(domain::complex, {1024}, 77)), forward);
+  expect_fused(transform(domain::real, {2000}, 77), backward);
+  expect_fused(transform(domain::complex, {359}, 250), forward);
+}
+
+TEST_F(fused_passes, are_right_for_random_transforms) {
+  std::mt19937 random(std::stoul(environment("TILEFFT_TEST_SEED", "0")));
+  const int count = test_depth() <= depth::light ? 3 : 30;
+  for (int fused = 0, tried = 0; fused < count; ++tried) {
+    ASSERT_LT(tried, 50 * count);
+    std::vector<std::size_t> lengths(1 + random() % 3);
+    const std::size_t most = std::array{6000, 200, 40}[lengths.size() - 1];
+    std::size_t points = 1;
+    for (std::size_t& n : lengths) points *= n = 2 + random() % most;
+    any_descriptor fields =
+        transform(static_cast<domain>(random() % 3), lengths, 60000 / points + 1 + random() % 3);
+    if (!fields.kinds.empty()) fields.kinds = {static_cast<trigonometric_kind>(random() % 8)};
+    if (random() % 3 == 0) fields.precision = scalar_type::float64;
+    if (random() % 3 == 0) fields.placement = placement::in_place;
+    if (random() % 3 == 0) fields.forward_scale = fields.backward_scale = 0.5;
+    const direction way = random() % 2 == 0 ? forward : backward;
+    if (!save_recipe(fields, way)) continue;
+    EXPECT_EQ(check(fields, way, test_queue()).fault, "");
+    ++fused;
+  }
+}
+
+TEST(full_size, convolutions_and_transforms_are_fused) {
+  if (test_queue().device().backend() != backend::cuda ||
+      !environment("TILEFFT_TEST_LIMITS").empty()) {
+    GTEST_SKIP() << "it needs a CUDA device with its own limits";
+  }
+  expect_right(in_place(transform(domain::complex, {65536}, 131)), backward, "in pieces");
+  for (const std::vector<std::size_t>& lengths : {std::vector<std::size_t>{40000}, {200, 180}}) {
+    for (const domain kind : {domain::complex, domain::real}) {
+      any_convolution_descriptor fields(scalar_type::float32, kind, lengths,
+                                        std::vector<std::size_t>(lengths.size(), 3));
+      fields.mode = convolution_mode::circular;
+      fields.number_of_transforms = 203;
+      EXPECT_EQ(check(fields, test_queue()).fault, "");
+    }
+  }
+}
 
 TEST_F(tuning, saves_a_winner_that_later_commits_use) {
   any_descriptor fields = transform(domain::complex, {4}, 2);
