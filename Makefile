@@ -14,7 +14,8 @@ LINT_PACKAGES = git clang-format-14 clang-tidy-14 python3-venv
 BUILD = cmake --build build --parallel $(JOBS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: build demo install test test-long test-sanitize test-arm lint format clean configure configure-tests
+.PHONY: build demo install test test-long test-sanitize test-arm test-sycl bench-sycl lint format \
+  clean configure configure-tests
 .NOTPARALLEL:
 
 build: configure
@@ -54,6 +55,14 @@ test-arm:
 	TILEFFT_TEST_DEPTH=light GTEST_FILTER='-*larger_than*:*large_convolutions*:*pitfalls*' \
 	  $(CTEST) --test-dir build-arm --tests-regex '^(api_neon|cpu|math|simd)$$'
 
+test-sycl: configure-tests
+	$(BUILD)
+	tests/compat/sycl/run.sh sycl_tests
+
+bench-sycl: configure-tests
+	$(BUILD)
+	tests/compat/sycl/run.sh sycl_overhead
+
 lint: configure-tests
 	@scripts/require $(LINT_PACKAGES)
 	JOBS=$(JOBS) scripts/lint check
@@ -63,7 +72,7 @@ format:
 	scripts/lint format
 
 clean:
-	rm -rf build build-sanitize build-arm
+	rm -rf build build-sanitize build-arm build-sycl
 
 configure:
 	@scripts/require $(BUILD_PACKAGES)

@@ -1,5 +1,6 @@
 % Prints the microseconds that Octave's transforms take on one thread, with the FFTW that it loads.
-% Run it as it is, and with LD_LIBRARY_PATH set to tilefft's drop-in libraries.
+% Usage: octave-cli octave_fft.m estimate|measure, with or without the drop-in libraries.
+fftw("planner", argv(){end});
 fftw("threads", 1);
 printf("%s\n", version("-fftw"));
 noise = @(varargin) complex(randn(varargin{:}), randn(varargin{:}));

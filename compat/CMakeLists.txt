@@ -29,3 +29,4 @@ if(TILEFFT_INSTALL)
 endif()
 
 add_subdirectory(fftw)
+add_subdirectory(sycl)

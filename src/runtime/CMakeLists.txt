@@ -13,6 +13,7 @@ target_sources(tilefft PRIVATE
   cuda/driver.cpp
   cuda/nvrtc.cpp
   cuda/queue.cpp
+  foreign/foreign.cpp
   opencl/context.cpp
   opencl/describe.cpp
   opencl/device.cpp

@@ -100,9 +100,10 @@ std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source
                                                      std::string* image) {
   const auto turn = turn_to_build(target_);
   const char* text = source.text.c_str();
-  const auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
-  std::shared_ptr<kernel> code = make_kernel(source, program.get());
-  if (code && image != nullptr) *image = image_of(program.get(), target_.handle.get());
+  auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
+  program_id built = program.get();
+  std::shared_ptr<kernel> code = make_kernel(source, std::move(program));
+  if (code && image != nullptr) *image = image_of(built, target_.handle.get());
   return code;
 }
 
@@ -112,13 +113,13 @@ std::shared_ptr<kernel> opencl_context::load_kernel(const kernel_source& source,
   device_id native = target_.handle.get();
   const size_t size = image.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(image.data());
-  const auto program =
-      create(loader().program_from_image, handle.get(), 1U, &native, &size, &bytes, nullptr);
-  return make_kernel(source, program.get());
+  return make_kernel(source, create(loader().program_from_image, handle.get(), 1U, &native, &size,
+                                    &bytes, nullptr));
 }
 
 std::shared_ptr<kernel> opencl_context::make_kernel(const kernel_source& source,
-                                                    program_id program) const {
+                                                    owned<program_id> owner) const {
+  program_id program = owner.get();
   device_id native = target_.handle.get();
   const int status = loader().build(program, 1, &native, build_options, nullptr, nullptr);
   if (status == cl_out_of_resources) return nullptr;
@@ -140,7 +141,7 @@ std::shared_ptr<kernel> opencl_context::make_kernel(const kernel_source& source,
       local_bytes > target_.ask<std::int64_t>(cl_device_local_mem_size)) {
     return nullptr;
   }
-  return std::make_shared<opencl_kernel>(std::move(code), threads);
+  return std::make_shared<opencl_kernel>(std::move(owner), std::move(code), threads);
 }
 
 }  // namespace tilefft::runtime::opencl

@@ -29,7 +29,7 @@ class opencl_context final : public context {
   std::shared_ptr<kernel> load_kernel(const kernel_source& source,
                                       const std::string& image) override;
   [[nodiscard]] std::shared_ptr<kernel> make_kernel(const kernel_source& source,
-                                                    program_id program) const;
+                                                    owned<program_id> owner) const;
 
   const opencl_device& target_;
   const owned<queue_id> upload_queue_;
@@ -37,9 +37,11 @@ class opencl_context final : public context {
 
 class opencl_kernel final : public kernel {
  public:
-  opencl_kernel(owned<kernel_id> handle, size_t threads)
-      : handle(std::move(handle)), threads(threads) {}
+  opencl_kernel(owned<program_id> program, owned<kernel_id> handle, size_t threads)
+      : program(std::move(program)), handle(std::move(handle)), threads(threads) {}
 
+  /// Kept for SYCL, which asks a kernel for its program and does not retain it.
+  const owned<program_id> program;
   const owned<kernel_id> handle;
   const size_t threads;
   /// A cl_kernel holds its arguments, so one thread at a time may set them and launch it.

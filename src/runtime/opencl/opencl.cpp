@@ -77,4 +77,10 @@ std::shared_ptr<queue> wrap_opencl_queue(_cl_command_queue* native) {
       retain(loader().retain_queue, native));
 }
 
+std::shared_ptr<context> adopt_opencl_context(void* native, void* native_device) {
+  const owned<context_id> handle(static_cast<context_id>(native));
+  const owned<device_id> target(static_cast<device_id>(native_device));
+  return opencl_context::of(*opencl_device::of(target.get(), id_of(target.get())), handle.get());
+}
+
 }  // namespace tilefft::runtime

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <new>
+
+#include <oneapi/mkl/dft/settings.hpp>
+#include <tilefft/sycl/either_placement.hpp>
+
+namespace oneapi::mkl::dft::detail {
+
+using tilefft::direction;
+
+/// The first of two arrays is written too, if they are split data in place.
+template <class T>
+using first_array =
+    std::conditional_t<std::is_const_v<T>, tilefft::sycl_input, tilefft::sycl_output>;
+
+/// Runs `body`, and turns tilefft's exceptions into oneMKL's.
+auto translating(const char* function, const auto& body) {
+  try {
+    return body();
+  } catch (const tilefft::invalid_configuration& error) {
+    throw invalid_argument("dft", function, error.what());
+  } catch (const tilefft::unsupported_configuration& error) {
+    throw unsupported_device("dft", function, error.what());
+  } catch (const tilefft::out_of_memory& error) {
+    throw device_bad_alloc("dft", function, error.what());
+  } catch (const tilefft::error& error) {
+    throw computation_error("dft", function, error.what());
+  } catch (const std::bad_alloc&) {
+    throw host_bad_alloc("dft", function);
+  }
+}
+
+/// The settings as they were at commit, and their plans.
+class committed {
+ public:
+  committed(const settings& values, const sycl::queue& queue)
+      : fields_(values.translated(direction::forward)),
+        needs_workspace_(values.is(config_param::WORKSPACE, config_value::WORKSPACE_EXTERNAL)) {
+    plans_.fill(std::make_shared<tilefft::detail::either_placement>(fields_, queue));
+    if (values.strides_follow_direction) {
+      plans_[1] = std::make_shared<tilefft::detail::either_placement>(
+          values.translated(direction::backward), queue);
+    }
+    // Strides often suit only the direction that will be used. The other then fails when called.
+    for (const direction way : {direction::forward, direction::backward}) {
+      try {
+        const tilefft::sycl_plan& plan = plans_for(way).plan_for(fields_.placement);
+        workspace_bytes_ = std::max(workspace_bytes_, plan.workspace_bytes(way));
+        if (!needs_workspace_) plan.prepare(way);
+        usable_.push_back(plan);
+      } catch (const tilefft::invalid_configuration&) {
+        if (way == direction::backward && usable_.empty()) throw;
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const { return workspace_bytes_; }
+
+  void set_workspace(const tilefft::sycl_output& memory) {
+    for (const tilefft::sycl_plan& plan : usable_) plan.set_workspace(memory);
+    needs_workspace_ = false;
+  }
+
+  template <class... Arrays>
+  sycl::event compute(direction way, const std::vector<sycl::event>& after, Arrays... arrays) {
+    if (needs_workspace_ && workspace_bytes_ > 0) {
+      throw invalid_argument("dft", "compute", "the workspace is external; call set_workspace");
+    }
+    // oneMKL lets complex data be passed as its scalars.
+    if (fields_.complex_storage == tilefft::complex_storage::interleaved) {
+      bool is_spectrum = way == direction::backward;
+      for (tilefft::sycl_input* array : std::initializer_list<tilefft::sycl_input*>{&arrays...}) {
+        array->first.type.is_complex = fields_.domain == tilefft::domain::complex || is_spectrum;
+        is_spectrum = !is_spectrum;
+      }
+    }
+    return translating("compute", [&] { return plans_for(way).compute(way, after, arrays...); });
+  }
+
+ private:
+  tilefft::detail::either_placement& plans_for(direction way) {
+    return *plans_[way == direction::forward ? 0 : 1];
+  }
+
+  tilefft::any_descriptor fields_;
+  bool needs_workspace_;
+  std::size_t workspace_bytes_ = 0;
+  std::array<std::shared_ptr<tilefft::detail::either_placement>, 2> plans_;
+  std::vector<tilefft::sycl_plan> usable_;
+};
+
+}  // namespace oneapi::mkl::dft::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+namespace portfft {
+
+enum class domain { REAL, COMPLEX };
+enum class complex_storage { INTERLEAVED_COMPLEX, SPLIT_COMPLEX };
+enum class placement { IN_PLACE, OUT_OF_PLACE };
+enum class direction { FORWARD, BACKWARD };
+
+constexpr direction inv(direction way) {
+  return way == direction::FORWARD ? direction::BACKWARD : direction::FORWARD;
+}
+
+}  // namespace portfft

@@ -1,0 +1,7 @@
+#pragma once
+
+// portFFT's interface, on tilefft.
+
+#include <portfft/descriptor.hpp>
+#include <portfft/enums.hpp>
+#include <portfft/traits.hpp>

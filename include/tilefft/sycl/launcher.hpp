@@ -1,0 +1,126 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include <tilefft/descriptor.hpp>
+#include <tilefft/sycl/context.hpp>
+#include <tilefft/sycl/data.hpp>
+
+namespace tilefft::detail {
+
+/// A plan, its workspace, and the submission of its kernels to the user's queue.
+class sycl_launcher final : private foreign_queue {
+ public:
+  sycl_launcher(const any_descriptor& fields, const sycl::queue& target)
+      : queue_(target),
+        plan_(fields.commit(make_foreign_queue(std::make_shared<sycl_context>(target), *this))) {}
+  sycl_launcher(const sycl_launcher&) = delete;
+  sycl_launcher& operator=(const sycl_launcher&) = delete;
+  /// USM has no way to free tables and workspace after the kernels that use them, but to wait.
+  ~sycl_launcher() override {
+    if (last_) queue_.wait();
+  }
+
+  [[nodiscard]] const plan& native() const { return plan_; }
+
+  void prepare(direction way) {
+    const std::lock_guard lock(mutex_);
+    reserve(plan_.workspace_bytes(way));
+  }
+
+  void set_workspace(const sycl_output& memory) {
+    const std::lock_guard lock(mutex_);
+    given_workspace_ = memory.first;
+  }
+
+  /// `in` is null for a call in place.
+  sycl::event compute(direction way, const sycl_input* in, const sycl_output& out,
+                      const std::vector<sycl::event>& dependencies) {
+    const std::lock_guard lock(mutex_);
+    call_ = {.dependencies = &dependencies};
+    const output_data output = data_of(out);
+    compute_options options;
+    if (const std::size_t bytes = plan_.workspace_bytes(way); bytes > 0) {
+      reserve(bytes);
+      options.workspace = given_workspace_ ? data_of(*given_workspace_) : own_workspace_.back();
+    }
+    // Calls that may share workspace run one after another.
+    call_.follows_last = given_workspace_ || !own_workspace_.empty();
+    call_.written = call_.count;
+    if (in != nullptr) {
+      plan_.compute(way, data_of(*in), output, options);
+    } else {
+      plan_.compute(way, output, options);
+    }
+    // An empty batch launches nothing.
+    return call_.dependencies == nullptr ? *last_ : queue_.ext_oneapi_submit_barrier(dependencies);
+  }
+
+ private:
+  struct call {
+    const std::vector<sycl::event>* dependencies = nullptr;  ///< Null after the first launch.
+    bool follows_last = false;
+    /// Its buffers. Those that it writes come first.
+    std::array<const sycl_array*, arrays_in_a_call> buffers{};
+    std::size_t count = 0, written = 0;
+  };
+
+  /// The other direction's smaller block stays, since work in flight may be using it.
+  void reserve(std::size_t bytes) {
+    if (given_workspace_ || bytes <= (own_workspace_.empty() ? 0 : own_workspace_.back().size())) {
+      return;
+    }
+    own_workspace_.emplace_back(plan_.queue(), bytes);
+  }
+
+  output_data data_of(const sycl_array& array) {
+    if (!array.bind) return {array.pointer, array.type};
+    std::uint64_t place = 0;
+    while (place < call_.count && !call_.buffers[place]->is_same(array)) ++place;
+    if (place == call_.count) call_.buffers[call_.count++] = &array;
+    return {std::bit_cast<void*>((place + 1) << buffer_place_shift), array.type, array.bytes};
+  }
+
+  output_data data_of(const sycl_input& data) {
+    return data.second ? split(data_of(data.first), data_of(*data.second)) : data_of(data.first);
+  }
+
+  void launch(void* kernel, std::size_t groups, std::size_t threads,
+              std::span<const kernel_argument> arguments) override {
+    last_ = queue_.submit([&](sycl::handler& group) {
+      if (call_.dependencies != nullptr) group.depends_on(*call_.dependencies);
+      if (call_.follows_last && last_ && !queue_.is_in_order()) group.depends_on(*last_);
+      int index = 0;
+      for (const kernel_argument& value : arguments) set_argument(group, index++, value);
+      group.parallel_for(sycl::nd_range<1>(groups * threads, threads),
+                         *static_cast<const sycl::kernel*>(kernel));
+    });
+    call_.dependencies = nullptr;
+    call_.follows_last = true;
+  }
+
+  void set_argument(sycl::handler& group, int index, const kernel_argument& value) const {
+    if (!value.is_array) {
+      group.set_arg(index,
+                    sycl::ext::oneapi::experimental::raw_kernel_arg(&value.bits, value.bytes));
+    } else if (const std::size_t place = buffer_place(value.bits); place < call_.count) {
+      call_.buffers[place]->bind(group, index, place < call_.written);
+    } else {
+      group.set_arg(index, std::bit_cast<void*>(value.bits));
+    }
+  }
+
+  sycl::queue queue_;
+  plan plan_;
+  std::mutex mutex_;
+  std::vector<buffer<std::uint8_t>> own_workspace_;
+  std::optional<sycl_array> given_workspace_;
+  call call_;
+  std::optional<sycl::event> last_;
+};
+
+}  // namespace tilefft::detail

@@ -1,0 +1,377 @@
+#include <cmath>
+#include <complex>
+#include <future>
+#include <numbers>
+#include <random>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include <oneapi/mkl/dfti.hpp>
+#include <portfft/portfft.hpp>
+#include <tilefft/sycl.hpp>
+
+namespace {
+
+namespace tf = tilefft;
+namespace dft = oneapi::mkl::dft;
+using complex = std::complex<float>;
+using shape = std::vector<std::size_t>;
+using values = std::vector<std::complex<double>>;
+
+template <class T>
+using shared = std::vector<T, sycl::usm_allocator<T, sycl::usm::alloc::shared>>;
+
+template <class T>
+shared<T> noise(const sycl::queue& queue, std::size_t count) {
+  std::mt19937 random(count);
+  std::uniform_real_distribution<float> draw(-1, 1);
+  shared<T> result(count, queue);
+  for (T& value : result) {
+    value = draw(random);
+    if constexpr (!std::is_floating_point_v<T>) value.imag(draw(random));
+  }
+  return result;
+}
+
+/// The direct sum along each axis, for a batch of packed, row-major arrays.
+values spectrum_of(const auto& input, const shape& lengths) {
+  values data(input.begin(), input.end());
+  std::size_t stride = 1;
+  for (auto n = lengths.rbegin(); n != lengths.rend(); stride *= *n++) {
+    values roots(*n), next(data.size());
+    for (std::size_t k = 0; k < *n; ++k) roots[k] = std::polar(1.0, -2 * std::numbers::pi * k / *n);
+    for (std::size_t i = 0; i < data.size(); ++i) {
+      const std::size_t k = i / stride % *n;
+      for (std::size_t j = 0; j < *n; ++j)
+        next[i] += data[i + (j - k) * stride] * roots[j * k % *n];
+    }
+    data = next;
+  }
+  return data;
+}
+
+values first_halves(const values& rows, std::size_t n) {
+  values bins;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i % n <= n / 2) bins.push_back(rows[i]);
+  }
+  return bins;
+}
+
+double error_of(const auto& actual, const auto& expected) {
+  double error = 0, size = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    error += std::norm(std::complex<double>(actual[i]) - std::complex<double>(expected[i]));
+    size += std::norm(expected[i]);
+  }
+  return std::sqrt(error / size);
+}
+
+constexpr double tolerance = 6e-7;
+
+/// Long enough to need several kernels and workspace.
+constexpr std::size_t long_length = 1 << 17;
+
+TEST(Sycl, CallsFollowTheirDependenciesAndWaitForNothing) {
+  for (sycl::queue queue : {sycl::queue(), sycl::queue(sycl::property::queue::in_order())}) {
+    tf::descriptor<float, tf::domain::complex> desc({60});
+    desc.backward_scale = 1.0 / 60;
+    const tf::sycl_plan plan = desc.commit(queue);
+    const auto input = noise<complex>(queue, 60);
+    shared<complex> in(60, queue), out(60, queue), back(60, queue);
+
+    std::promise<void> open;
+    const std::future<void> opened = open.get_future();
+    const sycl::event gate = queue.submit([&](sycl::handler& group) {
+      group.host_task([&] {
+        opened.wait();
+        std::ranges::copy(input, in.begin());
+      });
+    });
+    const sycl::event forward = plan.compute_forward(in.data(), out.data(), {gate});
+    sycl::event backward = plan.compute_backward(out.data(), back.data(), {forward});
+    open.set_value();
+    backward.wait();
+    EXPECT_LT(error_of(out, spectrum_of(input, {60})), tolerance);
+    EXPECT_LT(error_of(back, input), tolerance);
+  }
+}
+
+TEST(Sycl, ThreadsShareWorkspaceOnAQueueThatIsOutOfOrder) {
+  sycl::queue queue;
+  tf::descriptor<float, tf::domain::complex> desc({long_length});
+  desc.placement = tf::placement::in_place;
+  const tf::sycl_plan plan = desc.commit(queue);
+  ASSERT_GT(plan.workspace_bytes(), 0U);
+  std::vector<std::jthread> threads;
+  for (std::size_t at = 1; at <= 4; ++at) {
+    threads.emplace_back([&, at] {
+      shared<complex> data(long_length, queue);
+      data[at] = 1;
+      plan.compute_forward(data.data()).wait();
+      values expected(long_length);
+      for (std::size_t k = 0; k < long_length; ++k) {
+        expected[k] = std::polar(1.0, -2 * std::numbers::pi * double(at * k) / long_length);
+      }
+      EXPECT_LT(error_of(data, expected), tolerance);
+    });
+  }
+}
+
+TEST(Sycl, BuffersOrderTheirWorkAndMayBeParts) {
+  sycl::queue queue;
+  const auto input = noise<complex>(queue, 60);
+  const tf::sycl_plan plan = tf::descriptor<float, tf::domain::complex>({60}).commit(queue);
+  sycl::buffer<complex> in(60), whole(256), part(whole, 128, 60), small(59);
+  queue.submit([&](sycl::handler& group) { group.copy(input.data(), sycl::accessor(in, group)); });
+  plan.compute_forward(in, part);
+  EXPECT_LT(error_of(sycl::host_accessor(part), spectrum_of(input, {60})), tolerance);
+  EXPECT_THROW(plan.compute_forward(in, small), tf::invalid_configuration);
+  EXPECT_THROW(plan.compute_forward(in, in), tf::invalid_configuration);
+}
+
+TEST(Sycl, PointersNeedOnlyTheirScalarsAlignmentAndAreChecked) {
+  sycl::queue queue;
+  tf::descriptor<float, tf::domain::real> desc({64});
+  const tf::sycl_plan plan = desc.commit(queue);
+  auto in = noise<float>(queue, 65);
+  shared<complex> out(33, queue);
+  plan.compute_forward(in.data() + 1, out.data()).wait();
+  EXPECT_LT(error_of(out, first_halves(spectrum_of(std::span(in).subspan(1), {64}), 64)),
+            tolerance);
+  EXPECT_THROW(plan.compute_forward(out.data(), out.data()), tf::invalid_configuration);
+  EXPECT_THROW(plan.compute_forward(reinterpret_cast<float*>(out.data() + 1), out.data()),
+               tf::invalid_configuration);
+  desc.number_of_transforms = 0;
+  desc.commit(queue).compute_backward(out.data(), in.data()).wait();
+  EXPECT_EQ(in, noise<float>(queue, 65));
+}
+
+using port_descriptor = portfft::descriptor<float, portfft::domain::COMPLEX>;
+static_assert(std::is_same_v<portfft::get_real<complex>::type, float>);
+static_assert(portfft::get_domain<complex>::value == portfft::domain::COMPLEX);
+
+TEST(PortFft, FieldsHavePackedDefaults) {
+  using enum portfft::direction;
+  port_descriptor desc({2, 3, 4});
+  EXPECT_EQ(desc.forward_strides, (shape{12, 4, 1}));
+  EXPECT_EQ(desc.backward_distance, 24U);
+  EXPECT_EQ(desc.get_flattened_length(), 24U);
+  desc.number_of_transforms = 2;
+  desc.get_offset(inv(FORWARD)) = 5;
+  desc.get_distance(BACKWARD) = 30;
+  EXPECT_EQ(desc.get_input_count(FORWARD), 48U);
+  EXPECT_EQ(desc.get_output_count(FORWARD), 59U);
+}
+
+TEST(PortFft, CommitRefusesWhatPortFftCallsInvalid) {
+  sycl::queue queue;
+  const std::vector<void (*)(port_descriptor&)> faults{
+      [](auto& d) { d.number_of_transforms = 0; },
+      [](auto& d) { d = port_descriptor({0}); },
+      [](auto& d) { d = port_descriptor(shape{}); },
+      [](auto& d) { d.forward_strides = {0}; },
+      [](auto& d) { d.backward_strides = {}; },
+      [](auto& d) { d.backward_distance = 0; },
+      [](auto& d) { d.forward_distance = 3; },
+      [](auto& d) { d.placement = portfft::placement::IN_PLACE, d.forward_distance = 5; }};
+  for (const auto fault : faults) {
+    port_descriptor desc({4});
+    desc.number_of_transforms = 2;
+    fault(desc);
+    EXPECT_THROW(desc.commit(queue), portfft::invalid_configuration);
+  }
+}
+
+TEST(PortFft, TheOverloadDecidesThePlacement) {
+  sycl::queue queue;
+  port_descriptor desc({101});
+  desc.get_scale(portfft::direction::BACKWARD) = 1.0F / 101;
+  auto plan = desc.commit(queue), copy = plan;
+  const auto input = noise<complex>(queue, 101);
+  shared<complex> out(101, queue);
+  const std::vector<sycl::event> done{plan.compute_forward(input.data(), out.data())};
+  copy.compute_backward(out.data(), done).wait();
+  EXPECT_LT(error_of(out, input), 2 * tolerance);
+  sycl::buffer<complex> data(input.begin(), input.end());
+  plan.compute_forward(data, data);
+  EXPECT_LT(error_of(sycl::host_accessor(data), spectrum_of(input, {101})), tolerance);
+}
+
+TEST(PortFft, SplitDataInBuffersAndUsm) {
+  sycl::queue queue;
+  portfft::descriptor<double, portfft::domain::COMPLEX> desc({4, 6});
+  desc.complex_storage = portfft::complex_storage::SPLIT_COMPLEX;
+  auto plan = desc.commit(queue);
+  auto re = noise<double>(queue, 24), im = noise<double>(queue, 25);
+  values input, output;
+  for (int i = 0; i < 24; ++i) input.emplace_back(re[i], im[i]);
+  const sycl::buffer<double> in_re(re.begin(), re.end()), in_im(im.begin(), im.end());
+  sycl::buffer<double> out_re(24), out_im(24);
+  plan.compute_forward(in_re, in_im, out_re, out_im);
+  plan.compute_forward(re.data(), im.data(), {}).wait();
+  for (int i = 0; i < 24; ++i) output.emplace_back(re[i], im[i]);
+  EXPECT_LT(error_of(output, spectrum_of(input, {4, 6})), 2e-15);
+  EXPECT_LT(error_of(sycl::host_accessor(out_re), re), 2e-15);
+  EXPECT_LT(error_of(sycl::host_accessor(out_im), std::span(im).first(24)), 2e-15);
+}
+
+TEST(PortFft, RealTransforms) {
+  sycl::queue queue;
+  portfft::descriptor<float, portfft::domain::REAL> desc({10});
+  desc.number_of_transforms = 3;
+  const auto in = noise<float>(queue, 30);
+  shared<complex> out(desc.get_output_count(portfft::direction::FORWARD), queue);
+  desc.commit(queue).compute_forward(in.data(), out.data()).wait();
+  EXPECT_LT(error_of(out, first_halves(spectrum_of(in, {10}), 10)), tolerance);
+}
+
+using enum dft::config_param;
+using mkl_complex = dft::descriptor<dft::precision::SINGLE, dft::domain::COMPLEX>;
+using mkl_real = dft::descriptor<dft::precision::SINGLE, dft::domain::REAL>;
+using list = std::vector<std::int64_t>;
+
+/// An array library's column-major dimensions, as oneMKL's lengths and strides.
+struct column_major {
+  explicit column_major(const shape& dimensions)
+      : lengths(dimensions.rbegin(), dimensions.rend()), strides(lengths.size() + 1) {
+    for (std::size_t d = lengths.size(); d > 0; count *= lengths[--d]) strides[d] = count;
+  }
+  list lengths, strides;
+  std::int64_t count = 1;
+};
+
+TEST(OneMkl, AnArrayLibraryKeepsItsPlansInACache) {
+  sycl::queue queue;
+  std::map<shape, std::shared_ptr<mkl_complex>> cache;
+  for (const shape& dimensions :
+       std::vector<shape>{{12}, {5, 4}, {4, 3, 2}, {2, 3, 2, 2}, {5, 4}}) {
+    const column_major array(dimensions);
+    auto& plan = cache[dimensions];
+    if (!plan) {
+      plan = std::make_shared<mkl_complex>(array.lengths);
+      plan->set_value(PLACEMENT, DFTI_INPLACE);
+      plan->set_value(INPUT_STRIDES, array.strides.data());
+      plan->set_value(OUTPUT_STRIDES, array.strides.data());
+      plan->set_value(NUMBER_OF_TRANSFORMS, 2);
+      plan->set_value(FWD_DISTANCE, array.count);
+      plan->set_value(BWD_DISTANCE, array.count);
+      plan->set_value(BACKWARD_SCALE, 1.0F / array.count);
+      plan->commit(queue);
+    }
+    const auto input = noise<complex>(queue, 2 * array.count);
+    sycl::buffer<complex> data(input.begin(), input.end());
+    dft::compute_forward(*plan, data);
+    const values expected = spectrum_of(input, {dimensions.rbegin(), dimensions.rend()});
+    EXPECT_LT(error_of(sycl::host_accessor(data), expected), tolerance);
+    auto scalars = data.reinterpret<float>(sycl::range(2 * data.size()));
+    dft::compute_backward<mkl_complex, float>(*plan, scalars);
+    EXPECT_LT(error_of(sycl::host_accessor(data), input), tolerance);
+  }
+}
+
+TEST(OneMkl, RealArraysWithTheOlderStrides) {
+  sycl::queue queue;
+  for (const shape& dimensions : std::vector<shape>{{9}, {6, 4}, {4, 3, 2}, {3, 2, 2, 2}}) {
+    shape halved = dimensions;
+    halved[0] = dimensions[0] / 2 + 1;
+    const column_major reals(dimensions), bins(halved);
+    mkl_real plan(reals.lengths);
+    plan.set_value(PLACEMENT, dft::config_value::NOT_INPLACE);
+    plan.set_value(CONJUGATE_EVEN_STORAGE, DFTI_COMPLEX_COMPLEX);
+    plan.set_value(PACKED_FORMAT, DFTI_CCE_FORMAT);
+    plan.set_value(BACKWARD_SCALE, 1.0 / reals.count);
+    plan.set_value(INPUT_STRIDES, reals.strides);
+    plan.set_value(OUTPUT_STRIDES, bins.strides);
+    plan.commit(queue);
+    const auto input = noise<float>(queue, reals.count);
+    shared<complex> out(bins.count, queue);
+    shared<float> back(reals.count, queue);
+    dft::compute_forward(plan, input.data(), out.data()).wait();
+    const values whole = spectrum_of(input, {dimensions.rbegin(), dimensions.rend()});
+    EXPECT_LT(error_of(out, first_halves(whole, dimensions[0])), tolerance);
+
+    plan.set_value(INPUT_STRIDES, bins.strides);
+    plan.set_value(OUTPUT_STRIDES, reals.strides);
+    EXPECT_THROW(dft::compute_backward(plan, out.data(), back.data()), oneapi::mkl::uninitialized);
+    plan.commit(queue);
+    dft::compute_backward(plan, out.data(), back.data()).wait();
+    EXPECT_LT(error_of(back, input), tolerance);
+  }
+}
+
+TEST(OneMkl, RealInPlaceByDefaultAndSplitWithAnOffset) {
+  sycl::queue queue;
+  mkl_real real(list{2, 4});
+  real.commit(queue);
+  shared<float> rows({1, 2, 3, 4, 0, 0, 0, 1, 0, 0, 0, 0}, queue);
+  dft::compute_forward(real, rows.data()).wait();
+  EXPECT_EQ(rows, shared<float>({11, 0, -2, 1, -3, 0, 9, 0, -2, 3, -1, 0}, queue));
+
+  mkl_complex split(2);
+  split.set_value(COMPLEX_STORAGE, DFTI_REAL_REAL);
+  for (const auto name : {FWD_STRIDES, BWD_STRIDES}) split.set_value(name, {1, 2});
+  split.commit(queue);
+  shared<float> re({7, 1, 7, 2}, queue), im({7, 3, 7, 5}, queue);
+  dft::compute_forward(split, re.data(), im.data()).wait();
+  EXPECT_EQ(re, shared<float>({7, 3, 7, -1}, queue));
+  sycl::buffer<float> in_re(re.begin(), re.end()), in_im(im.begin(), im.end()), to_re(4), to_im(4);
+  dft::compute_backward(split, in_re, in_im, to_re, to_im);
+  EXPECT_EQ(sycl::host_accessor(to_im)[3], 10);
+}
+
+TEST(OneMkl, ValuesAreReadBackAndChecked) {
+  sycl::queue queue;
+  mkl_real plan(list{3, 8});
+  list strides;
+  std::int64_t lengths[2];
+  float scale = 0;
+  DFTI_CONFIG_VALUE status{};
+  plan.get_value(FWD_STRIDES, &strides);
+  plan.get_value(LENGTHS, lengths);
+  plan.get_value(FORWARD_SCALE, &scale);
+  plan.get_value(COMMIT_STATUS, &status);
+  EXPECT_EQ(strides, (list{0, 10, 1}));
+  EXPECT_EQ(lengths[1], 8);
+  EXPECT_EQ(scale, 1);
+  EXPECT_EQ(status, DFTI_UNCOMMITTED);
+
+  using oneapi::mkl::invalid_argument;
+  EXPECT_THROW(mkl_real(0), invalid_argument);
+  EXPECT_THROW(plan.set_value(PACKED_FORMAT, DFTI_PERM_FORMAT), invalid_argument);
+  EXPECT_THROW(plan.set_value(DIMENSION, 3), invalid_argument);
+  EXPECT_THROW(plan.set_value(FWD_STRIDES, list{0, 1}), invalid_argument);
+  plan.set_value(NUMBER_OF_TRANSFORMS, 2);  // With no distances.
+  EXPECT_THROW(plan.commit(queue), invalid_argument);
+}
+
+TEST(OneMkl, CommitMayBeRetriedAfterDeviceBadAlloc) {
+  sycl::queue queue;
+  mkl_complex plan(std::int64_t{1} << 36);
+  ASSERT_THROW(plan.commit(queue), oneapi::mkl::device_bad_alloc);
+  plan.set_value(WORKSPACE, dft::config_value::WORKSPACE_EXTERNAL);
+  plan.commit(queue);
+  std::size_t bytes = 0;
+  plan.get_value(WORKSPACE_BYTES, &bytes);
+  EXPECT_GT(bytes, queue.get_device().get_info<sycl::info::device::global_mem_size>());
+}
+
+TEST(OneMkl, ExternalWorkspaceIsNeededAndUsed) {
+  sycl::queue queue;
+  mkl_complex plan(long_length);
+  plan.set_value(WORKSPACE_PLACEMENT, dft::config_value::WORKSPACE_EXTERNAL);
+  plan.commit(queue);
+  std::int64_t bytes = 0;
+  plan.get_value(WORKSPACE_EXTERNAL_BYTES, &bytes);
+  shared<complex> data(long_length, queue);
+  data[0] = 1;
+  EXPECT_THROW(dft::compute_forward(plan, data.data()), oneapi::mkl::invalid_argument);
+  shared<float> workspace(bytes / sizeof(float), queue);
+  plan.set_workspace(workspace.data());
+  dft::compute_forward(plan, data.data()).wait();
+  EXPECT_LT(error_of(data, values(long_length, 1)), tolerance);
+  EXPECT_LT(std::ranges::count(workspace, 0), std::ssize(workspace));
+}
+
+}  // namespace
