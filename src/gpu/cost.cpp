@@ -82,13 +82,15 @@ class demands {
     double waste = is_load ? w_.load_run : w_.store_run;
     if (t.tile_alignment < line) waste += w_.split_line;
     if (t.tile_alignment < sector) waste += is_load ? w_.split_load : w_.split_store;
-    memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run);
 
     // The first level of the cache joins what a tile reads, but passes on each write as it comes.
     const double sectors = is_load && is_outer
                                ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
                                : blocks_per_byte(t.access_run, t.access_alignment, sector);
     const double lines = blocks_per_byte(t.access_run, t.access_alignment, line);
+    const double ragged =
+        is_load ? 0 : w_.part_sector * (sectors * sector - 1) + w_.part_line * (lines * line - 1);
+    memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run + ragged);
     transfer += t.bytes * (sectors * sector * (is_load ? w_.cache_byte : w_.stored_byte) +
                            lines * (is_load ? w_.load_line : w_.store_line) +
                            (is_load && setting_.prefetch ? w_.prefetch_byte : 0));
@@ -103,7 +105,10 @@ class demands {
     for (const stage_work& s : work_.stages) {
       const double held = (work_.is_double ? 4 : 2) * s.legs * w_.data_register *
                           (1 + w_.held_round * (rounds_together(s, setting_.threads) - 1));
-      issue += w_.spill * s.items * std::max(0.0, held + spare - available);
+      // A copy holds a place for each of its points as well.
+      const double places = s.legs <= 2 ? w_.copy_round * rounds_together(s, setting_.threads) : 0;
+      const int threads_at_work = s.legs <= 2 ? setting_.threads : s.items;
+      issue += w_.spill * threads_at_work * std::max(0.0, held + places + spare - available);
     }
   }
 

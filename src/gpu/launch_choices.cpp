@@ -101,8 +101,9 @@ std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) con
       }
     }
     if (least == never) continue;
-    const bool streams =
-        work.store.bytes * work.tiles > static_cast<double>(limits_.cache_bytes) / 2;
+    // Streaming spares the first-level cache, which few large groups leave small.
+    const bool streams = best.resident <= 4 && work.store.bytes * work.tiles >
+                                                   static_cast<double>(limits_.cache_bytes) / 2;
     choices.push_back({least,
                        {.tiles = {plan},
                         .threads = best.threads,
@@ -124,9 +125,10 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
   // A longer lead spares the next pass from waiting, as long as the cache still holds the data.
   const std::int64_t lag_bytes = std::max(
       limits_.cache_bytes / 32, limits_.cache_bytes / (2 * count + 1) - passes.piece_bytes / 2);
-  std::vector<std::vector<tile_choice>> tiles;
-  for (int p = 0; p < count; ++p)
-    tiles.push_back(tile_choices(passes, p, precision_, limits_, axes_));
+  std::vector<std::vector<tile_choice>> tiles(count);
+  for (int p = 0; p < count; ++p) {
+    tiles[p] = tile_choices(passes, p, precision_, limits_, axes_);
+  }
 
   std::vector<launch_choice> choices;
   for (const int sets : {2, 3, 4, 5, 6, 8, 10, 12, 16, 32}) {

@@ -21,7 +21,7 @@ using planner::side;
 /// Rounds keep the workspace within this, unless one transform needs more.
 constexpr std::size_t usual_workspace_bytes = std::size_t{64} << 20;
 /// A piece takes at least this many bytes of a dimension that is contiguous in memory.
-constexpr std::int64_t least_run_bytes = 128;
+constexpr std::int64_t least_run_bytes = 256;
 constexpr std::int64_t array_alignment = 256;
 /// A compute unit keeps this much local memory for each group, beyond what the group asks for.
 constexpr std::int64_t local_overhead = 1024;

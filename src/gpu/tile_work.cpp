@@ -41,7 +41,8 @@ map_work work_of_maps(const pass& step, const side& way, bool chained) {
         work.table_reads += chained ? 0.6F : 1.2F;
         break;
       case map_kind::hermitian:
-        work.share *= std::min(1.0, 0.5 * static_cast<double>(m.n) / static_cast<double>(spans[m.axis]));
+        work.share *=
+            std::min(1.0, 0.5 * static_cast<double>(m.n) / static_cast<double>(spans[m.axis]));
         work.indexing += 3;
         break;
       case map_kind::fold: work.share *= 2; break;
@@ -151,7 +152,8 @@ double butterfly_operations(int radix) {
 tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
                      scalar_type precision, double tiles)
     : tiles(tiles),
-      is_double(precision == scalar_type::float64), round_trip(box.round_trip),
+      is_double(precision == scalar_type::float64),
+      round_trip(box.round_trip),
       local_bytes(least_local_points(box) * point_bytes(precision)) {
   const auto bytes = static_cast<float>(point_bytes(precision));
   const map_work in = work_of_maps(step, step.load, plan.chained);
@@ -213,8 +215,8 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
       read_table(legs, bytes);
       table_bytes += axis_bytes * (box.how == method::bluestein ? 1.5F : 1.0F);
     } else if (d.in_weight > 1) {
-      const float reads =
-          plan.chained && radix > 4 ? static_cast<float>(3 + (radix - 1) / 4) : legs - 1;
+      const int entries = plan.chained && radix > 4 ? 3 + (radix - 1) / 4 : radix - 1;
+      const auto reads = static_cast<float>(entries);
       const bool shared_by_lanes = box.digits[s.lanes.front()].dimension != d.dimension;
       work.arithmetic += (2 * (legs - 1) - reads) * product;
       read_table(reads, shared_by_lanes ? bytes / 2 : bytes);

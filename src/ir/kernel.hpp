@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -103,7 +104,11 @@ struct address {
   id base = none, index = none;
   std::int64_t offset = 0;
 
-  friend auto operator<=>(const address&, const address&) = default;
+  friend bool operator==(const address&, const address&) = default;
+  friend bool operator<(const address& a, const address& b) {
+    return std::tie(a.array, a.base, a.index, a.offset) <
+           std::tie(b.array, b.base, b.index, b.offset);
+  }
 };
 
 struct statement {

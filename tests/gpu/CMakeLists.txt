@@ -1,9 +1,19 @@
 tilefft_add_test(gpu_planning SOURCES index_test.cpp planning_test.cpp LABELS sanitize)
 
 tilefft_add_test(gpu_kernels NO_RUN SOURCES kernel_test.cpp ../api/main.cpp LIBRARIES test_support)
-tilefft_test_run(gpu_kernels_pocl COMMAND gpu_kernels_tests --gtest_brief=1
-  ENVIRONMENT TILEFFT_TEST_DEVICE=opencl:0 OCL_ICD_VENDORS=pocl.icd TILEFFT_TEST_LIMITS=tiny
-    TILEFFT_TEST_DEPTH=light)
+set(opencl TILEFFT_TEST_DEVICE=opencl:0 TILEFFT_TEST_LIMITS=tiny TILEFFT_TEST_DEPTH=light)
+tilefft_test_run(gpu_kernels_pocl COMMAND gpu_kernels_tests --gtest_brief=1 --gtest_filter=-fused*
+  ENVIRONMENT ${opencl} OCL_ICD_VENDORS=pocl.icd)
+
+# PoCL 3.1 miscompiles a fused kernel's barriers inside branches. Oclgrind runs them, one group
+# after another, but takes every hand-over between groups for a race.
+set(simulate bash ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh $<TARGET_FILE:gpu_kernels_tests>)
+list(APPEND opencl OCLGRIND_NUM_THREADS=1 OCLGRIND_DATA_RACES=0)
+tilefft_test_run(gpu_fused_oclgrind COMMAND ${simulate} --gtest_filter=fused*-*random*
+  ENVIRONMENT ${opencl})
+tilefft_test_run(gpu_fused_oclgrind_long COMMAND ${simulate} --gtest_filter=fused*random*
+  ENVIRONMENT ${opencl} LABELS long)
+
 set(cuda TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_OPTIONAL=1)
 tilefft_test_run(gpu_kernels_cuda COMMAND gpu_kernels_tests --gtest_brief=1
   ENVIRONMENT ${cuda} TILEFFT_TEST_LIMITS=tiny)

@@ -15,7 +15,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 status=0
-OCL_ICD_VENDORS=$driver OCLGRIND_LOG=$work/log OCLGRIND_DATA_RACES=1 \
+OCL_ICD_VENDORS=$driver OCLGRIND_LOG=$work/log OCLGRIND_DATA_RACES=${OCLGRIND_DATA_RACES:-1} \
   OCLGRIND_LOCAL_MEM_SIZE=262144 OCLGRIND_MAX_ERRORS=20 "$@" || status=$?
 
 # Oclgrind reports only in its log, which it creates with the first context.
