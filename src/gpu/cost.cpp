@@ -75,6 +75,8 @@ class demands {
     const bool is_outer = setting_.index == (is_load ? 0 : setting_.count - 1);
     const double cache = w_.cache_room * static_cast<double>(limits_.cache_bytes);
     double misses = miss_rate((work_.load.bytes + work_.store.bytes) * work_.tiles, cache);
+    // A tile of one stage has nothing to do while it waits for its turn.
+    if (!is_outer && work_.stages.size() == 1) transfer += t.bytes * w_.one_stage_byte;
     if (!is_outer) {
       const double held = 2.0 * static_cast<double>(setting_.piece_bytes) * (setting_.count - 1);
       misses = std::min(misses, w_.fused_miss + miss_rate(held, cache));
@@ -100,6 +102,7 @@ class demands {
   void add_spills() {
     const double spare = w_.spare_registers * (work_.is_double ? w_.double_spare : 1) +
                          (work_.round_trip ? w_.round_trip_spare : 0) +
+                         (work_.filtered ? w_.filter_spare : 0) +
                          (setting_.count > 1 ? w_.fused_spare : 0);
     const int available = registers_available(limits_, setting_.threads, setting_.resident);
     for (const stage_work& s : work_.stages) {

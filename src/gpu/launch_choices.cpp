@@ -101,9 +101,13 @@ std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) con
       }
     }
     if (least == never) continue;
-    // Streaming spares the first-level cache, which few large groups leave small.
-    const bool streams = best.resident <= 4 && work.store.bytes * work.tiles >
-                                                   static_cast<double>(limits_.cache_bytes) / 2;
+    // Streaming keeps tables and prefetched tiles in the caches. Elsewhere it gains nothing, and
+    // sends out lines that a neighbour has yet to finish.
+    const bool is_tight =
+        best.prefetch ||
+        6 * first_level_bytes(limits_, best.resident, work.local_bytes) < limits_.unit_local_bytes;
+    const bool streams =
+        is_tight && work.store.bytes * work.tiles > static_cast<double>(limits_.cache_bytes) / 2;
     choices.push_back({least,
                        {.tiles = {plan},
                         .threads = best.threads,

@@ -154,6 +154,7 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
     : tiles(tiles),
       is_double(precision == scalar_type::float64),
       round_trip(box.round_trip),
+      filtered(step.filter.has_value()),
       local_bytes(least_local_points(box) * point_bytes(precision)) {
   const auto bytes = static_cast<float>(point_bytes(precision));
   const map_work in = work_of_maps(step, step.load, plan.chained);

@@ -4,6 +4,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "plan/lower.hpp"
+
 namespace tilefft::fit {
 
 planner::problem problem_of(const std::string& name) {
@@ -31,6 +33,17 @@ planner::problem problem_of(const std::string& name) {
     fields.forward_distance = fields.backward_distance = 1;
   }
   return planner::validate(fields, kind == "c2r" ? direction::backward : direction::forward);
+}
+
+planner::program program_of(const std::string& name) {
+  planner::program whole = lower(problem_of(name));
+  if (name.find(" conv ") != std::string::npos) {
+    planner::side& filter = whole.passes.front().filter.emplace();
+    filter.role = planner::array_role::filter;
+    filter.element = {whole.precision, true};
+    filter.strides = {1, 0};
+  }
+  return whole;
 }
 
 }  // namespace tilefft::fit

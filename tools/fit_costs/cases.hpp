@@ -11,8 +11,10 @@
 namespace tilefft::fit {
 
 /// A transform, written as "f32 c2c 64x64 8192": precision, kind, lengths and batch. The kinds are
-/// c2c, r2c, c2r, dct2, and col, whose batch is fastest in memory. Batch 0 fills 256 MiB.
+/// c2c, r2c, c2r, dct2, conv (circular, 1-D), and col, whose batch is fastest in memory. Batch 0
+/// fills 256 MiB.
 planner::problem problem_of(const std::string& name);
+planner::program program_of(const std::string& name);
 
 using weight_list = std::array<double, sizeof(gpu::cost_weights) / sizeof(double)>;
 

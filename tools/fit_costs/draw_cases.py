@@ -33,6 +33,7 @@ FAMILIES = [
     (12, ["c2c"], any_length, 1, 30, 14000),
     (8, ["c2c"], any_length, 1, 14000, 1500000),
     (10, ["r2c", "r2c", "c2r", "dct2"], smooth_length, 1, 16, 2**21),
+    (3, ["conv"], smooth_length, 1, 256, 16384),
     (6, ["col"], smooth_length, 1, 8, 8192),
     (8, ["c2c", "c2c", "r2c"], smooth_length, 2, 12, 4096),
     (3, ["c2c"], any_length, 2, 12, 2048),

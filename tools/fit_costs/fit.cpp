@@ -8,7 +8,6 @@
 
 #include "cases.hpp"
 #include "gpu/tile_choices.hpp"
-#include "plan/lower.hpp"
 #include "support/gpu_limits.hpp"
 #include "support/message.hpp"
 
@@ -30,7 +29,7 @@ timings read_timings() {
   for (std::string name, time, text; std::getline(std::cin, name, '\t') &&
                                      std::getline(std::cin, time, '\t') &&
                                      std::getline(std::cin, text);) {
-    const planner::program whole = lower(problem_of(name));
+    const planner::program whole = program_of(name);
     const gpu::recipe how = gpu::from_text(text).value();
     const planner::program cut = gpu::after_cuts(whole, how.cuts).value();
     timed_recipe& timed = all[name].emplace_back(timed_recipe{std::stod(time), text});
@@ -62,14 +61,16 @@ void report_worst(const timings& all, const gpu::cost_weights& weights) {
   std::multimap<double, std::string> worst;
   for (const auto& [name, recipes] : all) {
     const timed_recipe& best = *std::ranges::min_element(recipes, {}, &timed_recipe::microseconds);
-    const timed_recipe& chosen = *std::ranges::min_element(recipes, {}, [&](const timed_recipe& r) { return estimate(r, weights); });
+    const timed_recipe& chosen = *std::ranges::min_element(
+        recipes, {}, [&](const timed_recipe& r) { return estimate(r, weights); });
     const auto line = [&](const timed_recipe& r) {
       return message("\n  ", r.microseconds, " us, estimated ", estimate(r, weights), ": ", r.text);
     };
     worst.emplace(best.microseconds / chosen.microseconds, name + line(chosen) + line(best));
   }
   int shown = 0;
-  for (auto entry = worst.begin(); entry != worst.end() && shown++ < 40; ++entry) std::cerr << entry->second << '\n';
+  for (auto entry = worst.begin(); entry != worst.end() && shown++ < 40; ++entry)
+    std::cerr << entry->second << '\n';
 }
 
 struct quality {
@@ -85,7 +86,8 @@ quality judge(const timings& all, const weight_list& list) {
   std::vector<double> estimates;
   for (const auto& [name, recipes] : all) {
     estimates.clear();
-    for (const timed_recipe& timed : recipes) estimates.push_back(std::log(estimate(timed, weights)));
+    for (const timed_recipe& timed : recipes)
+      estimates.push_back(std::log(estimate(timed, weights)));
     const auto chosen = std::ranges::min_element(estimates);
     const double best =
         std::log(std::ranges::min(recipes, {}, &timed_recipe::microseconds).microseconds);
@@ -130,7 +132,7 @@ void fit(const std::string& weights_file, int sweeps) {
     }
   }
   report_worst(all, std::bit_cast<gpu::cost_weights>(weights));
- std::ifstream old(weights_file);
+  std::ifstream old(weights_file);
   std::cout.precision(4);
   const double* weight = weights.data();
   for (std::string line; std::getline(old, line);) {

@@ -7,7 +7,6 @@
 #include "cases.hpp"
 #include "gpu/kernel_writer.hpp"
 #include "gpu/search.hpp"
-#include "plan/lower.hpp"
 #include "support/gpu_limits.hpp"
 
 namespace {
@@ -17,7 +16,7 @@ using namespace tilefft;
 /// Prints each case's best recipes for an H100, in the form that `measure` prints.
 void rank(std::size_t count) {
   for (std::string name; std::getline(std::cin, name);) {
-    const planner::program whole = lower(fit::problem_of(name));
+    const planner::program whole = fit::program_of(name);
     for (const auto& [time, how] : gpu::rank_recipes(whole, test::h100_cuda_limits(), count)) {
       std::cout << name << '\t' << time << '\t' << to_text(how) << '\n';
     }
@@ -27,7 +26,7 @@ void rank(std::size_t count) {
 void print_source(const std::string& name, const std::string& recipe) {
   const device_limits limits = test::h100_cuda_limits();
   const gpu::schedule plan =
-      make_schedule(lower(fit::problem_of(name)), gpu::from_text(recipe).value(), limits).value();
+      make_schedule(fit::program_of(name), gpu::from_text(recipe).value(), limits).value();
   for (const auto& kernel : gpu::written_program(plan, limits, ir::cuda, true).kernels) {
     std::cout << kernel.source.text;
   }

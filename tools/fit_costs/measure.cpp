@@ -13,7 +13,6 @@
 #include "gpu/executable.hpp"
 #include "gpu/search.hpp"
 #include "gpu/timing.hpp"
-#include "plan/lower.hpp"
 #include "support/access.hpp"
 
 namespace tilefft::fit {
@@ -71,14 +70,14 @@ void measure(const std::string& device, std::size_t count, unsigned seed,
   constexpr std::size_t most_bytes = 600U << 20;
   const auto input = gpu::noise(target, most_bytes), output = target.context->allocate(most_bytes);
   runtime::call arrays;
-  arrays.input.first = input->handle;
+  arrays.input.first = arrays.filter = input->handle;
   arrays.output.first = output->handle;
   const int lock = open(lock_file.c_str(), O_CREAT | O_RDWR, 0600);
   std::mt19937 random(seed);
   for (std::string line; std::getline(std::cin, line);) {
     const std::string name = line.substr(0, line.find('\t'));
     const planner::problem task = problem_of(name);
-    const planner::program whole = lower(task);
+    const planner::program whole = program_of(name);
     const std::size_t bytes = task.output.where.count() * size_of(task.output.element);
     if (std::max(bytes, task.input.where.count() * size_of(task.input.element)) > most_bytes) {
       throw std::invalid_argument("too large: " + name);
