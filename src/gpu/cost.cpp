@@ -40,7 +40,7 @@ class demands {
     add_spills();
     // With little first-level cache, few loads can be in flight, and tables drop out.
     const auto cache = static_cast<double>(first_level_bytes(limits, together, work.local_bytes));
-    crowding = std::min(1.0, static_cast<double>(limits.unit_local_bytes) / 7 / cache);
+    const double crowding = std::min(1.0, static_cast<double>(limits.unit_local_bytes) / 7 / cache);
     transfer *= 1 + w_.crowded_transfer * crowding;
     local *= 1 + w_.crowded_local * crowding;
     memory *= 1 + w_.crowded_memory * crowding;
@@ -50,7 +50,6 @@ class demands {
 
   double memory = 0, transfer = 0, issue = 0, local = 0;
   double serial = 0;  ///< What one thread issues.
-  double crowding = 0;
 
  private:
   void add_stages() {
