@@ -13,6 +13,11 @@
 #include "runtime/opencl/device.hpp"
 #include "support/access.hpp"
 
+// The child of a fork has its parent's memory but not its threads, so the scratch of those threads
+// looks leaked there. LeakSanitizer asks this function whether to look.
+static bool lost_threads = false;
+extern "C" int __lsan_is_turned_off() { return lost_threads ? 1 : 0; }
+
 namespace tilefft::test {
 namespace {
 
@@ -63,7 +68,10 @@ TEST_F(process, ForksAfterAThreadedTransform) {
   setenv("TILEFFT_NUM_THREADS", "3", 1);
   const complex_descriptor fields({256, 512});
   EXPECT_EQ(check(fields, forward, target).fault, "");
-  EXPECT_EQ(0, in_child([&] { std::exit(check(fields, backward, target).fault.empty() ? 0 : 1); }));
+  EXPECT_EQ(0, in_child([&] {
+              lost_threads = true;
+              std::exit(check(fields, backward, target).fault.empty() ? 0 : 1);
+            }));
   EXPECT_EQ(check(fields, forward, target).fault, "");
   unsetenv("TILEFFT_NUM_THREADS");
 }
