@@ -85,7 +85,6 @@ value builder::convert(value from, type to, interval range) {
   if (to == type::index && was == type::int64 && from.definition().is == node::kind::convert) {
     return convert({this, from.definition().operands[0]}, to, range);
   }
-  const auto is_narrow = [](type t) { return t == type::half || t == type::bfloat16; };
   if ((is_narrow(was) || is_narrow(to)) && was != type::float32 && to != type::float32) {
     from = convert(from, type::float32);
   }

@@ -38,7 +38,11 @@ enum class type : std::uint8_t {
 };
 
 constexpr type type_of(scalar_type scalar) { return static_cast<type>(scalar); }
+static_assert(type_of(scalar_type::half) == type::half &&
+              type_of(scalar_type::float64) == type::float64);
+
 constexpr bool is_real(type t) { return t == type::float32 || t == type::float64; }
+constexpr bool is_narrow(type t) { return t == type::half || t == type::bfloat16; }
 
 /// Both ends belong to it.
 struct interval {

@@ -35,8 +35,6 @@ string fill(std::string_view pattern, std::initializer_list<string> operands) {
   return text;
 }
 
-bool is_narrow(type t) { return t == type::half || t == type::bfloat16; }
-
 /// Declares an index or a condition just before the first statement that needs it.
 class printer {
  public:
