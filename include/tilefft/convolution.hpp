@@ -42,7 +42,7 @@ class TILEFFT_API convolution_plan {
 
   /// Out of place. The input is never changed.
   event compute(const input_data& in, const prepared_filter& filter, const output_data& out,
-                const compute_options& options = {}) const;
+                const compute_options& options = detail::no_options()) const;
 
   [[nodiscard]] std::size_t workspace_bytes() const;
   [[nodiscard]] std::string explain() const;

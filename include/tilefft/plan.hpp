@@ -35,28 +35,36 @@ struct compute_options {
   std::vector<callback_argument> store_arguments{};
 };
 
+namespace detail {
+/// Made once, since to make and destroy empty options takes as long as a short transform.
+TILEFFT_API const compute_options& no_options();
+}  // namespace detail
+
 /// A committed transform. It is immutable, cheap to copy, and safe to run from many threads.
 /// A call checks its arguments, and throws before it writes anything.
 class TILEFFT_API plan {
  public:
   /// Out of place. The input is never changed.
   event compute(direction way, const input_data& in, const output_data& out,
-                const compute_options& options = {}) const;
+                const compute_options& options = detail::no_options()) const;
   /// In place.
-  event compute(direction way, const output_data& data, const compute_options& options = {}) const;
+  event compute(direction way, const output_data& data,
+                const compute_options& options = detail::no_options()) const;
 
   event compute_forward(const input_data& in, const output_data& out,
-                        const compute_options& options = {}) const {
+                        const compute_options& options = detail::no_options()) const {
     return compute(direction::forward, in, out, options);
   }
-  event compute_forward(const output_data& data, const compute_options& options = {}) const {
+  event compute_forward(const output_data& data,
+                        const compute_options& options = detail::no_options()) const {
     return compute(direction::forward, data, options);
   }
   event compute_backward(const input_data& in, const output_data& out,
-                         const compute_options& options = {}) const {
+                         const compute_options& options = detail::no_options()) const {
     return compute(direction::backward, in, out, options);
   }
-  event compute_backward(const output_data& data, const compute_options& options = {}) const {
+  event compute_backward(const output_data& data,
+                         const compute_options& options = detail::no_options()) const {
     return compute(direction::backward, data, options);
   }
 

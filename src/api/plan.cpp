@@ -11,6 +11,11 @@
 namespace tilefft {
 namespace detail {
 
+const compute_options& no_options() {
+  static const auto* const empty = new compute_options;  // Never destroyed: plans may outlive main.
+  return *empty;
+}
+
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
                        direction first)
     : context_(std::move(context)),
@@ -39,9 +44,7 @@ direction plan_state::writable(direction preferred) const {
   return preferred == direction::forward ? direction::backward : direction::forward;
 }
 
-const task& plan_state::task_for(direction way) const {
-  const lazy_task& entry = entry_for(way);
-  if (const task* ready = entry.ready.load(std::memory_order_acquire)) return *ready;
+const task& plan_state::build_late(const lazy_task& entry) const {
   const task& built = retry_if_out_of_memory([&]() -> const task& { return build(entry); });
   plan_cache::instance().trim();
   return built;

@@ -23,7 +23,11 @@ class plan_state final : public cached_plan {
   static plan commit(const any_descriptor& fields, const queue& target, direction first);
 
   /// Throws invalid_configuration if this direction would write overlapping elements.
-  [[nodiscard]] const task& task_for(direction way) const;
+  [[nodiscard]] const task& task_for(direction way) const {
+    const lazy_task& entry = entry_for(way);
+    const task* const ready = entry.ready.load(std::memory_order_acquire);
+    return ready != nullptr ? *ready : build_late(entry);
+  }
   [[nodiscard]] bool in_place() const { return directions_[0].problem.in_place; }
   [[nodiscard]] std::size_t bytes() const override;
 
@@ -40,6 +44,8 @@ class plan_state final : public cached_plan {
   }
   [[nodiscard]] direction writable(direction preferred) const;
   const task& build(const lazy_task& entry) const;
+  /// For a state that the plan cache may already hold.
+  [[gnu::cold]] const task& build_late(const lazy_task& entry) const;
 
   std::shared_ptr<runtime::context> context_;
   int max_threads_;

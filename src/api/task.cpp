@@ -1,5 +1,6 @@
 #include "api/task.hpp"
 
+#include <array>
 #include <cstdint>
 
 #include <tilefft/error.hpp>
@@ -15,6 +16,16 @@ namespace tilefft::detail {
 namespace {
 
 std::intptr_t address_of(const void* handle) { return reinterpret_cast<std::intptr_t>(handle); }
+
+/// Out of line, so that a check that passes costs only its comparison.
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Parts&... parts) {
+  throw invalid_configuration(message(parts...));
+}
+
+std::size_t parameter_count(const planner::operand& array) {
+  return array.callback ? array.callback->parameters.size() : 0;
+}
 
 std::unique_ptr<runtime::executable> build(const planner::program& program,
                                            const std::shared_ptr<runtime::context>& context,
@@ -80,7 +91,10 @@ task::array_rule::array_rule(planner::operand array, const char* role)
       role(role),
       part_bytes(static_cast<std::int64_t>(size_of(element)) / (split ? 2 : 1)),
       first_byte(where.lowest() * part_bytes),
-      end_byte(where.count() * part_bytes) {}
+      end_byte(where.count() * part_bytes),
+      scalar_bytes(size_of(element.scalar)),
+      type{element.scalar, element.is_complex && !split},
+      other_type(type) {}
 
 task::task(const planner::program& program, planner::operand input, planner::operand output,
            std::shared_ptr<runtime::context> context, int max_threads)
@@ -91,7 +105,13 @@ task::task(const planner::program& program, planner::operand input, planner::ope
       code_(build(program, context_, max_threads)),
       workspace_(plain_bytes(workspace_bytes()), "workspace"),
       // A kernel's machine code is about as long as its text, and a schedule takes a few KiB.
-      bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)) {
+      bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)),
+      on_host_(context_->device->backend == backend::cpu),
+      has_addresses_(context_->device->has_addresses()),
+      is_bare_(on_host_ && code_ && workspace_bytes() == 0 &&
+               parameter_count(input_) + parameter_count(output_) == 0) {
+  if (in_place_ && !input_.split) input_.other_type = output_.element;
+  if (in_place_ && !output_.split) output_.other_type = input_.element;
   if (is_logging()) {
     std::string lines = explain();
     lines.pop_back();
@@ -109,103 +129,107 @@ std::string task::explain() const {
 
 std::string task::kernel_source() const { return code_ ? code_->kernel_source() : std::string(); }
 
-std::size_t task::reachable_bytes(const array_view& array, const char* role) const {
-  if (array.handle == nullptr) throw invalid_configuration(message("the ", role, " is null"));
-  if (array.owner == nullptr) return context_->reachable_bytes(array, role);
+// A short transform on the CPU takes about 10 ns, so the checks of every call are inlined into it.
+
+[[gnu::always_inline]] inline std::size_t task::reachable_bytes(const array_view& array,
+                                                                const char* role) const {
+  if (array.handle == nullptr) refuse("the ", role, " is null");
+  if (array.owner == nullptr) {
+    if (on_host_ && !array.is_opencl_memory) return array.bytes;
+    return context_->reachable_bytes(array, role);
+  }
   if (array.owner->owner != context_) {
-    throw invalid_configuration(message(
-        "the ", role, " is a buffer of another context, on ", array.owner->owner->device->id,
-        "; make it with the plan's queue, on ", context_->device->id));
+    refuse("the ", role, " is a buffer of another context, on ", array.owner->owner->device->id,
+           "; make it with the plan's queue, on ", context_->device->id);
   }
   return array.bytes;
 }
 
-runtime::array_handles task::checked(const array_rule& rule, const input_data& data) const {
-  if (access::is_split(data) != rule.split) {
-    throw invalid_configuration(
-        rule.split ? message("complex_storage is split, so the ", rule.role,
-                             " must be tilefft::split(real, imaginary)")
-                   : message("the ", rule.role, " is split, but the plan takes one array of ",
-                             to_string(rule.element), "; see complex_storage"));
+[[gnu::always_inline]] inline void* task::checked(const array_rule& rule,
+                                                  const array_view& array) const {
+  if (array.type != rule.type && array.type != rule.other_type) {
+    refuse("the ", rule.role, " holds ", to_string(array.type), ", but the plan takes ",
+           to_string(rule.type));
   }
-  const auto check = [&](const array_view& array) {
-    const element_type expected{rule.element.scalar, rule.element.is_complex && !rule.split};
-    // In place, one array holds the elements of both sides, and may be given as either.
-    const auto is_whole = [&](const array_rule& side) { return array.type == side.element; };
-    if (array.type != expected &&
-        !(in_place_ && !rule.split && (is_whole(input_) || is_whole(output_)))) {
-      throw invalid_configuration(message("the ", rule.role, " holds ", to_string(array.type),
-                                          ", but the plan takes ", to_string(expected)));
-    }
-    const std::size_t bytes = reachable_bytes(array, rule.role);
-    if (bytes < static_cast<std::size_t>(rule.end_byte)) {
-      throw invalid_configuration(message("the ", rule.role, " is too small: it holds ",
-                                          bytes / rule.part_bytes, " elements, and the ",
-                                          rule.prefix, "* layout needs ", rule.where.count()));
-    }
-    if (!array.is_opencl_memory && address_of(array.handle) % size_of(expected.scalar) != 0) {
-      throw invalid_configuration(message("the ", rule.role, " is not aligned to its ",
-                                          size_of(expected.scalar), "-byte scalars"));
-    }
-    return array.handle;
-  };
-  return {check(access::first(data)), rule.split ? check(access::second(data)) : nullptr};
+  const std::size_t bytes = reachable_bytes(array, rule.role);
+  if (bytes < static_cast<std::size_t>(rule.end_byte)) {
+    refuse("the ", rule.role, " is too small: it holds ", bytes / rule.part_bytes,
+           " elements, and the ", rule.prefix, "* layout needs ", rule.where.count());
+  }
+  if ((address_of(array.handle) & (rule.scalar_bytes - 1)) != 0 && !array.is_opencl_memory) {
+    refuse("the ", rule.role, " is not aligned to its ", rule.scalar_bytes, "-byte scalars");
+  }
+  return array.handle;
 }
 
-bool task::overlap(const array_rule& rule, void* array, const array_rule& other_rule,
-                   void* other) const {
+[[gnu::always_inline]] inline runtime::array_handles task::checked(const array_rule& rule,
+                                                                   const input_data& data) const {
+  if (access::is_split(data) != rule.split) {
+    if (rule.split) {
+      refuse("complex_storage is split, so the ", rule.role,
+             " must be tilefft::split(real, imaginary)");
+    }
+    refuse("the ", rule.role, " is split, but the plan takes one array of ",
+           to_string(rule.element), "; see complex_storage");
+  }
+  return {checked(rule, access::first(data)),
+          rule.split ? checked(rule, access::second(data)) : nullptr};
+}
+
+[[gnu::always_inline]] inline bool task::overlap(const array_rule& rule, void* array,
+                                                 const array_rule& other_rule, void* other) const {
   if (array == nullptr || other == nullptr) return false;
-  if (!context_->device->has_addresses() && array != other) return false;  // Two cl_mem.
   const std::int64_t distance = address_of(other) - address_of(array);
   return distance + other_rule.first_byte < rule.end_byte &&
          distance + other_rule.end_byte > rule.first_byte &&
+         (has_addresses_ || distance == 0) &&  // Two cl_mem are apart.
          planner::share_bytes(rule.where, rule.part_bytes, other_rule.where, other_rule.part_bytes,
                               distance);
 }
 
-bool task::overlap(const array_rule& rule, const runtime::array_handles& arrays,
-                   const array_rule& other_rule, void* other) const {
+[[gnu::always_inline]] inline bool task::overlap(const array_rule& rule,
+                                                 const runtime::array_handles& arrays,
+                                                 const array_rule& other_rule, void* other) const {
   return overlap(rule, arrays.first, other_rule, other) ||
          overlap(rule, arrays.second, other_rule, other);
 }
 
-void task::check_apart(const runtime::call& arrays) const {
+[[gnu::always_inline]] inline void task::check_apart(const runtime::call& arrays) const {
   if (overlap(output_, arrays.output.first, output_, arrays.output.second)) {
-    throw invalid_configuration("the real and imaginary arrays of the output overlap");
+    refuse("the real and imaginary arrays of the output overlap");
   }
   if (!in_place_ && (overlap(input_, arrays.input, output_, arrays.output.first) ||
                      overlap(input_, arrays.input, output_, arrays.output.second))) {
-    throw invalid_configuration(
-        "the output overlaps the input; use separate memory, or commit with placement in_place");
+    refuse("the output overlaps the input; use separate memory, or commit with placement in_place");
   }
 }
 
 void* task::checked_workspace(const array_view& workspace, const runtime::call& arrays) const {
   const std::size_t bytes = reachable_bytes(workspace, "workspace");
   if (bytes < workspace_bytes()) {
-    throw invalid_configuration(message("the workspace is too small: it has ", bytes,
-                                        " bytes, and the plan needs ", workspace_bytes()));
+    refuse("the workspace is too small: it has ", bytes, " bytes, and the plan needs ",
+           workspace_bytes());
   }
-  if (context_->device->has_addresses() && address_of(workspace.handle) % 16 != 0) {
-    throw invalid_configuration("the workspace is not aligned to 16 bytes");
+  if (has_addresses_ && address_of(workspace.handle) % 16 != 0) {
+    refuse("the workspace is not aligned to 16 bytes");
   }
   if (overlap(input_, arrays.input, workspace_, workspace.handle) ||
       overlap(output_, arrays.output, workspace_, workspace.handle)) {
-    throw invalid_configuration(
-        "the workspace overlaps the input or the output; use separate memory");
+    refuse("the workspace overlaps the input or the output; use separate memory");
   }
   return workspace.handle;
 }
 
-std::vector<const void*> task::checked_arguments(const array_rule& rule,
-                                                 const std::vector<callback_argument>& arguments,
-                                                 const char* field) const {
-  const std::size_t count = rule.callback ? rule.callback->parameters.size() : 0;
+std::span<const void* const> task::checked_arguments(
+    const array_rule& rule, const std::vector<callback_argument>& arguments, const char* field,
+    std::pmr::memory_resource& memory) const {
+  const std::size_t count = parameter_count(rule);
   if (arguments.size() != count) {
-    throw invalid_configuration(
-        message(field, " has ", arguments.size(), " values, but the callback takes ", count));
+    refuse(field, " has ", arguments.size(), " values, but the callback takes ", count);
   }
-  std::vector<const void*> values;
+  if (count == 0) return {};
+  const std::span values(std::pmr::polymorphic_allocator<const void*>(&memory).allocate(count),
+                         count);
   for (std::size_t i = 0; i < count; ++i) {
     const array_view& array = access::first(access::array(arguments[i]));
     const parameter_type given{array.type, access::is_array(arguments[i])};
@@ -214,19 +238,43 @@ std::vector<const void*> task::checked_arguments(const array_rule& rule,
       const auto name = [](parameter_type p) {
         return (p.is_array ? "an array of " : "a ") + to_string(p.type);
       };
-      throw invalid_configuration(message(field, "[", i, "] is ", name(given),
-                                          ", but the callback takes ", name(expected)));
+      refuse(field, "[", i, "] is ", name(given), ", but the callback takes ", name(expected));
     }
     if (given.is_array) reachable_bytes(array, "array of a callback");
-    values.push_back(given.is_array ? array.handle : access::scalar(arguments[i]).data());
+    values[i] = given.is_array ? array.handle : access::scalar(arguments[i]).data();
   }
   return values;
+}
+
+[[gnu::always_inline]] inline event task::attempt(const queue& on, const input_data& in,
+                                                  const input_data& out, void* filter,
+                                                  const compute_options& options,
+                                                  bool& has_begun) const {
+  runtime::queue& target = *access::impl(on);
+  if (target.context != context_) {
+    refuse("the call names a queue of another context, on ", target.context->device->id,
+           "; commit the descriptor to that queue");
+  }
+  runtime::call arrays{code_ ? checked(input_, in) : runtime::array_handles{},
+                       code_ ? checked(output_, out) : runtime::array_handles{},
+                       filter,
+                       nullptr,
+                       {},
+                       {}};
+  check_apart(arrays);
+  if (!is_bare_ || !options.wait_for.empty() || !options.load_arguments.empty() ||
+      !options.store_arguments.empty()) {
+    return submit(on, arrays, options, has_begun);
+  }
+  has_begun = true;
+  code_->run(target, arrays);
+  return {};
 }
 
 event task::run(const queue& home, const input_data& in, const input_data& out, void* filter,
                 const compute_options& options) const {
   bool has_begun = false;
-  return retry_if_out_of_memory([&] {
+  return retry_if_out_of_memory([&]() __attribute__((always_inline)) {
     if (has_begun && in_place_) {
       throw out_of_memory("memory ran out during a transform in place, so its data may be spoilt");
     }
@@ -234,25 +282,16 @@ event task::run(const queue& home, const input_data& in, const input_data& out, 
   });
 }
 
-event task::attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
-                    const compute_options& options, bool& has_begun) const {
+event task::submit(const queue& on, runtime::call& arrays, const compute_options& options,
+                   bool& has_begun) const {
   runtime::queue& target = *access::impl(on);
-  if (target.context != context_) {
-    throw invalid_configuration(message("the call names a queue of another context, on ",
-                                        target.context->device->id,
-                                        "; commit the descriptor to that queue"));
-  }
-  runtime::call arrays;
-  std::vector<const void*> load_arguments, store_arguments;
+  std::array<const void*, 32> room;  // Only more arguments than these go to the heap.
+  std::pmr::monotonic_buffer_resource memory(room.data(), sizeof room);
   if (code_) {
-    arrays.input = checked(input_, in);
-    arrays.output = checked(output_, out);
-    check_apart(arrays);
-    arrays.filter = filter;
-    arrays.load_arguments = load_arguments =
-        checked_arguments(input_, options.load_arguments, "load_arguments");
-    arrays.store_arguments = store_arguments =
-        checked_arguments(output_, options.store_arguments, "store_arguments");
+    arrays.load_arguments =
+        checked_arguments(input_, options.load_arguments, "load_arguments", memory);
+    arrays.store_arguments =
+        checked_arguments(output_, options.store_arguments, "store_arguments", memory);
   }
 
   for (const event& earlier : options.wait_for) {

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <memory>
+#include <memory_resource>
 
 #include <tilefft/plan.hpp>
 
@@ -35,8 +36,12 @@ class task {
     const char* role;
     std::int64_t part_bytes;  ///< Of an element in one array: half of it for split storage.
     std::int64_t first_byte, end_byte;
+    std::size_t scalar_bytes;
+    /// What one array may be given as. In place it holds the elements of both sides.
+    element_type type, other_type;
   };
 
+  void* checked(const array_rule& rule, const array_view& array) const;
   runtime::array_handles checked(const array_rule& rule, const input_data& data) const;
   [[nodiscard]] bool overlap(const array_rule& rule, void* array, const array_rule& other_rule,
                              void* other) const;
@@ -47,9 +52,13 @@ class task {
   /// Sets `has_begun` before it gives the queue any work.
   event attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
                 const compute_options& options, bool& has_begun) const;
-  std::vector<const void*> checked_arguments(const array_rule& rule,
-                                             const std::vector<callback_argument>& arguments,
-                                             const char* field) const;
+  /// The rest of an attempt, for a call that needs more than its two arrays.
+  event submit(const queue& on, runtime::call& arrays, const compute_options& options,
+               bool& has_begun) const;
+  std::span<const void* const> checked_arguments(const array_rule& rule,
+                                                 const std::vector<callback_argument>& arguments,
+                                                 const char* field,
+                                                 std::pmr::memory_resource& memory) const;
   std::size_t reachable_bytes(const array_view& array, const char* role) const;
 
   array_rule input_, output_;
@@ -58,6 +67,9 @@ class task {
   std::shared_ptr<const runtime::executable> code_;  ///< Null for an empty batch.
   array_rule workspace_;
   std::size_t bytes_;
+  bool on_host_, has_addresses_;
+  /// It runs at once on the calling thread, and needs no workspace and no callback's arguments.
+  bool is_bare_;
 };
 
 /// Throws unsupported_configuration for double on a device without it.

@@ -54,14 +54,15 @@ class pass_node final : public node {
     }
     scratch_size_ = buffer_size_ + std::max({fft_->scratch_size(), connect(in_, true, rank),
                                              connect(out_, false, rank)});
+    is_direct_ = plan_.block_count == 1 && scratch_size_ == 0 && !plan_.streams &&
+                 step.load.role == array_role::input && step.store.role == array_role::output;
   }
 
   void run(worker& self, const call_memory& memory, const origin* piece) const override {
-    parallel_ranges(self, plan_.block_threads, plan_.block_count,
-                    [&](worker& runner, std::int64_t begin, std::int64_t end) {
-                      run_blocks(runner, memory, block_walk(plan_, piece, begin), end - begin);
-                    });
-    if (plan_.streams || plan_.long_lines) finish_streaming();
+    if (!is_direct_ || piece != nullptr) return walk_blocks(self, memory, piece);
+    const side &load = plan_.step.load, &store = plan_.step.store;
+    fft_->run(self, in_.find(memory.arrays.input, load.offset).read_only(),
+              out_.find(memory.arrays.output, store.offset), plan_.blocks.size(0), nullptr);
   }
 
   [[nodiscard]] std::size_t long_line_bytes() const override {
@@ -84,9 +85,12 @@ class pass_node final : public node {
     lines<T> shape;
     std::optional<stage<T>> staging;
 
+    [[nodiscard]] lines<T> find(runtime::array_handles array, std::int64_t offset) const {
+      return shape.at(static_cast<T*>(array.first) + offset * (real ? 1 : 2));
+    }
     [[nodiscard]] lines<T> find(runtime::array_handles array, std::int64_t offset,
                                 T* buffer) const {
-      return shape.at(staging ? buffer : static_cast<T*>(array.first) + offset * (real ? 1 : 2));
+      return staging ? shape.at(buffer) : find(array, offset);
     }
     [[nodiscard]] grid<T> as_grid(T* buffer) const {
       return {buffer, real ? nullptr : buffer + 1, real ? shape.imaginary : shape.step,
@@ -106,6 +110,15 @@ class pass_node final : public node {
         part.real && plan_.buffer_has_columns ? as_lines<T>(buffer_.step / 2, 1, true) : buffer_;
     return part.staging.emplace(way, load, rank, plan_.axis, plan_.across, plan_.length(load))
         .spare_size();
+  }
+
+  [[gnu::noinline]] void walk_blocks(worker& self, const call_memory& memory,
+                                     const origin* piece) const {
+    parallel_ranges(self, plan_.block_threads, plan_.block_count,
+                    [&](worker& runner, std::int64_t begin, std::int64_t end) {
+                      run_blocks(runner, memory, block_walk(plan_, piece, begin), end - begin);
+                    });
+    if (plan_.streams || plan_.long_lines) finish_streaming();
   }
 
   void run_blocks(worker& self, const call_memory& memory, block_walk&& walk,
@@ -181,6 +194,8 @@ class pass_node final : public node {
   lines<T> buffer_;  ///< Its shape, as complex values.
   /// In scalars. The scratch holds the buffer, then what a stage or the transform needs.
   std::int64_t buffer_size_ = 0, scratch_size_ = 0;
+  /// The pass is one call of the transform, from the input to the output.
+  bool is_direct_ = false;
 };
 
 }  // namespace
