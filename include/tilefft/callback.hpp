@@ -15,7 +15,7 @@ namespace tilefft {
 
 namespace detail {
 
-class trace;
+class callback_trace;
 
 /// A callback's parameter after the value and the position: a scalar, or an array to read.
 struct parameter_type {
@@ -49,7 +49,7 @@ class callback_body {
 
   virtual void run(const host_line& line) const = 0;
   /// Records the lambda's work on one element into a GPU kernel.
-  virtual void record(trace& kernel) const = 0;
+  virtual void record(callback_trace& kernel) const = 0;
 
   const element_type from;
   const element_type to;

@@ -6,10 +6,13 @@ target_sources(tilefft PRIVATE
   device.cpp
   element.cpp
   fft.cpp
+  host.cpp
   info.cpp
+  kernel_store.cpp
   plan.cpp
   plan_cache.cpp
   queue.cpp
+  submission.cpp
   task.cpp
   tuning.cpp
   tuning_file.cpp

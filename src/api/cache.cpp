@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "api/kernel_store.hpp"
 #include "api/plan_cache.hpp"
 #include "api/reclaim.hpp"
 #include "runtime/kernel_cache.hpp"
@@ -40,6 +41,7 @@ void set_plan_cache_limits(const plan_cache_limits& limits) {
 
 void clear_plan_cache() {
   plan_cache::instance().clear();
+  detail::forget_kernels();
   release_idle_workspace();
 }
 

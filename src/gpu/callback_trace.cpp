@@ -2,6 +2,7 @@
 
 #include <tilefft/error.hpp>
 
+#include "ir/value_trace.hpp"
 #include "plan/layout.hpp"
 #include "support/message.hpp"
 
@@ -9,48 +10,22 @@ namespace tilefft::gpu {
 namespace {
 
 using detail::element_ids;
-using detail::operation;
 using detail::value_id;
 
 constexpr ir::interval any_index{0, planner::max_elements};
 
-int operand_count(operation what) {
-  using enum operation;
-  if (what == select) return 3;
-  const bool unary =
-      what == negate || what == logical_not || what == floor || (what >= abs && what <= cos);
-  return unary ? 1 : 2;
-}
-
-class call_trace final : public detail::trace {
+class call_trace final : public ir::value_trace<detail::callback_trace> {
  public:
   call_trace(kernel_scope& scope, const detail::callback_body& body,
              argument_source::kind parameters, complex_value element,
              const std::vector<ir::value>& position, ir::value guard)
-      : element(element),
+      : value_trace(scope.code),
+        element(element),
         scope_(scope),
         body_(body),
         parameters_(parameters),
         position_(position),
         guard_(guard) {}
-
-  value_id integer(std::int64_t number, scalar_type type) override {
-    return scope_.code.integer(number, ir::type_of(type)).id;
-  }
-  value_id real(double number, scalar_type type) override {
-    const ir::type exact = type == scalar_type::float64 ? ir::type::float64 : ir::type::float32;
-    return scope_.code.convert(scope_.code.real(number, exact), ir::type_of(type)).id;
-  }
-  value_id boolean(bool truth) override { return scope_.code.boolean(truth).id; }
-  value_id convert(value_id from, scalar_type type) override {
-    return scope_.code.convert(of(from), ir::type_of(type)).id;
-  }
-  value_id apply(operation what, value_id a, value_id b, value_id c) override {
-    const int count = operand_count(what);
-    return scope_.code
-        .apply(what, of(a), of(count > 1 ? b : ir::none), of(count > 2 ? c : ir::none))
-        .id;
-  }
 
   element_ids input() override { return {element.re.id, element.im.id}; }
   void set_output(element_ids result) override {
@@ -94,7 +69,6 @@ class call_trace final : public detail::trace {
   complex_value element;
 
  private:
-  [[nodiscard]] ir::value of(value_id id) const { return {&scope_.code, id}; }
   [[nodiscard]] argument_source source(std::size_t parameter, int part) const {
     return {parameters_, static_cast<int>(parameter), part};
   }

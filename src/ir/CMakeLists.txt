@@ -1,6 +1,7 @@
 target_sources(tilefft PRIVATE
   builder.cpp
   index.cpp
+  memory.cpp
   printer.cpp
 )
 

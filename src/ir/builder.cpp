@@ -93,6 +93,24 @@ value builder::convert(value from, type to, interval range) {
   return intern(with_range(made, range));
 }
 
+value builder::reinterpret(value from, type to) {
+  const node& n = from.definition();
+  if (n.type == to) return from;
+  if (n.is == node::kind::reinterpret) return reinterpret({this, n.operands[0]}, to);
+  return intern({.is = node::kind::reinterpret,
+                 .type = to,
+                 .operands = {from.id, none, none},
+                 .varying = n.varying});
+}
+
+value builder::counter_below(value count) {
+  return intern({.is = node::kind::counter,
+                 .integer = std::ssize(kernel_.body),
+                 .range = {0, std::max<std::int64_t>(count.range().high - 1, 0)},
+                 .wide = count.definition().wide,
+                 .varying = count.definition().varying});
+}
+
 int builder::add_array(const array& scalars) {
   const auto number = std::ranges::find(kernel_.arrays, scalars) - kernel_.arrays.begin();
   if (number == std::ssize(kernel_.arrays)) kernel_.arrays.push_back(scalars);
@@ -121,10 +139,19 @@ bool builder::completes_pair(const statement& first, const statement& second) co
          is_even(next.base) && is_even(next.index);
 }
 
-void builder::add(const statement& next) {
-  kernel_.body.push_back(next);
-  kernel_.body.back().values_before = static_cast<id>(kernel_.nodes.size());
-  if (next.is != statement::kind::load) first_load_ = kernel_.body.size();
+int builder::add(statement next) {
+  next.values_before = static_cast<id>(kernel_.nodes.size());
+  if (next.is != statement::kind::load) first_load_ = kernel_.body.size() + 1;
+  kernel_.body.push_back(std::move(next));
+  return static_cast<int>(kernel_.body.size()) - 1;
+}
+
+value builder::result(int number, type of, int lane) {
+  return intern({.is = node::kind::loaded,
+                 .type = of,
+                 .operands = {lane, none, none},
+                 .integer = number,
+                 .varying = true});
 }
 
 value builder::load(int array, value index, value condition) {
@@ -140,29 +167,24 @@ value builder::load(int array, value index, value condition) {
   const id lane = place < kernel_.body.size() ? 1 : 0;
   if (lane == 0) add(next);
   kernel_.body[place].lanes = lane + 1;
-  const value loaded = intern({.is = node::kind::loaded,
-                               .type = scalars.type,
-                               .operands = {lane, none, none},
-                               .integer = static_cast<std::int64_t>(place),
-                               .varying = true});
+  const value loaded = result(static_cast<int>(place), scalars.type, lane);
   if (scalars.usage == usage::read_only) reads_.emplace(key, loaded);
   return loaded;
 }
 
 void builder::store(int array, value index, value stored, value condition) {
   if (condition.is(0)) return;
-  const statement next{
-      statement::kind::store, condition.id, locate(array, index), 1, {stored.id, none}};
+  const statement next{statement::kind::store, condition.id, locate(array, index), 1, {stored.id}};
   if (!kernel_.body.empty() && completes_pair(kernel_.body.back(), next)) {
     kernel_.body.back().lanes = 2;
-    kernel_.body.back().values[1] = stored.id;
+    kernel_.body.back().values.push_back(stored.id);
   } else {
     add(next);
   }
 }
 
 void builder::access(statement::kind is, int array, value index, value condition, id operand) {
-  if (!condition.is(0)) add({is, condition.id, locate(array, index), 1, {operand, none}});
+  if (!condition.is(0)) add({is, condition.id, locate(array, index), 1, {operand}});
 }
 
 void builder::prefetch(int array, value index, value condition) {
@@ -180,6 +202,37 @@ void builder::signal(int counters, value index, value condition) {
 void builder::barrier() {
   add({statement::kind::barrier});
   reads_.clear();
+}
+
+void builder::fence(scope among) {
+  add({.is = statement::kind::fence, .which = static_cast<int>(among)});
+}
+
+value builder::across_lanes(lane_operation what, value a, value b) {
+  const int number = add({.is = statement::kind::across_lanes,
+                          .values = {a.id, b.id},
+                          .which = static_cast<int>(what)});
+  return result(number, type::uint32);
+}
+
+variable::variable(value initial, interval range)
+    : owner_(initial.owner),
+      type_(initial.type()),
+      held_(type_ != type::index         ? type_
+            : with_range({}, range).wide ? type::int64
+                                         : type::int32),
+      range_(range),
+      number_(
+          owner_->add({.is = statement::kind::declare, .values = {convert(initial, held_).id}})) {}
+
+value variable::get() const {
+  const int number = owner_->add({.is = statement::kind::read, .which = number_});
+  return owner_->convert(owner_->result(number, held_), type_, range_);
+}
+
+void variable::set(value next) const {
+  owner_->add(
+      {.is = statement::kind::assign, .values = {convert(next, held_).id}, .which = number_});
 }
 
 value operator+(value a, value b) {
@@ -205,7 +258,9 @@ value operator-(value a) {
   const node& n = a.definition();
   if (n.type == type::index) return a * -1;
   if (a.is(0)) return a;
-  if (n.is == node::kind::constant) return a.owner->real(-std::bit_cast<double>(n.integer), n.type);
+  if (n.is == node::kind::constant && is_real(n.type)) {
+    return a.owner->real(-std::bit_cast<double>(n.integer), n.type);
+  }
   if (n.is == node::kind::apply && n.what == operation::negate) return {a.owner, n.operands[0]};
   return a.owner->apply(operation::negate, a);
 }
@@ -216,6 +271,12 @@ value operator&&(value a, value b) {
   return a.owner->apply(operation::logical_and, a, b);
 }
 
+value operator||(value a, value b) {
+  if (a.is(1) || b.is(0) || a.id == b.id) return a;
+  if (b.is(1) || a.is(0)) return b;
+  return a.owner->apply(operation::logical_or, a, b);
+}
+
 value operator!(value a) {
   if (a.is(0) || a.is(1)) return a.owner->boolean(a.is(0));
   return a.owner->apply(operation::logical_not, a);
@@ -224,6 +285,18 @@ value operator!(value a) {
 value select(value condition, value yes, value no) {
   if (condition.is(1) || yes.id == no.id) return yes;
   return condition.is(0) ? no : yes.owner->apply(operation::select, condition, yes, no);
+}
+
+value operator&(value a, value b) { return a.owner->apply(operation::bit_and, a, b); }
+value operator|(value a, value b) { return a.is(0) ? b : a.owner->apply(operation::bit_or, a, b); }
+value operator^(value a, value b) { return b.is(0) ? a : a.owner->apply(operation::bit_xor, a, b); }
+
+value operator<<(value a, value b) {
+  return b.is(0) ? a : a.owner->apply(operation::shift_left, a, b);
+}
+
+value operator>>(value a, value b) {
+  return b.is(0) ? a : a.owner->apply(operation::shift_right, a, b);
 }
 
 }  // namespace tilefft::ir

@@ -24,6 +24,21 @@ struct value {
   [[nodiscard]] bool is(double number) const;
 };
 
+/// A value of one thread that statements can change. It lasts until the end of its block.
+class variable {
+ public:
+  /// An index must always lie in `range`.
+  explicit variable(value initial, interval range = {});
+  [[nodiscard]] value get() const;
+  void set(value next) const;
+
+ private:
+  builder* owner_;
+  type type_, held_;
+  interval range_;
+  int number_;
+};
+
 /// Makes a kernel. Equal values are made once, and what is known of constants and ranges is folded.
 class builder {
  public:
@@ -45,6 +60,9 @@ class builder {
   /// A conversion to an index promises that the value lies in `range`.
   value convert(value from, type to, interval range = {});
 
+  /// The same bits as another type of their size.
+  value reinterpret(value from, type to);
+
   /// The number of this array, which is added unless an equal one is there.
   int add_array(const array& scalars);
   value load(int array, value index, value condition);
@@ -53,6 +71,15 @@ class builder {
   void wait(int counters, value index, value count, value condition);
   void signal(int counters, value index, value condition);
   void barrier();
+  void fence(scope among);
+  /// Needs device_limits::has_sub_groups. All lanes must reach it. Gives a uint32.
+  value across_lanes(lane_operation what, value a, value b = {});
+
+  /// Adds a statement just as it is, and returns its number.
+  int add(statement next);
+  /// What a statement gives. It can be used until the end of the statement's block.
+  value result(int number, type of, int lane = 0);
+  address locate(int array, value index);
 
   /// The statements that `body` makes run only where the condition holds.
   template <class Body>
@@ -68,9 +95,23 @@ class builder {
     if (count == 1) return body(integer(0));
     const value counter = intern(
         {.is = node::kind::counter, .integer = std::ssize(kernel_.body), .range = {0, count - 1}});
-    block({.is = statement::kind::begin_loop, .values = {integer(count).id, none}},
+    block({.is = statement::kind::begin_loop, .values = {integer(count).id}},
           [&] { body(counter); });
   }
+
+  /// The same for an index.
+  template <class Body>
+  void repeat(value count, const Body& body) {
+    const value counter = counter_below(count);
+    block({.is = statement::kind::begin_loop, .values = {count.id}}, [&] { body(counter); });
+  }
+
+  /// The statements that `body` makes run until one of its leave_if finds its condition true.
+  template <class Body>
+  void forever(const Body& body) {
+    block({statement::kind::begin_forever}, body);
+  }
+  void leave_if(value condition) { add({statement::kind::leave, condition.id}); }
 
   /// The value with this definition.
   value intern(const node& definition);
@@ -91,9 +132,8 @@ class builder {
     reads_ = outer;
   }
 
-  address locate(int array, value index);
+  value counter_below(value count);
   [[nodiscard]] bool completes_pair(const statement& first, const statement& second) const;
-  void add(const statement& next);
   void access(statement::kind is, int array, value index, value condition, id operand = none);
 
   ir::kernel kernel_;
@@ -112,8 +152,16 @@ value operator-(value a, value b);
 value operator*(value a, value b);
 value operator-(value a);
 value operator&&(value a, value b);
+value operator||(value a, value b);
 value operator!(value a);
 value select(value condition, value yes, value no);
+
+// On integers of one type, but not on indices.
+value operator&(value a, value b);
+value operator|(value a, value b);
+value operator^(value a, value b);
+value operator<<(value a, value b);
+value operator>>(value a, value b);
 
 /// A number as a constant of the type of `like`.
 template <class Number>
@@ -129,5 +177,18 @@ value operator+(value a, number auto b) { return a + constant_like(a, b); }
 value operator-(value a, number auto b) { return a - constant_like(a, b); }
 value operator-(number auto a, value b) { return constant_like(b, a) - b; }
 value operator*(value a, number auto b) { return a * constant_like(a, b); }
+value operator&(value a, number auto b) { return a & constant_like(a, b); }
+value operator|(value a, number auto b) { return a | constant_like(a, b); }
+value operator^(value a, number auto b) { return a ^ constant_like(a, b); }
+value operator<<(value a, number auto b) { return a << constant_like(a, b); }
+value operator>>(value a, number auto b) { return a >> constant_like(a, b); }
+
+/// See builder::convert and builder::reinterpret.
+inline value convert(value from, type to) { return from.owner->convert(from, to); }
+inline value to_index(value from, interval range) {
+  return from.owner->convert(from, type::index, range);
+}
+inline value reinterpret(value from, type to) { return from.owner->reinterpret(from, to); }
+inline value bits_of(value from) { return reinterpret(from, unsigned_type(bytes_of(from.type()))); }
 
 }  // namespace tilefft::ir

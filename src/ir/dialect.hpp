@@ -10,30 +10,40 @@ namespace tilefft::ir {
 struct dialect {
   using text = std::string_view;
 
-  /// The names of the scalar types and of their pairs, in the order of ir::type.
+  /// The names of the scalar types and the stems of their vectors' names, in the order of ir::type.
   std::array<text, 13> scalars;
-  std::array<text, 12> pairs;
-  text make_pair;    ///< Type, first, second.
+  std::array<text, 12> vectors;
+  text make_vector;  ///< Type, lanes.
   text header;       ///< Name, threads, resident groups, arguments.
   text local_array;  ///< Its size in 16-byte words.
   text global, local;
   text thread, group, barrier;
   /// By ir::usage. Pointer, and the value to store.
-  std::array<text, 4> load, store;
+  std::array<text, 5> load, store;
   text wide_suffix;
   text float_from_bits, double_from_bits;
   text double_support, narrow_support;
   /// Pointer, and the count to wait for. See device_limits for who may use them.
   text prefetch, wait, signal;
+
+  text reinterpret;  ///< Type, value.
+  /// pop_count, leading_zeros and multiply_high, each on 32 and on 64 bits.
+  std::array<text, 6> bit_operations;
+  /// A function's name is a prefix, for 32 or 64 bits, and a word, by atomic_operation.
+  std::array<text, 2> atomic_prefixes;
+  std::array<text, 8> atomics;
+  std::array<text, 5> lane_operations;
+  std::array<text, 3> fences;  ///< By scope.
+  text reinterpret_support, polling_support, wide_atomic_support;
 };
 
 inline constexpr dialect cuda{
     .scalars = {"signed char", "unsigned char", "short", "unsigned short", "int", "unsigned",
                 "long long", "unsigned long long", "unsigned short", "unsigned short", "float",
                 "double", "bool"},
-    .pairs = {"char2", "uchar2", "short2", "ushort2", "int2", "uint2", "longlong2", "ulonglong2",
-              "ushort2", "ushort2", "float2", "double2"},
-    .make_pair = "make_$0($1, $2)",
+    .vectors = {"char", "uchar", "short", "ushort", "int", "uint", "longlong", "ulonglong",
+                "ushort", "ushort", "float", "double"},
+    .make_vector = "make_$0($1)",
     .header = "extern \"C\" __global__ void __launch_bounds__($1, $2) $0($3)",
     .local_array = "extern __shared__ uint4 tile[];",
     .global = "",
@@ -41,8 +51,8 @@ inline constexpr dialect cuda{
     .thread = "threadIdx.x",
     .group = "blockIdx.x",
     .barrier = "__syncthreads();",
-    .load = {"*$0", "__ldg($0)", "__ldcs($0)", "__ldcg($0)"},
-    .store = {"*$0 = $1;", "*$0 = $1;", "__stcs($0, $1);", "*$0 = $1;"},
+    .load = {"*$0", "__ldg($0)", "__ldcs($0)", "__ldcg($0)", "poll($0)"},
+    .store = {"*$0 = $1;", "*$0 = $1;", "__stcs($0, $1);", "*$0 = $1;", "post($0, $1);"},
     .wide_suffix = "LL",
     .float_from_bits = "__uint_as_float($0)",
     .double_from_bits = "__longlong_as_double($0)",
@@ -68,14 +78,47 @@ __device__ unsigned short to_bfloat16(float x) {
         R"(for (int seen = 0; seen < $1;) )"
         R"(asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"($0) : "memory");)",
     .signal = R"(asm volatile("red.release.gpu.global.add.s32 [%0], 1;" : : "l"($0) : "memory");)",
+    .reinterpret = "as<$0>($1)",
+    .bit_operations = {"__popc($0)", "__popcll($0)", "__clz($0)", "__clzll($0)", "__umulhi($0, $1)",
+                       "__umul64hi($0, $1)"},
+    .atomic_prefixes = {"atomic", "atomic"},
+    .atomics = {"Add", "Min", "Max", "And", "Or", "Xor", "Exch", "CAS"},
+    .lane_operations = {"__shfl_sync(~0u, $0, $1)", "__shfl_up_sync(~0u, $0, $1)",
+                        "__shfl_down_sync(~0u, $0, $1)", "__ballot_sync(~0u, $0)",
+                        "__match_any_sync(~0u, $0)"},
+    .fences = {"__syncwarp();", "__threadfence_block();", "__threadfence();"},
+    .reinterpret_support = R"(template <class To, class From>
+__device__ To as(From x) {
+  union { From from; To to; } both = {x};
+  return both.to;
+}
+)",
+    .polling_support = R"(__device__ unsigned poll(volatile unsigned* p) {
+  unsigned x;
+  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(x) : "l"(p) : "memory");
+  return x;
+}
+__device__ unsigned long long poll(volatile unsigned long long* p) {
+  unsigned long long x;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(x) : "l"(p) : "memory");
+  return x;
+}
+__device__ void post(volatile unsigned* p, unsigned x) {
+  asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(p), "r"(x) : "memory");
+}
+__device__ void post(volatile unsigned long long* p, unsigned long long x) {
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(p), "l"(x) : "memory");
+}
+)",
+    .wide_atomic_support = "",
 };
 
 inline constexpr dialect opencl{
     .scalars = {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "ushort",
                 "ushort", "float", "double", "bool"},
-    .pairs = {"char2", "uchar2", "short2", "ushort2", "int2", "uint2", "long2", "ulong2", "ushort2",
-              "ushort2", "float2", "double2"},
-    .make_pair = "($0)($1, $2)",
+    .vectors = {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "ushort",
+                "ushort", "float", "double"},
+    .make_vector = "($0)($1)",
     .header = "__kernel __attribute__((reqd_work_group_size($1, 1, 1))) void $0($3)",
     .local_array = "__local uint4 tile[$0];",
     .global = "__global ",
@@ -83,8 +126,8 @@ inline constexpr dialect opencl{
     .thread = "get_local_id(0)",
     .group = "get_group_id(0)",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
-    .load = {"*$0", "*$0", "*$0", "*$0"},
-    .store = {"*$0 = $1;", "*$0 = $1;", "*$0 = $1;", "*$0 = $1;"},
+    .load = {"*$0", "*$0", "*$0", "*$0", "*$0"},
+    .store = {"*$0 = $1;", "*$0 = $1;", "*$0 = $1;", "*$0 = $1;", "*$0 = $1;"},
     .wide_suffix = "L",
     .float_from_bits = "as_float($0)",
     .double_from_bits = "as_double($0)",
@@ -104,6 +147,19 @@ ushort to_bfloat16(float x) {
     .prefetch = "prefetch($0, 1);",
     .wait = "while (atomic_add($0, 0) < $1) {}",
     .signal = "atomic_inc($0);",
+    .reinterpret = "as_$0($1)",
+    .bit_operations = {"popcount($0)", "popcount($0)", "clz($0)", "clz($0)", "mul_hi($0, $1)",
+                       "mul_hi($0, $1)"},
+    .atomic_prefixes = {"atomic_", "atom_"},
+    .atomics = {"add", "min", "max", "and", "or", "xor", "xchg", "cmpxchg"},
+    .lane_operations = {},  // OpenCL 1.2 has no sub-groups.
+    .fences = {"", "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+               "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"},
+    .reinterpret_support = "",
+    .polling_support = "",
+    .wide_atomic_support =
+        "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+        "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n",
 };
 
 }  // namespace tilefft::ir

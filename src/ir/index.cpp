@@ -136,19 +136,39 @@ value operator%(value index, std::int64_t divisor) {
 }
 
 value operator<(value a, value b) {
+  if (a.type() != type::index) return a.owner->apply(operation::less, a, b);
   const value difference = a - b;
   const interval range = difference.range();
   if (range.high < 0 || range.low >= 0) return a.owner->boolean(range.high < 0);
   return compare_with_zero(operation::less, difference);
 }
 
-value operator<(value a, std::int64_t b) { return a < a.owner->integer(b); }
+value operator<(value a, std::int64_t b) { return a < constant_like(a, b); }
+
+value equals(value a, value b) {
+  return a.type() == type::index ? equals(a - b, 0) : a.owner->apply(operation::equal, a, b);
+}
 
 value equals(value a, std::int64_t b) {
+  if (a.type() != type::index) return equals(a, constant_like(a, b));
   const interval range = a.range();
   if (b < range.low || b > range.high) return a.owner->boolean(false);
   if (range.low == range.high) return a.owner->boolean(true);
   return compare_with_zero(operation::equal, a - b);
+}
+
+value min(value a, value b) {
+  if (a.type() != type::index) return a.owner->apply(operation::min, a, b);
+  const interval x = a.range(), y = b.range();
+  if (x.high <= y.low || y.high <= x.low) return x.high <= y.low ? a : b;
+  return ranged(operation::min, a, b, {std::min(x.low, y.low), std::min(x.high, y.high)});
+}
+
+value max(value a, value b) {
+  if (a.type() != type::index) return a.owner->apply(operation::max, a, b);
+  const interval x = a.range(), y = b.range();
+  if (x.high <= y.low || y.high <= x.low) return x.high <= y.low ? b : a;
+  return ranged(operation::max, a, b, {std::max(x.low, y.low), std::max(x.high, y.high)});
 }
 
 value clamp(value index, std::int64_t low, std::int64_t high) {

@@ -24,9 +24,14 @@ value multiply_indices(value a, value b);
 value operator/(value index, std::int64_t divisor);
 value operator%(value index, std::int64_t divisor);
 
+// These also take two numbers of any one type.
 value operator<(value a, value b);
 value operator<(value a, std::int64_t b);
+value equals(value a, value b);
 value equals(value a, std::int64_t b);
+value min(value a, value b);
+value max(value a, value b);
+
 value clamp(value index, std::int64_t low, std::int64_t high);
 
 /// The same index with each x % n written as x - n * (x / n). Its range is looser, but the digits

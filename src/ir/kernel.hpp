@@ -3,6 +3,7 @@
 // A kernel as plain data: pure values, which have no place of their own, and ordered statements.
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <tuple>
@@ -44,6 +45,12 @@ static_assert(type_of(scalar_type::half) == type::half &&
 constexpr bool is_real(type t) { return t == type::float32 || t == type::float64; }
 constexpr bool is_narrow(type t) { return t == type::half || t == type::bfloat16; }
 
+/// Of a type that memory holds.
+constexpr int bytes_of(type t) { return static_cast<int>(size_of(static_cast<scalar_type>(t))); }
+constexpr type unsigned_type(int bytes) {
+  return static_cast<type>(2 * std::countr_zero(static_cast<unsigned>(bytes)) + 1);
+}
+
 /// Both ends belong to it.
 struct interval {
   std::int64_t low = 0, high = 0;
@@ -63,8 +70,9 @@ struct node {
     counter,  ///< Of the loop that is statement number `integer`.
     apply,
     convert,
+    reinterpret,
     sum,     ///< `integer` plus the addends, none of which is a sum or a constant.
-    loaded,  ///< Lane `operands[0]` of the load that is statement number `integer`.
+    loaded,  ///< Lane `operands[0]` of what statement number `integer` gives.
   };
 
   kind is = kind::constant;
@@ -86,6 +94,7 @@ enum class usage : std::uint8_t {
   read_only,  ///< Nothing writes it while the kernel runs.
   streaming,  ///< Each element is used once.
   shared,     ///< Other groups of this launch write it.
+  polled,     ///< The same, with no other ordering: an access of one word is atomic.
 };
 
 /// Scalars in local memory, or from `start` on in the memory that an argument points to.
@@ -98,6 +107,8 @@ struct array {
   bool pairs = true;
   /// Tells apart arrays whose starts are filled in later.
   int label = 0;
+  /// Its addresses count bytes, not scalars.
+  bool by_bytes = false;
 
   friend bool operator==(const array&, const array&) = default;
 };
@@ -115,6 +126,31 @@ struct address {
   }
 };
 
+/// Each gives the value that memory held before.
+enum class atomic_operation : std::uint8_t {
+  add,
+  min,
+  max,
+  bit_and,
+  bit_or,
+  bit_xor,
+  exchange,
+  compare_exchange,
+};
+
+/// What all the lanes of a sub-group do together, on 32 bits.
+enum class lane_operation : std::uint8_t {
+  shuffle,       ///< The value of the lane that the second operand names.
+  shuffle_up,    ///< That of the lane so many below, or its own if there is none.
+  shuffle_down,  ///< The same, above.
+  ballot,        ///< A bit for each lane whose condition holds.
+  match,         ///< A bit for each lane that has the same value.
+};
+
+enum class scope : std::uint8_t { sub_group, group, device };
+
+inline constexpr int sub_group_lanes = 32;
+
 struct statement {
   enum class kind : std::uint8_t {
     load,  ///< Gives 0 where the condition fails.
@@ -126,13 +162,24 @@ struct statement {
     end_block,
     wait,    ///< Until a counter reaches values[0].
     signal,  ///< Adds 1 to a counter, once the group's earlier stores can be seen by all.
+    atomic,
+    across_lanes,
+    /// Orders a thread's accesses, as those in its scope see them. A sub-group's lanes also meet.
+    fence,
+    declare,  ///< A variable, which starts as values[0].
+    read,
+    assign,
+    begin_forever,
+    leave,  ///< The innermost loop, where the condition holds.
   };
 
   kind is = kind::barrier;
   id condition = none;
   address at{};
-  int lanes = 1;
-  std::array<id, 2> values{none, none};
+  int lanes = 1;  ///< 1, 2 or 4.
+  std::vector<id> values{};
+  /// The atomic_operation, lane_operation or scope, or the statement that declares the variable.
+  int which = 0;
   id values_before = 0;  ///< How many values were made before it.
 };
 

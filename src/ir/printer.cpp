@@ -6,6 +6,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <limits>
+#include <ranges>
 
 namespace tilefft::ir {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 using std::string;
 using std::to_string;
 
-/// In the order of `operation`.
+/// In the order of `operation`. The dialect has the rest.
 constexpr std::array<std::string_view, 30> operations{
     "$0 + $1",  "$0 - $1",  "$0 * $1",       "$0 / $1",           "$0 % $1",
     "-$0",      "$0 & $1",  "$0 | $1",       "$0 ^ $1",           "$0 << $1",
@@ -35,6 +36,11 @@ string fill(std::string_view pattern, std::initializer_list<string> operands) {
   return text;
 }
 
+bool has_effect(const statement& step) {
+  using enum statement::kind;
+  return step.is != load && step.is != read && step.is != across_lanes;
+}
+
 /// Declares an index or a condition just before the first statement that needs it.
 class printer {
  public:
@@ -47,7 +53,7 @@ class printer {
 
   string text() {
     for (std::size_t s = 0; s < code_.body.size(); ++s) {
-      if (code_.body[s].is != statement::kind::load) keep_statement(s);
+      if (has_effect(code_.body[s])) keep_statement(s);
     }
     if (code_.local_bytes > 0) {
       line(fill(language_.local_array, {to_string((code_.local_bytes + 15) / 16)}));
@@ -58,10 +64,9 @@ class printer {
     const auto uses = [&](auto test) {
       return std::ranges::any_of(code_.nodes, test, &node::type);
     };
-    string text;
-    if (uses([](type t) { return t == type::float64; })) text += language_.double_support;
-    if (uses(is_narrow)) text += language_.narrow_support;
-    return text +
+    if (uses([](type t) { return t == type::float64; })) require(language_.double_support);
+    if (uses(is_narrow)) require(language_.narrow_support);
+    return support_ +
            fill(language_.header, {code_.name, to_string(code_.threads),
                                    to_string(code_.resident_groups), parameters()}) +
            " {\n" + body_ + "}\n";
@@ -72,10 +77,8 @@ class printer {
     if (live_[s]) return;
     live_[s] = true;
     const statement& step = code_.body[s];
-    for (const id v :
-         {step.condition, step.at.base, step.at.index, step.values[0], step.values[1]}) {
-      keep(v);
-    }
+    for (const id v : {step.condition, step.at.base, step.at.index}) keep(v);
+    for (const id v : step.values) keep(v);
   }
 
   void keep(id v) {
@@ -87,11 +90,16 @@ class printer {
     for (const auto& term : n.addends) keep(term.first);
   }
 
+  void require(std::string_view definitions) {
+    if (support_.find(definitions) == string::npos) support_ += definitions;
+  }
+
   void line(const string& text) { body_ += string(2 * scopes_.size(), ' ') + text + '\n'; }
 
   [[nodiscard]] string type_name(type t, int lanes = 1) const {
     const auto entry = static_cast<std::size_t>(t);
-    return string(lanes == 2 ? language_.pairs[entry] : language_.scalars[entry]);
+    return lanes == 1 ? string(language_.scalars[entry])
+                      : string(language_.vectors[entry]) + to_string(lanes);
   }
 
   [[nodiscard]] string type_name(const node& n) const {
@@ -158,7 +166,11 @@ class printer {
   string application(const node& n) {
     using enum operation;
     string first = name(n.operands[0]);
-    std::string_view pattern = operations[static_cast<std::size_t>(n.what)];
+    const auto entry = static_cast<std::size_t>(n.what);
+    std::string_view pattern =
+        entry < operations.size()
+            ? operations[entry]
+            : language_.bit_operations[2 * (entry - operations.size()) + bytes_of(n.type) / 8];
     if (n.what == abs && !is_real(n.type)) pattern = "$0 < 0 ? -$0 : $0";
     if (n.what == remainder && is_real(n.type)) pattern = "fmod($0, $1)";
     if (n.type == type::index && n.what == multiply) first = "(" + type_name(n) + ")" + first;
@@ -186,6 +198,9 @@ class printer {
       case node::kind::counter: return "i" + to_string(n.integer);
       case node::kind::sum: return sum(n);
       case node::kind::convert: return conversion(n);
+      case node::kind::reinterpret:
+        require(language_.reinterpret_support);
+        return fill(language_.reinterpret, {type_name(n), name(n.operands[0])});
       default: return application(n);
     }
   }
@@ -195,8 +210,8 @@ class printer {
     const node& n = code_.nodes[v];
     if (n.is == node::kind::constant) return literal(n);
     if (n.is == node::kind::loaded) {
-      const char* const lane = n.operands[0] == 0 ? ".x" : ".y";
-      return "m" + to_string(n.integer) + (code_.body[n.integer].lanes == 2 ? lane : "");
+      const string lane{'.', "xyzw"[n.operands[0]]};
+      return "m" + to_string(n.integer) + (code_.body[n.integer].lanes > 1 ? lane : "");
     }
     string variable = "v" + to_string(v);
     if (is_real(n.type)) catch_up(v);
@@ -226,37 +241,74 @@ class printer {
     const array& view = code_.arrays[step.at.array];
     const bool is_local = view.argument == none;
     const string qualifiers = string(is_local ? language_.local : language_.global) +
-                              (view.usage == usage::read_only ? "const " : "");
-    string text = "(" + qualifiers + type_name(view.type) + "*)" +
+                              (view.usage == usage::read_only ? "const "
+                               : view.usage == usage::polled  ? "volatile "
+                                                              : "");
+    if (view.usage == usage::polled) require(language_.polling_support);
+    string text = "(" + qualifiers + (view.by_bytes ? "char" : type_name(view.type)) + "*)" +
                   (is_local ? "tile" : "a" + to_string(view.argument));
     for (const id part : {view.start, step.at.base, step.at.index}) {
       if (!is_constant(part, 0)) text += " + " + name(part);
     }
     if (step.at.offset != 0) text += " + " + integer(step.at.offset);
-    return step.lanes == 2 ? fill("($0$1*)($2)", {qualifiers, type_name(view.type, 2), text})
-                           : "(" + text + ")";
+    if (step.lanes == 1 && !view.by_bytes) return "(" + text + ")";
+    return fill("($0$1*)($2)", {qualifiers, type_name(view.type, step.lanes), text});
   }
 
-  string lanes(const statement& step, const string& first, const string& second) const {
-    const string pair = type_name(code_.arrays[step.at.array].type, 2);
-    return step.lanes == 2 ? fill(language_.make_pair, {pair, first, second}) : first;
+  /// The items, with commas between them.
+  static string listed(const auto& items, const auto& text_of) {
+    string list;
+    for (const auto& item : items) list += (list.empty() ? "" : ", ") + text_of(item);
+    return list;
+  }
+
+  string operands(const statement& step) {
+    return listed(step.values, [&](id v) { return name(v); });
+  }
+
+  [[nodiscard]] string vector_of(const statement& step, const string& lanes) const {
+    if (step.lanes == 1) return lanes;
+    return fill(language_.make_vector,
+                {type_name(code_.arrays[step.at.array].type, step.lanes), lanes});
+  }
+
+  /// Declares what a statement gives.
+  void print_result(std::size_t number, type of, string given) {
+    const statement& step = code_.body[number];
+    if (!is_constant(step.condition, 1)) {
+      const string zeros =
+          listed(std::views::iota(0, step.lanes), [&](int) { return "(" + type_name(of) + ")0"; });
+      given = name(step.condition) + " ? " + given + " : " + vector_of(step, zeros);
+    }
+    line("const " + type_name(of, step.lanes) + " m" + to_string(number) + " = " + given + ";");
   }
 
   void print_load(const statement& step, std::size_t number) {
     const array& view = code_.arrays[step.at.array];
-    string loaded = fill(language_.load[static_cast<std::size_t>(view.usage)], {pointer(step)});
-    if (!is_constant(step.condition, 1)) {
-      const string zero = "(" + type_name(view.type) + ")0";
-      loaded = name(step.condition) + " ? " + loaded + " : " + lanes(step, zero, zero);
-    }
-    line("const " + type_name(view.type, step.lanes) + " m" + to_string(number) + " = " + loaded +
-         ";");
+    print_result(number, view.type,
+                 fill(language_.load[static_cast<std::size_t>(view.usage)], {pointer(step)}));
+  }
+
+  void print_atomic(const statement& step, std::size_t number) {
+    const type of = code_.arrays[step.at.array].type;
+    const bool wide = bytes_of(of) == 8;
+    if (wide) require(language_.wide_atomic_support);
+    print_result(number, of,
+                 fill("$0$1($2, $3)",
+                      {string(language_.atomic_prefixes[wide ? 1 : 0]),
+                       string(language_.atomics[step.which]), pointer(step), operands(step)}));
+  }
+
+  void print_guarded(const statement& step, const string& text) {
+    line(is_constant(step.condition, 1) ? text : "if (" + name(step.condition) + ") " + text);
   }
 
   void print_effect(const statement& step, std::string_view pattern) {
-    const string text =
-        fill(pattern, {pointer(step), lanes(step, name(step.values[0]), name(step.values[1]))});
-    line(is_constant(step.condition, 1) ? text : "if (" + name(step.condition) + ") " + text);
+    print_guarded(step, fill(pattern, {pointer(step), vector_of(step, operands(step))}));
+  }
+
+  [[nodiscard]] type variable_type(std::size_t declaration) const {
+    return code_.nodes[code_.body[declaration].values[0]].type;
   }
 
   void print_statement(std::size_t number) {
@@ -271,16 +323,36 @@ class printer {
       case statement::kind::wait: return print_effect(step, language_.wait);
       case statement::kind::signal: return print_effect(step, language_.signal);
       case statement::kind::barrier: return line(string(language_.barrier));
+      case statement::kind::atomic: return print_atomic(step, number);
+      case statement::kind::across_lanes:
+        return print_result(number, type::uint32,
+                            fill(language_.lane_operations[step.which],
+                                 {name(step.values[0]), name(step.values[1])}));
+      case statement::kind::fence: return line(string(language_.fences[step.which]));
+      case statement::kind::declare:
+        return line(fill("$0 x$1 = $2;",
+                         {type_name(variable_type(number)), to_string(number), operands(step)}));
+      case statement::kind::read:
+        return print_result(number, variable_type(step.which), "x" + to_string(step.which));
+      case statement::kind::assign:
+        return line(fill("x$0 = $1;", {to_string(step.which), operands(step)}));
+      case statement::kind::leave: return print_guarded(step, "break;");
+      case statement::kind::begin_forever:
+        line("for (;;) {");
+        scopes_.emplace_back();
+        return;
       case statement::kind::begin_branch:
         line("if (" + name(step.condition) + ") {");
         scopes_.emplace_back();
         return;
-      case statement::kind::begin_loop:
+      case statement::kind::begin_loop: {
+        const string count = name(step.values[0]);
         line("#pragma unroll 1");
-        line(fill("for (int i$0 = 0; i$0 < $1; ++i$0) {",
-                  {to_string(number), name(step.values[0])}));
+        line(fill("for ($0 i$1 = 0; i$1 < $2; ++i$1) {",
+                  {type_name(code_.nodes[step.values[0]]), to_string(number), count}));
         scopes_.emplace_back();
         return;
+      }
       case statement::kind::end_block:
         for (const id v : scopes_.back()) declared_[v] = false;
         scopes_.pop_back();
@@ -294,7 +366,7 @@ class printer {
   /// The values declared in each open block.
   std::vector<std::vector<id>> scopes_{1};
   id next_real_ = 0;
-  string body_;
+  string support_, body_;
 };
 
 }  // namespace

@@ -25,6 +25,11 @@ struct device_limits {
   bool groups_can_wait = false;
   /// A kernel can fetch memory into the cache ahead of its use.
   bool has_prefetch = false;
+  /// Each 32 threads of a group form a sub-group, whose lanes can read each other's values.
+  bool has_sub_groups = false;
+  bool has_64_bit_atomics = true;
+  /// One instruction adds a float or a double to memory.
+  bool has_real_atomics = false;
 };
 
 }  // namespace tilefft

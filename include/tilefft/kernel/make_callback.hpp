@@ -23,7 +23,7 @@ class traced_array {
   requires std::is_integral_v<detail::plain_t<Index>>
   auto operator[](const Index& index) const {
     const detail::value_id at = detail::as_traced<std::int64_t>(index).ids().re;
-    return traced<T>({}, detail::recording::kernel().read_argument(parameter_, at));
+    return traced<T>({}, detail::calling_kernel().read_argument(parameter_, at));
   }
 
  private:
@@ -40,7 +40,7 @@ struct parameter {
 
   static T on_cpu(const void* address) { return *static_cast<const T*>(address); }
   static traced<T> in_kernel(std::size_t index) {
-    return {{}, recording::kernel().scalar_argument(index)};
+    return {{}, calling_kernel().scalar_argument(index)};
   }
 };
 
@@ -71,7 +71,7 @@ class lambda_body final : public callback_body {
   void run(const host_line& line) const override {
     run(line, std::index_sequence_for<Params...>());
   }
-  void record(trace& kernel) const override {
+  void record(callback_trace& kernel) const override {
     record(kernel, std::index_sequence_for<Params...>());
   }
 
@@ -102,7 +102,7 @@ class lambda_body final : public callback_body {
   }
 
   template <std::size_t... I>
-  void record(trace& kernel, std::index_sequence<I...> /*indices*/) const {
+  void record(callback_trace& kernel, std::index_sequence<I...> /*indices*/) const {
     const recording scope(kernel);
     traced<From> value({}, kernel.input());
     const auto output =

@@ -48,6 +48,11 @@ class cpu_position {
   std::int64_t step_;
 };
 
+/// The kernel that the running callback records into.
+inline callback_trace& calling_kernel() {
+  return static_cast<callback_trace&>(recording::kernel());
+}
+
 class traced_position {
  public:
   [[nodiscard]] traced<std::int64_t> index(std::size_t axis) const {
@@ -59,11 +64,11 @@ class traced_position {
   }
 
  private:
-  trace* kernel_ = &recording::kernel();
+  callback_trace* kernel_ = &calling_kernel();
 };
 
 /// Records only which coordinates a callback asks for, so that commit can check that they exist.
-class position_survey final : public trace {
+class position_survey final : public callback_trace {
  public:
   std::size_t axes_used = 0;
   std::size_t outer_batches_used = 0;
@@ -82,6 +87,7 @@ class position_survey final : public trace {
   value_id real(double /*number*/, scalar_type /*type*/) override { return 0; }
   value_id boolean(bool /*truth*/) override { return 0; }
   value_id convert(value_id /*from*/, scalar_type /*type*/) override { return 0; }
+  value_id reinterpret(value_id /*from*/, scalar_type /*type*/) override { return 0; }
   value_id apply(operation /*what*/, value_id /*a*/, value_id /*b*/, value_id /*c*/) override {
     return 0;
   }

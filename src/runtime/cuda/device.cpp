@@ -38,6 +38,8 @@ cuda_device::cuda_device(int ordinal)
   limits.unit_registers = attribute(cu_device_attribute_max_registers_per_multiprocessor);
   limits.groups_can_wait = true;
   limits.has_prefetch = true;
+  limits.has_sub_groups = architecture >= 70;
+  limits.has_real_atomics = architecture >= 60;
 }
 
 int cuda_device::attribute(int which) const {

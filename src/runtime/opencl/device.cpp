@@ -30,6 +30,8 @@ void opencl_device::read_limits() {
     return ask<int>(what).value_or(otherwise);
   };
   limits.has_double = ask<flags>(cl_device_double_fp_config).value_or(0) != 0;
+  limits.has_64_bit_atomics =
+      has_extension("cl_khr_int64_base_atomics") && has_extension("cl_khr_int64_extended_atomics");
   limits.compute_units = number(cl_device_max_compute_units, 1);
   limits.cache_bytes = ask<std::int64_t>(cl_device_global_mem_cache_size).value_or(0);
 
