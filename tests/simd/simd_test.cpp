@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <random>
+#include <utility>
 #include <vector>
 
 namespace tilefft {
@@ -21,7 +23,7 @@ std::vector<T> lanes_of(const simd<T, N>& value) {
 template <class V>
 class any_simd : public testing::Test {};
 using shapes =
-    testing::Types<simd<float, 1>, simd<float, 16>, simd<double, 2>, simd<std::int16_t, 8>>;
+    testing::Types<simd<float, 1>, simd<float, 16>, simd<double, 3>, simd<std::int16_t, 37>>;
 TYPED_TEST_SUITE(any_simd, shapes);
 
 TYPED_TEST(any_simd, ComputesLaneByLaneAsScalarsDo) {
@@ -62,6 +64,70 @@ TEST(simd, ShuffleCountsThroughBothArgumentsAndMayChangeTheSize) {
   EXPECT_EQ(lanes_of(shuffle<7, 0, 0, 4>(a, b)), (std::vector{17, 10, 10, 14}));
   EXPECT_EQ(lanes_of(shuffle<2, 5>(a, b)), (std::vector{12, 15}));
   EXPECT_EQ(lanes_of(shuffle<0, 1, 2, 3, 4, 5, 6, 7>(a, b)), ramp);
+}
+
+TEST(simd, ShuffleTakesAnySize) {
+  const simd<int, 3> a(1, 2, 3), b(4, 5, 6);
+  EXPECT_EQ(lanes_of(shuffle<5, 0, 3, 2, 2>(a, b)), (std::vector{6, 1, 4, 3, 3}));
+}
+
+// A struct that holds one has the same layout under every instruction set.
+static_assert(sizeof(simd<float, 3>) == 16 && sizeof(simd<float, 12>) == 64 &&
+              sizeof(simd<half, 100>) == 256 && std::is_trivially_copyable_v<simd<double, 5>>);
+
+TEST(simd, ViewsReadAndWriteTheirLanesOnly) {
+  for (int first = 0; first <= 4; ++first) {
+    simd<int, 11> x = iota<int, 11>();
+    std::vector<int> expected = lanes_of(x);
+    select<3, 3>(x, first) += iota<int, 3>(100, 100);
+    select<2, 2>(select<3, 3>(x, first)) *= -1;
+    select<3, 3>(x, first)[1] += 1000;
+    expected[first] = -first - 100;
+    expected[first + 3] += 1200;
+    expected[first + 6] = -first - 306;
+    EXPECT_EQ(lanes_of(x), expected);
+    EXPECT_EQ(lanes_of(select<2, 6>(std::as_const(x), first)),
+              (std::vector{expected[first], expected[first + 6]}));
+  }
+}
+
+TEST(simd, AViewMayOverlapWhatItIsAssigned) {
+  simd<int, 5> x = iota<int, 5>();
+  select<4>(x, 1) = select<4>(x, 0);
+  EXPECT_EQ(lanes_of(x), (std::vector{0, 0, 1, 2, 3}));
+}
+
+TEST(simd, AViewPastTheLastLaneIsRefused) {
+  simd<int, 5> x{};
+  EXPECT_THROW((select<2, 3>(x, 2)), invalid_configuration);
+  EXPECT_THROW(select<2>(x, -1), invalid_configuration);
+}
+
+TEST(simd, MasksOfAnyLaneSizeCombine) {
+  const simd_mask<4> given(true, true, false, false);
+  const auto odd = (iota<std::uint8_t, 4>() & 1) == 1;
+  const auto numbers = [](const auto& mask) {
+    return lanes_of(select(mask, simd<double, 4>(1), 0));
+  };
+  EXPECT_EQ(numbers(given && odd), (std::vector<double>{0, 1, 0, 0}));
+  EXPECT_EQ(numbers(odd || given), (std::vector<double>{1, 1, 0, 1}));
+  EXPECT_EQ(numbers(odd == given), (std::vector<double>{0, 1, 1, 0}));
+  EXPECT_TRUE(any_of(odd) && !all_of(odd) && all_of(odd || !odd) && !any_of(simd_mask<3>{}));
+}
+
+TEST(simd, HalfConvertsAsItsScalarDoes) {
+  constexpr int n = 64;
+  for (int first = 0; first < 1 << 16; first += n) {
+    const auto halves = bit_cast<half>(iota<std::uint16_t, n>(first));
+    const auto wide = bit_cast<std::uint32_t>(convert<float>(halves));
+    // Each lies on a half, on a tie between two normal ones, or next to a tie.
+    const auto near = bit_cast<float>(wide + std::array{0, 0xfff, 0x1000, 0x1001}[first / n % 4]);
+    const auto narrow = convert<half>(near);
+    for (int i = 0; i < n; ++i) {
+      ASSERT_EQ(wide[i], std::bit_cast<std::uint32_t>(static_cast<float>(halves[i])));
+      ASSERT_EQ(narrow[i].bits, half(near[i]).bits);
+    }
+  }
 }
 
 }  // namespace

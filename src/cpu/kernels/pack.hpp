@@ -12,7 +12,7 @@
 #include <array>
 #include <utility>
 
-#include <tilefft/simd.hpp>
+#include <tilefft/simd/core.hpp>
 
 #include "cpu/kernels.hpp"
 #include "math/butterfly.hpp"
