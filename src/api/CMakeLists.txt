@@ -9,6 +9,7 @@ target_sources(tilefft PRIVATE
   host.cpp
   info.cpp
   kernel_store.cpp
+  memory.cpp
   plan.cpp
   plan_cache.cpp
   queue.cpp

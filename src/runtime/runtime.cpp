@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <new>
 
 #include <tilefft/error.hpp>
 
@@ -23,6 +24,13 @@ std::shared_ptr<memory> context::allocate(std::size_t bytes, const void* content
     release(handle);
     throw;
   }
+}
+
+std::shared_ptr<void> context::allocate_pinned(std::size_t bytes) {
+  static constexpr std::align_val_t alignment{64};
+  void* const start = ::operator new(bytes, alignment, std::nothrow);
+  if (start == nullptr) throw out_of_memory(message("cannot allocate ", bytes, " bytes"), bytes);
+  return {start, [](void* block) { ::operator delete(block, alignment); }};
 }
 
 std::shared_ptr<kernel> context::compile(const kernel_source& source) {

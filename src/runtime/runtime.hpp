@@ -105,6 +105,8 @@ class context : public std::enable_shared_from_this<context> {
   /// Aligned to at least 64 bytes, and filled from `contents` if that is not null.
   /// Throws out_of_memory.
   std::shared_ptr<memory> allocate(std::size_t bytes, const void* contents = nullptr);
+  /// Host memory that the device copies at full speed. `bytes` is not 0. Throws out_of_memory.
+  virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes);
 
   /// The bytes from the start of a user's array to the end of its allocation, or
   /// array_view::unknown_size. Throws invalid_configuration if this context cannot reach it.

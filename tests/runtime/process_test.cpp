@@ -8,6 +8,8 @@
 #include <locale>
 #include <numbers>
 
+#include <tilefft/memory.hpp>
+
 #include "runtime/common.hpp"
 #include "runtime/heap.hpp"
 #include "runtime/opencl/device.hpp"
@@ -130,6 +132,24 @@ TEST_F(process, APlanKeepsNoAddress) {
     EXPECT_NEAR(arrays[c].to_host()[0], 60 * a, 1e-3);
     EXPECT_NEAR(arrays[d].to_host()[0], 60 * b, 1e-3);
   }
+}
+
+TEST_F(process, BytesMoveThroughPinnedMemory) {
+  buffer<std::int32_t> numbers(target, std::vector<std::int32_t>{1, 2, 3, 4, 5});
+  const array_info found = inspect(target, numbers);
+  EXPECT_EQ(found.native_handle, numbers.native_handle());
+  EXPECT_EQ(found.type, element_type_of<std::int32_t>());
+  EXPECT_EQ(found.bytes, 20U);
+
+  const pinned_memory host(target, 8);
+  read_bytes(target, numbers, host.bytes(), 4);
+  write_bytes(target, numbers, host.bytes(), 12);
+  EXPECT_THROW(write_bytes(target, numbers, host.bytes(), 13), invalid_configuration);
+  EXPECT_EQ(numbers.to_host(), (std::vector<std::int32_t>{1, 2, 3, 2, 3}));
+
+  EXPECT_THROW(inspect(target, static_cast<float*>(nullptr)), invalid_configuration);
+  EXPECT_THROW(inspect(target, split(numbers, numbers)), invalid_configuration);
+  EXPECT_THROW(pinned_memory(target, SIZE_MAX), out_of_memory);
 }
 
 TEST_F(process, UsesOpenclContextsOneAfterAnother) {

@@ -80,6 +80,15 @@ void* cuda_context::try_allocate(std::size_t bytes, const void* contents) {
 // The driver waits for the work in flight before it frees memory or unloads code.
 void cuda_context::release(void* memory) noexcept { destroy(driver().free, address_of(memory)); }
 
+std::shared_ptr<void> cuda_context::allocate_pinned(std::size_t bytes) {
+  const relaxed_scope scope(handle);
+  void* start = nullptr;
+  call(driver().allocate_pinned, &start, bytes, 0U);
+  return {start, [this, alive = shared_from_this()](void* block) {
+            destroy(driver().free_pinned, block);
+          }};
+}
+
 std::size_t cuda_context::reachable_bytes(const detail::array_view& array, const char* role) {
   if (array.is_opencl_memory) {
     throw invalid_configuration(message("the ", role, " is a cl_mem, which ", device->id,

@@ -20,6 +20,7 @@ class cuda_context final : public context {
   cuda_context(cuda_device& gpu, CUctx_st* handle, identity id);
   ~cuda_context() override;
 
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override;
   std::size_t reachable_bytes(const detail::array_view& array, const char* role) override;
 
   CUevent_st* take_event();

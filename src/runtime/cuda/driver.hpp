@@ -116,6 +116,8 @@ struct driver_api {
 
   entry<int(address*, std::size_t)> allocate{library, "cuMemAlloc_v2"};
   entry<int(address)> free{library, "cuMemFree_v2"};
+  entry<int(void**, std::size_t, unsigned)> allocate_pinned{library, "cuMemHostAlloc"};
+  entry<int(void*)> free_pinned{library, "cuMemFreeHost"};
   entry<int(address, const void*, std::size_t, CUstream_st*)> upload{library,
                                                                      "cuMemcpyHtoDAsync_v2"};
   entry<int(void*, address, std::size_t, CUstream_st*)> download{library, "cuMemcpyDtoHAsync_v2"};

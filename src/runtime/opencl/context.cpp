@@ -75,6 +75,23 @@ void* opencl_context::try_allocate(std::size_t bytes, const void* contents) {
 // OpenCL keeps a released buffer until the work that uses it is done.
 void opencl_context::release(void* memory) noexcept { releaser{}(static_cast<memory_id>(memory)); }
 
+// OpenCL 1.2 has no call for this. Drivers pin a buffer that they allocate on the host, and it
+// stays mapped for as long as it lives.
+std::shared_ptr<void> opencl_context::allocate_pinned(std::size_t bytes) {
+  int status = cl_success;
+  owned<memory_id> buffer(loader().create_buffer(
+      handle.get(), cl_mem_read_write | cl_mem_alloc_host_ptr, bytes, nullptr, &status));
+  if (means_no_room(status)) throw out_of_memory(message("cannot pin ", bytes, " bytes"), bytes);
+  check(status, loader().create_buffer.symbol());
+  void* const start =
+      loader().map(upload_queue_.get(), buffer.get(), cl_true, cl_map_read | cl_map_write, 0, bytes,
+                   0, nullptr, nullptr, &status);
+  check(status, loader().map.symbol());
+  return {start, [this, alive = shared_from_this(), memory = buffer.release()](void* mapped) {
+            releaser{}(memory, upload_queue_.get(), mapped);
+          }};
+}
+
 std::size_t opencl_context::reachable_bytes(const detail::array_view& array, const char* role) {
   if (!array.is_opencl_memory) {
     throw invalid_configuration(

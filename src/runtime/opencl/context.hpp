@@ -17,6 +17,7 @@ class opencl_context final : public context {
 
   opencl_context(opencl_device& target, context_id native);
 
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override;
   std::size_t reachable_bytes(const detail::array_view& array, const char* role) override;
 
   const owned<context_id> handle;

@@ -41,6 +41,12 @@ void releaser::operator()(device_id object) const { release(loader().release_dev
 void releaser::operator()(context_id object) const { release(loader().release_context, object); }
 void releaser::operator()(queue_id object) const { release(loader().release_queue, object); }
 void releaser::operator()(memory_id object) const { release(loader().release_memory, object); }
+void releaser::operator()(memory_id object, queue_id queue, void* mapped) const {
+  if (exiting) return;
+  loader().unmap(queue, object, mapped, 0, nullptr, nullptr);
+  loader().finish(queue);
+  (*this)(object);
+}
 void releaser::operator()(program_id object) const { release(loader().release_program, object); }
 void releaser::operator()(kernel_id object) const { release(loader().release_kernel, object); }
 void releaser::operator()(event_id object) const { release(loader().release_event, object); }

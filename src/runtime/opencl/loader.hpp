@@ -123,6 +123,9 @@ enum : unsigned {
   cl_queue_context = 0x1090,
   cl_queue_device = 0x1091,
   cl_queue_properties = 0x1093,
+  cl_map_read = 1 << 0,
+  cl_map_write = 1 << 1,
+  cl_mem_alloc_host_ptr = 1 << 4,
   cl_mem_read_write = 1 << 0,
   cl_mem_size = 0x1102,
   cl_mem_context = 0x1106,
@@ -209,6 +212,10 @@ struct loader_api {
   command<memory_id, unsigned, size_t, size_t, const void*> write{library, "clEnqueueWriteBuffer"};
   command<memory_id, unsigned, size_t, size_t, void*> read{library, "clEnqueueReadBuffer"};
   command<memory_id, const void*, size_t, size_t, size_t> fill{library, "clEnqueueFillBuffer"};
+  entry<void*(queue_id, memory_id, unsigned, flags, size_t, size_t, unsigned, const event_id*,
+              event_id*, int*)>
+      map{library, "clEnqueueMapBuffer"};
+  command<memory_id, void*> unmap{library, "clEnqueueUnmapMemObject"};
   command<kernel_id, unsigned, const size_t*, const size_t*, const size_t*> launch{
       library, "clEnqueueNDRangeKernel"};
   command<> marker{library, "clEnqueueMarkerWithWaitList"};
@@ -240,6 +247,8 @@ struct releaser {
   void operator()(context_id object) const;
   void operator()(queue_id object) const;
   void operator()(memory_id object) const;
+  /// A buffer that `queue` has mapped.
+  void operator()(memory_id object, queue_id queue, void* mapped) const;
   void operator()(program_id object) const;
   void operator()(kernel_id object) const;
   void operator()(event_id object) const;
