@@ -74,6 +74,8 @@ class buffer {
 
  private:
   friend class input_data;
+  template <class>
+  friend class slice;
   detail::untyped_buffer untyped_;
 };
 
