@@ -1,10 +1,12 @@
 #include <tilefft/memory.hpp>
 
 #include <algorithm>
+#include <limits>
 
 #include <tilefft/error.hpp>
 
 #include "api/reclaim.hpp"
+#include "api/submission.hpp"
 #include "runtime/runtime.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"
@@ -41,14 +43,7 @@ array_info inspect(const queue& on, const input_data& array, const char* role) {
   if (access::is_split(array)) {
     throw invalid_configuration(message("the ", role, " is split; give one array"));
   }
-  if (view.handle == nullptr) throw invalid_configuration(message("the ", role, " is null"));
-  if (view.owner == nullptr) return {view.handle, view.type, context.reachable_bytes(view, role)};
-  if (view.owner->owner.get() != &context) {
-    throw invalid_configuration(message("the ", role, " is a buffer of another context, on ",
-                                        view.owner->owner->device->id, "; make it with a queue on ",
-                                        context.device->id));
-  }
-  return {view.handle, view.type, view.bytes};
+  return {view.handle, view.type, detail::reachable_bytes(context, view, role)};
 }
 
 void read_bytes(const queue& on, const input_data& array, std::span<std::byte> to,
