@@ -4,6 +4,7 @@ project(tilefft
   DESCRIPTION "Fast Fourier transforms on CPUs and GPUs"
   LANGUAGES CXX)
 
+option(TILEFFT_BUILD_MPI "Build tilefft::mpi, if there is an MPI" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_BUILD_CLI "Build the tilefft command" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_BUILD_BENCH "Build tilefft-bench" ${PROJECT_IS_TOP_LEVEL})
 option(TILEFFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -26,7 +27,7 @@ endif()
 
 add_subdirectory(src)
 
-foreach(folder cli bench compat examples)
+foreach(folder mpi cli bench compat examples)
   string(TOUPPER ${folder} name)
   if(TILEFFT_BUILD_${name})
     add_subdirectory(${folder})

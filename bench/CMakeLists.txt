@@ -1,3 +1,7 @@
+if(TARGET tilefft::mpi)
+  add_subdirectory(mpi)
+endif()
+
 find_package(CLI11 QUIET)
 find_package(FFTW QUIET COMPONENTS double long_double double_threads long_double_threads)
 if(NOT CLI11_FOUND OR NOT FFTW_FOUND)

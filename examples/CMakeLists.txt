@@ -5,3 +5,8 @@ foreach(name blur poisson spectrogram)
   add_executable(example-${name} ${name}.cpp)
   target_link_libraries(example-${name} PRIVATE tilefft::tilefft)
 endforeach()
+
+if(TARGET tilefft::mpi)
+  add_executable(example-poisson-mpi poisson_mpi.cpp)
+  target_link_libraries(example-poisson-mpi PRIVATE tilefft::mpi)
+endif()

@@ -1,0 +1,147 @@
+#include "executor.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include <tilefft/error.hpp>
+
+#include "support/message.hpp"
+
+namespace tilefft::mpi {
+namespace {
+
+void grow(std::size_t& bytes, std::size_t least) { bytes = std::max(bytes, least); }
+
+void* checked_handle(const queue& on, const input_data& array, const char* role, element_type type,
+                     std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  const array_info found = inspect(on, array, role);
+  if (found.type != type) {
+    throw invalid_configuration(message("the ", role, " holds ", to_string(found.type),
+                                        ", but the plan takes ", to_string(type)));
+  }
+  if (found.bytes < bytes) {
+    throw invalid_configuration(message("the ", role, " is too small: it holds ",
+                                        found.bytes / size_of(type),
+                                        " elements, and its box needs ", bytes / size_of(type)));
+  }
+  return found.native_handle;
+}
+
+}  // namespace
+
+executor::executor(const communicator& ranks, const queue& target, const problem& task,
+                   const route& path, int max_threads, bool staged)
+    : arrays_{target, task.common.precision},
+      is_real_(task.common.is_real),
+      channels_{channel(ranks), channel(ranks)} {
+  commit(make_schedule(task, path, ranks.rank),
+         {direction::forward, task.common.forward_scale, max_threads});
+  commit(make_schedule(task, reversed(path), ranks.rank),
+         {direction::backward, task.common.backward_scale, max_threads});
+  for (const array_id array : {first_work_array, second_work_array}) {
+    arrays_.handles[array] = work_arrays_.emplace_back(target, work_bytes_[array]).native_handle();
+  }
+  if (staged) stage();
+}
+
+void executor::commit(schedule steps, const pass_settings& settings) {
+  committed_schedule& made = directions_[static_cast<int>(settings.way)];
+  made = {std::move(steps), {}};
+  for (const array_id array : {first_work_array, second_work_array}) {
+    grow(work_bytes_[array], made.bytes[array]);
+  }
+  for (const step& each : made.steps) {
+    if (const auto* const pass = std::get_if<local_pass>(&each)) {
+      grow(pass->spare ? work_bytes_[*pass->spare] : borrowed_bytes_,
+           made.plans.emplace_back(*pass, settings, arrays_).workspace_bytes());
+    }
+  }
+}
+
+void executor::stage() {
+  std::array<std::size_t, channel_count> send_bytes{}, receive_bytes{};
+  const auto cover = [&](std::size_t& bytes, const transfer_side& side) {
+    for (const message_run& run : side.messages) {
+      grow(bytes, (run.offset + run.count) * size_of(arrays_.type_at(side.first)));
+    }
+  };
+  for (const committed_schedule& way : directions_) {
+    for (const step& each : way.steps) {
+      if (const auto* const messages = std::get_if<transfer>(&each)) {
+        cover(send_bytes[messages->channel], messages->send);
+        cover(receive_bytes[messages->channel], messages->receive);
+      }
+    }
+  }
+  for (int i = 0; i < channel_count; ++i) {
+    channels_[i].stage(arrays_.queue, send_bytes[i], receive_bytes[i]);
+    staging_bytes_ += send_bytes[i] + receive_bytes[i];
+  }
+}
+
+std::size_t executor::workspace_bytes() const {
+  return work_bytes_[first_work_array] + work_bytes_[second_work_array] + borrowed_bytes_;
+}
+
+void executor::bind(direction way, const input_data& in, const output_data& out) {
+  const auto& bytes = of(way).bytes;
+  const auto bind_one = [&](array_id id, const input_data& array, const char* role, direction own) {
+    const element_type type{arrays_.precision, !is_real_ || way != own};
+    arrays_.handles[id] = checked_handle(arrays_.queue, array, role, type, bytes[id]);
+    return reinterpret_cast<std::intptr_t>(arrays_.handles[id]);
+  };
+  const std::intptr_t from = bind_one(input_array, in, "input", direction::forward);
+  const std::intptr_t to = bind_one(output_array, out, "output", direction::backward);
+  const bool overlap = arrays_.has_pointers()
+                           ? from < to + bytes[output_array] && to < from + bytes[input_array]
+                           : from == to && from != 0;
+  if (overlap) {
+    throw invalid_configuration("the output overlaps the input; use separate memory");
+  }
+}
+
+/// Most networks move data only inside a call to MPI.
+void executor::wait_for(const event& work) {
+  while ((channels_[0].advance() || channels_[1].advance()) && !work.is_complete()) {
+  }
+  work.wait();
+}
+
+std::exception_ptr executor::run(direction way) {
+  std::exception_ptr failure;
+  const auto attempt = [&](const auto& work) {
+    try {
+      if (!failure) work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  };
+  // MPI may write the output before any pass has run, so earlier work must be done with it.
+  attempt([&] { arrays_.queue.wait(); });
+  auto next_plan = of(way).plans.begin();
+  event latest;
+  for (const step& each : of(way).steps) {
+    if (const auto* const messages = std::get_if<transfer>(&each)) {
+      channel& free = channels_[messages->channel];
+      attempt([&] {
+        wait_for(latest);
+        free.download(*messages, arrays_);
+      });
+      free.start(*messages, arrays_);
+    } else if (const auto* const end = std::get_if<arrival>(&each)) {
+      channel& busy = channels_[end->channel];
+      busy.wait();
+      attempt([&] { busy.upload(arrays_); });
+    } else {
+      attempt([&] {
+        latest = {};  // An event that is still held costs a GPU's queue a mark.
+        latest = next_plan++->run(arrays_);
+      });
+    }
+  }
+  attempt([&] { latest.wait(); });
+  return failure;
+}
+
+}  // namespace tilefft::mpi

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <tilefft/descriptor.hpp>
+
+#include "arrays.hpp"
+
+namespace tilefft::mpi {
+
+/// What the passes of one direction share.
+struct pass_settings {
+  direction way;
+  double scale;
+  int max_threads;
+};
+
+/// A local_pass, committed through the public API.
+class local_plan {
+ public:
+  local_plan(const local_pass& pass, const pass_settings& settings, const call_arrays& arrays);
+
+  event run(const call_arrays& arrays) const;
+  [[nodiscard]] std::size_t workspace_bytes() const;
+
+ private:
+  local_pass pass_;
+  direction way_;
+  /// Empty for a copy of reals on the CPU.
+  std::optional<tilefft::plan> plan_;
+};
+
+}  // namespace tilefft::mpi

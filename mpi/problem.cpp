@@ -1,0 +1,138 @@
+#include "problem.hpp"
+
+#include <algorithm>
+#include <iomanip>
+
+#include <tilefft/error.hpp>
+
+#include "support/message.hpp"
+
+namespace tilefft::mpi {
+namespace {
+
+// A CPU's piece should stay in its caches from the pass that packs it to the one that unpacks it.
+// A GPU's should take far longer than a launch.
+constexpr std::int64_t cpu_piece_bytes = 1 << 20, gpu_piece_bytes = 8 << 20;
+/// Below about this, a network's latency costs more than its bandwidth.
+constexpr std::int64_t least_message_bytes = 32 << 10;
+
+/// The fields that must be the same on every rank, as names and values.
+std::vector<std::pair<const char*, std::string>> shared_fields(const request& one) {
+  const auto exactly = [](double value) { return message(std::setprecision(17), value); };
+  return {{"precision", to_string({one.precision})},
+          {"domain", one.is_real ? "real" : "complex"},
+          {"lengths", message(along_axes(one.grid.extents, one.axes))},
+          {"number_of_transforms", message(one.batch)},
+          {"forward_scale", exactly(one.forward_scale)},
+          {"backward_scale", exactly(one.backward_scale)},
+          {"transposed", one.transposed ? "true" : "false"},
+          {"piece_bytes", one.piece_bytes > 0 ? message(one.piece_bytes) : "unset"}};
+}
+
+void check_apart(std::span<const request> requests, int rank, holding request::*member,
+                 const char* field) {
+  const request& own = requests[rank];
+  for (int other = 0; other < rank; ++other) {
+    const region both = intersection((own.*member).where, (requests[other].*member).where);
+    if (both.empty()) continue;
+    throw invalid_configuration(message(field, " overlaps that of rank ", other, " at ",
+                                        along_axes(both.start, own.axes),
+                                        "; each element must be in one box"));
+  }
+}
+
+side checked_side(std::span<const request> requests, holding request::*member, const region& grid,
+                  const char* field) {
+  side all;
+  std::int64_t count = 0;
+  for (const request& one : requests) {
+    all.where.regions.push_back((one.*member).where);
+    all.orders.push_back((one.*member).order);
+    count += (one.*member).where.count();
+  }
+  if (count < grid.count()) {
+    const std::int64_t batch = grid.extents[0];
+    throw invalid_configuration(
+        message(field, " leaves a gap: the ranks' boxes hold ", count / batch, " of the ",
+                grid.count() / batch, " elements of ", along_axes(grid.extents, requests[0].axes)));
+  }
+  return all;
+}
+
+}  // namespace
+
+region request::backward_grid() const {
+  region bins = grid;
+  if (is_real) bins.extents[last_dimension] = grid.extents[last_dimension] / 2 + 1;
+  return bins;
+}
+
+request make_request(const any_descriptor& fields, backend kind) {
+  if (fields.precision != scalar_type::float32 && fields.precision != scalar_type::float64) {
+    throw invalid_configuration(
+        message("precision is ", to_string({fields.precision}), "; it must be float32 or float64"));
+  }
+  if (fields.domain == domain::trigonometric) {
+    throw invalid_configuration("domain is trigonometric; over MPI it must be complex or real");
+  }
+  if (fields.piece_bytes == 0) throw invalid_configuration("piece_bytes is 0; give at least 1");
+  if (fields.max_threads.value_or(1) < 1) {
+    throw invalid_configuration(
+        message("max_threads is ", *fields.max_threads, "; it must be at least 1"));
+  }
+  if (fields.transposed && fields.backward_box != box{}) {
+    throw invalid_configuration(
+        "transposed is set, so the plan chooses backward_box; leave it empty, or unset transposed");
+  }
+  request one{fields.precision,
+              fields.domain == domain::real,
+              fields.transposed,
+              kind == backend::cpu,
+              static_cast<int>(fields.lengths.size()),
+              fields.number_of_transforms,
+              checked_grid(fields.lengths, std::max<std::size_t>(fields.number_of_transforms, 1)),
+              fields.forward_scale,
+              fields.backward_scale,
+              fields.piece_bytes.value_or(0),
+              {},
+              {}};
+  one.forward = checked_holding(fields.forward_box, one.grid, one.axes, "forward_box");
+  one.backward =
+      checked_holding(fields.backward_box, one.backward_grid(), one.axes, "backward_box");
+  return one;
+}
+
+void check_against_others(std::span<const request> requests, int rank) {
+  const auto ours = shared_fields(requests[rank]), theirs = shared_fields(requests[0]);
+  const auto [own, first] = std::mismatch(ours.begin(), ours.end(), theirs.begin());
+  if (own != ours.end()) {
+    throw invalid_configuration(message(own->first, " is ", own->second, ", but on rank 0 it is ",
+                                        first->second, "; the ranks must agree"));
+  }
+  check_apart(requests, rank, &request::forward, "forward_box");
+  check_apart(requests, rank, &request::backward, "backward_box");
+}
+
+problem make_problem(std::span<const request> requests) {
+  const request& common = requests[0];
+  const bool on_cpus =
+      std::all_of(requests.begin(), requests.end(), [](const request& one) { return one.on_cpu; });
+  problem task{common,
+               checked_side(requests, &request::forward, common.grid, "forward_box"),
+               {},
+               on_cpus ? cpu_piece_bytes : gpu_piece_bytes,
+               least_message_bytes};
+  task.forward.where.is_real = common.is_real;
+  if (!common.transposed) {
+    task.backward =
+        checked_side(requests, &request::backward, common.backward_grid(), "backward_box");
+  }
+  if (common.piece_bytes > 0) {
+    task.piece_bytes =
+        static_cast<std::int64_t>(std::min<std::size_t>(common.piece_bytes, INT64_MAX));
+    task.message_bytes = 0;
+  }
+  return task;
+}
+
+}  // namespace tilefft::mpi

@@ -1,0 +1,59 @@
+#pragma once
+
+// From the ranks' descriptors to one checked problem. Every error is invalid_configuration.
+
+#include <span>
+
+#include <tilefft/mpi.hpp>
+
+#include "box.hpp"
+
+namespace tilefft::mpi {
+
+/// One rank's descriptor, as plain bytes that MPI can gather.
+struct request {
+  scalar_type precision;
+  bool is_real, transposed, on_cpu;
+  int axes;
+  std::size_t batch;
+  /// With a batch of at least 1, so that an empty batch has its boxes checked too.
+  region grid;
+  double forward_scale, backward_scale;
+  std::size_t piece_bytes;  ///< 0 for the default.
+  holding forward, backward;
+
+  [[nodiscard]] region backward_grid() const;
+};
+
+/// The arrays of all the ranks in one domain.
+struct side {
+  layout where;
+  std::vector<dimension_order> orders;
+
+  [[nodiscard]] holding of(int rank) const { return {where.regions[rank], orders[rank]}; }
+};
+
+struct problem {
+  /// Rank 0's, for the fields that all share.
+  request common;
+  /// With `transposed`, `backward` is empty.
+  side forward, backward;
+  /// A piece of an exchange is about `piece_bytes`, or more to give each peer `message_bytes`.
+  std::int64_t piece_bytes, message_bytes;
+
+  [[nodiscard]] std::int64_t element_bytes(bool is_real) const {
+    return static_cast<std::int64_t>(size_of(element_type{common.precision, !is_real}));
+  }
+};
+
+/// Checks what one rank can check alone.
+request make_request(const any_descriptor& fields, backend kind);
+
+/// Checks that this rank agrees with rank 0, and that its boxes overlap no others. Each rank does
+/// its own part, since all the pairs together would be too many.
+void check_against_others(std::span<const request> requests, int rank);
+
+/// Checks that the boxes leave no gap. All the ranks must have passed check_against_others.
+problem make_problem(std::span<const request> requests);
+
+}  // namespace tilefft::mpi
