@@ -9,13 +9,14 @@ BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcli11-dev libpng-dev libsnd
   libfftw3-dev libvkfft-dev opencl-headers ocl-icd-opencl-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd oclgrind clinfo \
   python3-numpy python3-scipy python3-matplotlib
+MPI_PACKAGES = libopenmpi-dev openmpi-bin libfftw3-mpi-dev
 LINT_PACKAGES = git clang-format-14 clang-tidy-14 python3-venv
 
 BUILD = cmake --build build --parallel $(JOBS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: build demo install test test-long test-sanitize test-arm test-sycl bench-sycl lint format \
-  clean configure configure-tests
+.PHONY: build demo install test test-mpi test-long test-sanitize test-arm test-sycl bench-sycl lint \
+  format clean configure configure-tests
 .NOTPARALLEL:
 
 build: configure
@@ -30,7 +31,12 @@ install: build
 
 test: configure-tests
 	$(BUILD)
-	$(CTEST) --test-dir build --label-exclude long
+	$(CTEST) --test-dir build --label-exclude 'long|mpi'
+
+test-mpi test-long lint: TEST_PACKAGES += $(MPI_PACKAGES)
+test-mpi: configure-tests
+	$(BUILD)
+	$(CTEST) --test-dir build --label-regex mpi
 
 test-long: TEST_PACKAGES += clang libclang-rt-dev octave python3-pyfftw
 test-long: configure-tests
