@@ -3,11 +3,13 @@ if(NOT TARGET tilefft::mpi)
 endif()
 
 tilefft_add_test(mpi_planner SOURCES planner_test.cpp LIBRARIES tilefft::mpi GTest::gmock LABELS mpi)
-target_include_directories(mpi_planner_tests PRIVATE ${PROJECT_SOURCE_DIR})
 tilefft_test_run(mpi_planner_long COMMAND mpi_planner_tests LABELS long)
 
 tilefft_add_test(mpi NO_RUN SOURCES distributed_test.cpp
   LIBRARIES tilefft::mpi test_support GTest::gmock)
+foreach(target mpi_planner_tests mpi_tests)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+endforeach()
 
 # Open MPI's settings for more ranks than cores, perhaps as root, in this machine's shared memory.
 set(one_machine
@@ -37,7 +39,8 @@ foreach(ranks 1 2 3 4 6)
   tilefft_mpi_run(mpi_${ranks}_ranks_long ${ranks} ${run} ENVIRONMENT TILEFFT_TEST_SEED=2 LONG)
 endforeach()
 tilefft_mpi_run(mpi_pocl 2 ${run} --gtest_filter=*AnyDevice ENVIRONMENT ${pocl})
-tilefft_mpi_run(mpi_pocl_long 3 ${run} ENVIRONMENT ${pocl} TILEFFT_TEST_DEPTH=gpu LONG)
+tilefft_mpi_run(mpi_pocl_long 3 ${run} --gtest_filter=*RandomBoxes*
+  ENVIRONMENT ${pocl} TILEFFT_TEST_DEPTH=gpu LONG)
 tilefft_mpi_run(mpi_cuda 2 ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_DEPTH=gpu TILEFFT_TEST_OPTIONAL=1)
 

@@ -7,9 +7,9 @@
 #include <numbers>
 
 #include <tilefft/error.hpp>
-#include <tilefft/memory.hpp>
 
 #include "mpi/cases.hpp"
+#include "mpi/communicator.hpp"
 #include "support/dense.hpp"
 #include "support/test_queue.hpp"
 
@@ -147,16 +147,15 @@ TEST(transform, RandomBoxesMatchOneProcess) {
   }
 }
 
-// Real elements are sent, and the output holds a ring.
+// Both real and complex elements are sent.
 TEST(transform, PiecesOverlapThroughAnyDevice) {
   job across = slab_job(domain::real, {12, 12, 16}, 2, 1);
   across.fields.piece_bytes = 12 * 12 * 16 * sizeof(float) / 4 / ranks;
   const mpi::plan plan = check(across);
   if (ranks == 1) return;
   EXPECT_THAT(plan.explain(), HasSubstr("overlapped"));
-  if (test_queue().device().backend() != backend::cuda) {
-    EXPECT_EQ(plan.staging_bytes() == 0, on_cpu());
-  }
+  const bool on_cuda = test_queue().device().backend() == backend::cuda;
+  EXPECT_EQ(plan.staging_bytes() == 0, on_cpu() || (on_cuda && mpi::is_cuda_aware()));
 }
 
 TEST(transform, LargerGridsKeepToTwoShares) {
@@ -345,7 +344,11 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   int status = 0;
   try {
-    test::test_queue();
+    const device chosen = test::test_queue().device();
+    if (test::rank == 0) {
+      std::printf("Ranks: %d, on %s. CUDA-aware MPI: %s\n", test::ranks, chosen.name().c_str(),
+                  mpi::is_cuda_aware() ? "yes" : "no");
+    }
     status = RUN_ALL_TESTS();
   } catch (const unsupported_configuration& failure) {
     std::printf("%s\n", failure.what());
