@@ -58,3 +58,5 @@ if(OPENCL_INCLUDE_DIR)
   target_include_directories(tilefft-bench SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   add_vkfft(3 ${OPENCL_INCLUDE_DIR})
 endif()
+
+add_subdirectory(kernel)

@@ -103,8 +103,9 @@ simd<detail::traced_like<U, V>, V::size> convert(const V& from) {
   const auto x = detail::value_of(from);
   if constexpr (std::is_same_v<T, U>) {
     return x;
-  } else if constexpr (detail::is_traced<V>) {
-    return detail::by_lanes<simd<traced<U>, V::size>>([](const auto& lane) { return lane; }, x);
+  } else if constexpr (detail::is_traced<V> || V::size == 1) {
+    return detail::by_lanes<simd<detail::traced_like<U, V>, V::size>>(
+        [](const auto& lane) { return lane; }, x);
   } else if constexpr (std::is_same_v<T, half>) {
     return convert<U>(detail::widen(x));
   } else if constexpr (std::is_same_v<U, half>) {

@@ -52,23 +52,23 @@ inline constexpr bool is_lane = std::is_same_v<T, half> ||
 template <class T>
 inline constexpr bool is_lane<traced<T>> = is_lane<T>;
 
-/// A simd is an array of parts. A part is one vector register, or one lane where the processor has
-/// no arithmetic for T. (GCC compiles the comparisons and shuffles of wider vectors lane by lane.)
+/// A simd is an array of parts. A part is one vector register, since GCC compiles comparisons and
+/// shuffles of anything wider lane by lane. It is one lane if N is 1, or T is half or traced.
 template <class T, int N, int RegisterBytes>
 struct part_of {
   static constexpr int lanes = 1;
   using type = T;
-  using in_memory = T;
 };
 
 template <class T, int N, int RegisterBytes>
-requires(std::is_arithmetic_v<T>&& is_lane<T>&& N > 0) struct part_of<T, N, RegisterBytes> {
+requires(std::is_arithmetic_v<T>&& is_lane<T>&& N > 1) struct part_of<T, N, RegisterBytes> {
   static constexpr int lanes =
       N * sizeof(T) < RegisterBytes ? std::bit_ceil(unsigned{N}) : RegisterBytes / sizeof(T);
   // GCC ignores these attributes on an alias of a dependent type.
   // NOLINTBEGIN(modernize-use-using)
   typedef T type __attribute__((vector_size(lanes * sizeof(T))));
   typedef T in_memory __attribute__((vector_size(lanes * sizeof(T)), aligned(1), may_alias));
+  typedef T lane_in_memory __attribute__((may_alias));
   // NOLINTEND(modernize-use-using)
 };
 
@@ -77,6 +77,10 @@ struct parts {
   template <class V>
   static constexpr int count = V::part_count;
 
+  template <class V>
+  static constexpr bool are_vectors = V::is_vector;
+  template <class V>
+  static constexpr bool is_one_register = V::is_vector&& V::part_lanes == V::size;
   /// The lanes that the parts have room for: V::size, and the unused ones of the last.
   template <class V>
   static constexpr int room = V::part_count* V::part_lanes;
@@ -122,8 +126,7 @@ class simd {
 
   using layout = detail::part_of<T, N, detail::TILEFFT_REGISTERS>;
   using part = typename layout::type;
-  using in_memory = typename layout::in_memory;
-  static constexpr bool is_vector = std::is_arithmetic_v<T>;
+  static constexpr bool is_vector = layout::lanes > 1;
   static constexpr int part_lanes = layout::lanes;
   static constexpr int part_count = (N + part_lanes - 1) / part_lanes;
   static constexpr int whole_parts = N / part_lanes;
@@ -175,14 +178,7 @@ class simd {
       static_assert(std::is_convertible_v<Pointer, const T*>,
                     "the memory's type is not the simd's");
       (alignment.template check<N>(values), ...);
-      // Not `auto`, which would drop the type's attributes.
-      const in_memory* const from = reinterpret_cast<const in_memory*>(values);
-      TILEFFT_UNROLLED(whole_parts, parts_[p] = from[p])
-      if constexpr (rest > 0) {
-        part last{};
-        TILEFFT_UNROLLED(rest, last[p] = values[N - rest + p])
-        parts_[whole_parts] = last;
-      }
+      read(values);
     } else {
       values.read(*this, alignment...);
     }
@@ -196,11 +192,7 @@ class simd {
       static_assert(std::is_convertible_v<Pointer, const T*>,
                     "the memory's type is not the simd's");
       (alignment.template check<N>(values), ...);
-      in_memory* const to = reinterpret_cast<in_memory*>(values);
-      TILEFFT_UNROLLED(whole_parts, to[p] = parts_[p])
-      if constexpr (rest > 0) {
-        TILEFFT_UNROLLED(rest, values[N - rest + p] = parts_[whole_parts][p])
-      }
+      write(values);
     } else {
       values.write(*this, alignment...);
     }
@@ -250,6 +242,38 @@ class simd {
  private:
   friend struct detail::parts;
 
+  [[gnu::always_inline]] void read(const T* values) {
+    if constexpr (is_vector) {
+      // Not `auto`, which would drop the type's attributes.
+      using in_memory = const typename layout::in_memory;
+      in_memory* const from = reinterpret_cast<in_memory*>(values);
+      TILEFFT_UNROLLED(whole_parts, parts_[p] = from[p])
+      if constexpr (rest > 0) {
+        using lane_in_memory = typename layout::lane_in_memory;
+        part last{};
+        TILEFFT_UNROLLED(rest, last[p] = static_cast<const lane_in_memory*>(values)[N - rest + p])
+        parts_[whole_parts] = last;
+      }
+    } else {
+      __builtin_memcpy(parts_, values, sizeof parts_);
+    }
+  }
+
+  [[gnu::always_inline]] void write(T* values) const {
+    if constexpr (is_vector) {
+      using in_memory = typename layout::in_memory;
+      in_memory* const to = reinterpret_cast<in_memory*>(values);
+      TILEFFT_UNROLLED(whole_parts, to[p] = parts_[p])
+      if constexpr (rest > 0) {
+        using lane_in_memory = typename layout::lane_in_memory;
+        TILEFFT_UNROLLED(
+            rest, static_cast<lane_in_memory*>(values)[N - rest + p] = parts_[whole_parts][p])
+      }
+    } else {
+      __builtin_memcpy(values, parts_, sizeof parts_);
+    }
+  }
+
   // The alignment makes the size the same under every instruction set.
   alignas(N * sizeof(T) < 64 ? std::bit_ceil(N * sizeof(T)) : 64) part parts_[part_count];
 };
@@ -263,8 +287,7 @@ template <int... Lanes, class U, int M>
   static_assert(((Lanes >= 0 && Lanes < 2 * M) && ...), "a lane must be in [0, 2 * M)");
   using detail::parts;
   using result = simd<U, sizeof...(Lanes)>;
-  if constexpr (std::is_arithmetic_v<U> && parts::count<simd<U, M>> * parts::count<result> == 1 &&
-                std::has_single_bit(sizeof...(Lanes) * M)) {
+  if constexpr (parts::is_one_register<simd<U, M>> && parts::is_one_register<result>) {
     result picked;
     parts::of(picked)[0] = __builtin_shufflevector(parts::of(a)[0], parts::of(b)[0], Lanes...);
     return picked;

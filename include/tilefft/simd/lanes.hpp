@@ -86,13 +86,13 @@ auto value_of(const From& from) {
   return as_simd<common_simd_t<From>>(from);
 }
 
-/// Applies `op` to whole registers on the CPU, and to each lane when tracing. All the lanes have
+/// Applies `op` to each part: a whole register, or else one lane. All the lanes have
 /// one size, so that the operands and the result are cut into the same parts.
 template <class Result, class Op, class... V>
 Result by_parts(const Op& op, const V&... operands) {
   Result result;
   auto& out = parts::of(result);
-  if constexpr (is_traced<Result>) {
+  if constexpr (!parts::are_vectors<Result>) {
     for (int i = 0; i < Result::size; ++i) out[i] = cast<lane_t<Result>>(op(operands[i]...));
   } else {
 #pragma GCC unroll 16

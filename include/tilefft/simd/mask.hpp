@@ -110,7 +110,7 @@ auto select(const Condition& condition, const A& if_true, const B& if_false) {
   const V a = detail::as_simd<V>(if_true), b = detail::as_simd<V>(if_false);
   if constexpr (std::is_same_v<T, half>) {
     return bit_cast<half>(select(where, bit_cast<std::int16_t>(a), bit_cast<std::int16_t>(b)));
-  } else if constexpr (detail::is_traced<V>) {
+  } else if constexpr (!detail::parts::are_vectors<V>) {
     return detail::parts::generate<V>([&](int i) { return cast<T>(select(where[i], a[i], b[i])); });
   } else {
     const auto choose = [](auto which, auto x, auto y) { return which ? x : y; };

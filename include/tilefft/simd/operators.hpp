@@ -26,8 +26,8 @@ V compute(const Op& op, const V& a, const V& b) {
     // float has 2 * 11 + 2 bits, so rounding twice gives the same as rounding once.
     return convert<half>(compute<Rule>(op, convert<float>(a), convert<float>(b)));
   } else if constexpr (std::is_integral_v<T> && Rule == integer_rule::wraps) {
-    // A traced lane is promoted to int unless it is as wide.
-    using bits = unsigned_t<is_traced<V> && sizeof(T) < 4 ? 4 : sizeof(T)>;
+    // A single lane is promoted to int unless it is as wide.
+    using bits = unsigned_t<!parts::are_vectors<V> && sizeof(T) < 4 ? 4 : sizeof(T)>;
     const auto x = convert<bits>(a);
     return convert<T>(by_parts<std::remove_const_t<decltype(x)>>(op, x, convert<bits>(b)));
   } else if constexpr (std::is_integral_v<T> && Rule == integer_rule::divides &&
@@ -44,7 +44,7 @@ auto compare(const Op& op, const V& a, const V& b) {
   using lanes = simd<typename mask::value_type, V::size>;
   if constexpr (std::is_same_v<lane_t<V>, half>) {
     return compare(op, convert<float>(a), convert<float>(b));
-  } else if constexpr (is_traced<V>) {
+  } else if constexpr (!parts::are_vectors<V>) {
     return mask(by_lanes<lanes>([&](auto x, auto y) { return select(op(x, y), -1, 0); }, a, b));
   } else {
     return mask(by_parts<lanes>(op, a, b));

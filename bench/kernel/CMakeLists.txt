@@ -1,0 +1,12 @@
+add_executable(tilefft-bench-kernel copy.cpp)
+target_include_directories(tilefft-bench-kernel PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tilefft-bench-kernel PRIVATE tilefft::tilefft Threads::Threads ${CMAKE_DL_LIBS})
+
+if(TARGET CUDA::cudart_static)
+  target_compile_definitions(tilefft-bench-kernel PRIVATE TILEFFT_BENCH_CUDA)
+  target_link_libraries(tilefft-bench-kernel PRIVATE CUDA::cudart_static)
+endif()
+if(OPENCL_INCLUDE_DIR)
+  target_compile_definitions(tilefft-bench-kernel PRIVATE TILEFFT_BENCH_OPENCL)
+  target_include_directories(tilefft-bench-kernel SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+endif()

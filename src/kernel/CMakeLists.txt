@@ -1,0 +1,5 @@
+target_sources(tilefft PRIVATE
+  launch.cpp
+  survey.cpp
+  writer.cpp
+)
