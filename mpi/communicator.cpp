@@ -5,6 +5,7 @@
 #endif
 
 #include <array>
+#include <cstdint>
 #include <cstdio>
 #include <new>
 
@@ -102,13 +103,29 @@ int communicator::ranks_on_this_machine() const {
   return count;
 }
 
-// The macro says that the function exists. Its value is that of the build, not of this run.
-bool is_cuda_aware() {
+// The macro says that the function exists; its value is that of the MPI that this was built with.
 #ifdef MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
+bool is_cuda_aware() {
+  // Open MPI 4 says yes if it was built with CUDA, even where this variable has turned that off.
+  const auto is_turned_on = [] {
+    int threads = 0, index = 0, count = 0;
+    std::int64_t value = 1;  // A bool or an int goes in the low bytes.
+    MPI_Query_thread(&threads);
+    if (MPI_T_init_thread(threads, &threads) != MPI_SUCCESS) return false;
+    MPI_T_cvar_handle variable{};
+    if (MPI_T_cvar_get_index("opal_cuda_support", &index) == MPI_SUCCESS &&
+        MPI_T_cvar_handle_alloc(index, nullptr, &variable, &count) == MPI_SUCCESS) {
+      MPI_T_cvar_read(variable, &value);
+      MPI_T_cvar_handle_free(&variable);
+    }
+    MPI_T_finalize();
+    return value != 0;
+  };
+  static const bool answer = MPIX_Query_cuda_support() == 1 && is_turned_on();
+  return answer;
 }
+#else
+bool is_cuda_aware() { return false; }
+#endif
 
 }  // namespace tilefft::mpi

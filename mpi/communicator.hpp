@@ -19,7 +19,7 @@ class communicator {
   communicator& operator=(const communicator&) = delete;
   ~communicator();
 
-  /// Runs `work`, which makes no MPI call. If it throws on any rank, every rank throws the error of
+  /// Runs `work`, which sends no message. If it throws on any rank, every rank throws the error of
   /// the lowest such rank.
   template <class Work>
   void together(const Work& work) const {
