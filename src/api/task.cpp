@@ -6,6 +6,7 @@
 #include <tilefft/error.hpp>
 
 #include "api/reclaim.hpp"
+#include "api/submission.hpp"
 #include "cpu/executable.hpp"
 #include "gpu/executable.hpp"
 #include "plan/overlap.hpp"
@@ -17,10 +18,21 @@ namespace {
 
 std::intptr_t address_of(const void* handle) { return reinterpret_cast<std::intptr_t>(handle); }
 
-/// Out of line, so that a check that passes costs only its comparison.
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Parts&... parts) {
+[[noreturn]] void refuse(const Parts&... parts) {
   throw invalid_configuration(message(parts...));
+}
+
+/// Runs `attempt(has_begun)`, and again if memory runs out before it can have spoilt its input.
+template <class Attempt>
+event retried(bool in_place, const Attempt& attempt) {
+  bool has_begun = false;
+  return retry_if_out_of_memory([&] {
+    if (has_begun && in_place) {
+      throw out_of_memory("memory ran out during a transform in place, so its data may be spoilt");
+    }
+    return attempt(has_begun);
+  });
 }
 
 std::size_t parameter_count(const planner::operand& array) {
@@ -43,39 +55,6 @@ planner::operand plain_bytes(std::size_t count) {
   array.element = {scalar_type::uint8};
   return array;
 }
-
-/// Workspace from a queue's allocator or its pool, for as long as one call takes to give its work.
-class borrowed_workspace {
- public:
-  borrowed_workspace(const queue& on, std::size_t bytes)
-      : queue_(on), allocator_(access::allocator(on).get()) {
-    runtime::queue& target = *access::impl(on);
-    view.bytes = bytes;
-    view.is_opencl_memory = !target.context->device->has_addresses();
-    if (allocator_ == nullptr) {
-      loan_ = target.borrow_workspace(bytes);
-      view.handle = loan_.block->handle;
-      view.owner = loan_.block.get();
-      return;
-    }
-    view.handle = allocator_->allocate(bytes, on);
-    if (view.handle == nullptr) {
-      throw out_of_memory(message("the workspace allocator cannot give ", bytes, " bytes"), bytes);
-    }
-  }
-  borrowed_workspace(const borrowed_workspace&) = delete;
-  borrowed_workspace& operator=(const borrowed_workspace&) = delete;
-  ~borrowed_workspace() {
-    if (allocator_ != nullptr) allocator_->deallocate(view.handle, view.bytes, queue_);
-  }
-
-  array_view view;
-
- private:
-  const queue& queue_;
-  workspace_allocator* allocator_;
-  runtime::workspace_loan loan_;
-};
 
 }  // namespace
 
@@ -106,9 +85,8 @@ task::task(const planner::program& program, planner::operand input, planner::ope
       workspace_(plain_bytes(workspace_bytes()), "workspace"),
       // A kernel's machine code is about as long as its text, and a schedule takes a few KiB.
       bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)),
-      on_host_(context_->device->backend == backend::cpu),
-      has_addresses_(context_->device->has_addresses()),
-      is_bare_(on_host_ && code_ && workspace_bytes() == 0 &&
+      is_bare_(context_->device->backend == backend::cpu && code_ && workspace_bytes() == 0 &&
+               !input_.split && !output_.split &&
                parameter_count(input_) + parameter_count(output_) == 0) {
   if (in_place_ && !input_.split) input_.other_type = output_.element;
   if (in_place_ && !output_.split) output_.other_type = input_.element;
@@ -129,41 +107,23 @@ std::string task::explain() const {
 
 std::string task::kernel_source() const { return code_ ? code_->kernel_source() : std::string(); }
 
-// A short transform on the CPU takes about 10 ns, so the checks of every call are inlined into it.
-
-[[gnu::always_inline]] inline std::size_t task::reachable_bytes(const array_view& array,
-                                                                const char* role) const {
-  if (array.handle == nullptr) refuse("the ", role, " is null");
-  if (array.owner == nullptr) {
-    if (on_host_ && !array.is_opencl_memory) return array.bytes;
-    return context_->reachable_bytes(array, role);
-  }
-  if (array.owner->owner != context_) {
-    refuse("the ", role, " is a buffer of another context, on ", array.owner->owner->device->id,
-           "; make it with the plan's queue, on ", context_->device->id);
-  }
-  return array.bytes;
-}
-
-[[gnu::always_inline]] inline void* task::checked(const array_rule& rule,
-                                                  const array_view& array) const {
-  if (array.type != rule.type && array.type != rule.other_type) {
+void* task::checked(const array_rule& rule, const array_view& array) const {
+  if (!rule.takes(array.type)) {
     refuse("the ", rule.role, " holds ", to_string(array.type), ", but the plan takes ",
            to_string(rule.type));
   }
-  const std::size_t bytes = reachable_bytes(array, rule.role);
+  const std::size_t bytes = reachable_bytes(*context_, array, rule.role);
   if (bytes < static_cast<std::size_t>(rule.end_byte)) {
     refuse("the ", rule.role, " is too small: it holds ", bytes / rule.part_bytes,
            " elements, and the ", rule.prefix, "* layout needs ", rule.where.count());
   }
-  if ((address_of(array.handle) & (rule.scalar_bytes - 1)) != 0 && !array.is_opencl_memory) {
+  if (!array.is_opencl_memory && !rule.is_aligned(array)) {
     refuse("the ", rule.role, " is not aligned to its ", rule.scalar_bytes, "-byte scalars");
   }
   return array.handle;
 }
 
-[[gnu::always_inline]] inline runtime::array_handles task::checked(const array_rule& rule,
-                                                                   const input_data& data) const {
+runtime::array_handles task::checked(const array_rule& rule, const input_data& data) const {
   if (access::is_split(data) != rule.split) {
     if (rule.split) {
       refuse("complex_storage is split, so the ", rule.role,
@@ -176,25 +136,23 @@ std::string task::kernel_source() const { return code_ ? code_->kernel_source() 
           rule.split ? checked(rule, access::second(data)) : nullptr};
 }
 
-[[gnu::always_inline]] inline bool task::overlap(const array_rule& rule, void* array,
-                                                 const array_rule& other_rule, void* other) const {
+bool task::overlap(const array_rule& rule, void* array, const array_rule& other_rule,
+                   void* other) const {
   if (array == nullptr || other == nullptr) return false;
+  if (!context_->device->has_addresses() && array != other) return false;  // Two cl_mem.
   const std::int64_t distance = address_of(other) - address_of(array);
-  return distance + other_rule.first_byte < rule.end_byte &&
-         distance + other_rule.end_byte > rule.first_byte &&
-         (has_addresses_ || distance == 0) &&  // Two cl_mem are apart.
+  return rule.spans_meet(other_rule, distance) &&
          planner::share_bytes(rule.where, rule.part_bytes, other_rule.where, other_rule.part_bytes,
                               distance);
 }
 
-[[gnu::always_inline]] inline bool task::overlap(const array_rule& rule,
-                                                 const runtime::array_handles& arrays,
-                                                 const array_rule& other_rule, void* other) const {
+bool task::overlap(const array_rule& rule, const runtime::array_handles& arrays,
+                   const array_rule& other_rule, void* other) const {
   return overlap(rule, arrays.first, other_rule, other) ||
          overlap(rule, arrays.second, other_rule, other);
 }
 
-[[gnu::always_inline]] inline void task::check_apart(const runtime::call& arrays) const {
+void task::check_apart(const runtime::call& arrays) const {
   if (overlap(output_, arrays.output.first, output_, arrays.output.second)) {
     refuse("the real and imaginary arrays of the output overlap");
   }
@@ -205,12 +163,12 @@ std::string task::kernel_source() const { return code_ ? code_->kernel_source() 
 }
 
 void* task::checked_workspace(const array_view& workspace, const runtime::call& arrays) const {
-  const std::size_t bytes = reachable_bytes(workspace, "workspace");
+  const std::size_t bytes = reachable_bytes(*context_, workspace, "workspace");
   if (bytes < workspace_bytes()) {
     refuse("the workspace is too small: it has ", bytes, " bytes, and the plan needs ",
            workspace_bytes());
   }
-  if (has_addresses_ && address_of(workspace.handle) % 16 != 0) {
+  if (context_->device->has_addresses() && address_of(workspace.handle) % 16 != 0) {
     refuse("the workspace is not aligned to 16 bytes");
   }
   if (overlap(input_, arrays.input, workspace_, workspace.handle) ||
@@ -240,68 +198,71 @@ std::span<const void* const> task::checked_arguments(
       };
       refuse(field, "[", i, "] is ", name(given), ", but the callback takes ", name(expected));
     }
-    if (given.is_array) reachable_bytes(array, "array of a callback");
+    if (given.is_array) reachable_bytes(*context_, array, "array of a callback");
     values[i] = given.is_array ? array.handle : access::scalar(arguments[i]).data();
   }
   return values;
 }
 
-[[gnu::always_inline]] inline event task::attempt(const queue& on, const input_data& in,
-                                                  const input_data& out, void* filter,
-                                                  const compute_options& options,
-                                                  bool& has_begun) const {
+bool task::is_plain(const input_data& in, const input_data& out,
+                    const compute_options& options) const {
+  const auto fits = [&](const array_rule& rule, const input_data& data) {
+    const array_view& array = access::first(data);
+    return !access::is_split(data) && !array.is_opencl_memory && rule.takes(array.type) &&
+           array.handle != nullptr && rule.is_aligned(array) &&
+           array.bytes >= static_cast<std::size_t>(rule.end_byte) &&
+           (array.owner == nullptr || array.owner->owner == context_);
+  };
+  const std::int64_t distance =
+      address_of(access::first(out).handle) - address_of(access::first(in).handle);
+  return is_bare_ && fits(input_, in) && fits(output_, out) &&
+         (in_place_ || !input_.spans_meet(output_, distance)) && !options.queue &&
+         options.wait_for.empty() && options.load_arguments.empty() &&
+         options.store_arguments.empty();
+}
+
+// Flattened, since a short transform on the CPU takes no longer than a few calls of functions.
+[[gnu::flatten]] event task::run(const queue& home, const input_data& in, const input_data& out,
+                                 void* filter, const compute_options& options) const {
+  if (!is_plain(in, out, options)) return check_and_run(home, in, out, filter, options);
+  return retried(in_place_, [&](bool& has_begun) {
+    has_begun = true;
+    code_->run(*access::impl(home),
+               {{access::first(in).handle}, {access::first(out).handle}, filter, nullptr, {}, {}});
+    return event();
+  });
+}
+
+[[gnu::noinline]] event task::check_and_run(const queue& home, const input_data& in,
+                                            const input_data& out, void* filter,
+                                            const compute_options& options) const {
+  return retried(in_place_, [&](bool& has_begun) {
+    return attempt(options.queue ? *options.queue : home, in, out, filter, options, has_begun);
+  });
+}
+
+event task::attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
+                    const compute_options& options, bool& has_begun) const {
   runtime::queue& target = *access::impl(on);
   if (target.context != context_) {
     refuse("the call names a queue of another context, on ", target.context->device->id,
            "; commit the descriptor to that queue");
   }
-  runtime::call arrays{code_ ? checked(input_, in) : runtime::array_handles{},
-                       code_ ? checked(output_, out) : runtime::array_handles{},
-                       filter,
-                       nullptr,
-                       {},
-                       {}};
-  check_apart(arrays);
-  if (!is_bare_ || !options.wait_for.empty() || !options.load_arguments.empty() ||
-      !options.store_arguments.empty()) {
-    return submit(on, arrays, options, has_begun);
-  }
-  has_begun = true;
-  code_->run(target, arrays);
-  return {};
-}
-
-event task::run(const queue& home, const input_data& in, const input_data& out, void* filter,
-                const compute_options& options) const {
-  bool has_begun = false;
-  return retry_if_out_of_memory([&]() __attribute__((always_inline)) {
-    if (has_begun && in_place_) {
-      throw out_of_memory("memory ran out during a transform in place, so its data may be spoilt");
-    }
-    return attempt(options.queue ? *options.queue : home, in, out, filter, options, has_begun);
-  });
-}
-
-event task::submit(const queue& on, runtime::call& arrays, const compute_options& options,
-                   bool& has_begun) const {
-  runtime::queue& target = *access::impl(on);
+  runtime::call arrays;
   std::array<const void*, 32> room;  // Only more arguments than these go to the heap.
   std::pmr::monotonic_buffer_resource memory(room.data(), sizeof room);
   if (code_) {
+    arrays.input = checked(input_, in);
+    arrays.output = checked(output_, out);
+    check_apart(arrays);
+    arrays.filter = filter;
     arrays.load_arguments =
         checked_arguments(input_, options.load_arguments, "load_arguments", memory);
     arrays.store_arguments =
         checked_arguments(output_, options.store_arguments, "store_arguments", memory);
   }
 
-  for (const event& earlier : options.wait_for) {
-    const std::shared_ptr<runtime::event>& pending = access::impl(earlier);
-    if (pending && &pending->owner() == context_.get()) {
-      target.wait_for(*pending);
-    } else {
-      earlier.wait();
-    }
-  }
+  wait_for(target, options.wait_for);
   std::optional<borrowed_workspace> borrowed;
   if (const std::size_t bytes = workspace_bytes(); bytes > 0) {
     arrays.workspace = checked_workspace(

@@ -33,6 +33,18 @@ class task {
   /// One of the user's arrays, with the span of its layout worked out once.
   struct array_rule : planner::operand {
     array_rule(planner::operand array, const char* role);
+
+    [[nodiscard]] bool takes(element_type given) const {
+      return given == type || given == other_type;
+    }
+    [[nodiscard]] bool is_aligned(const array_view& array) const {
+      return (reinterpret_cast<std::uintptr_t>(array.handle) & (scalar_bytes - 1)) == 0;
+    }
+    /// Whether any bytes lie within both arrays' bounds, where the other starts this far on.
+    [[nodiscard]] bool spans_meet(const array_rule& other, std::int64_t distance) const {
+      return distance + other.first_byte < end_byte && distance + other.end_byte > first_byte;
+    }
+
     const char* role;
     std::int64_t part_bytes;  ///< Of an element in one array: half of it for split storage.
     std::int64_t first_byte, end_byte;
@@ -41,6 +53,11 @@ class task {
     element_type type, other_type;
   };
 
+  /// Whether a bare task's call clearly passes every check, and has nothing to wait for.
+  [[nodiscard]] bool is_plain(const input_data& in, const input_data& out,
+                              const compute_options& options) const;
+  event check_and_run(const queue& home, const input_data& in, const input_data& out, void* filter,
+                      const compute_options& options) const;
   void* checked(const array_rule& rule, const array_view& array) const;
   runtime::array_handles checked(const array_rule& rule, const input_data& data) const;
   [[nodiscard]] bool overlap(const array_rule& rule, void* array, const array_rule& other_rule,
@@ -52,14 +69,10 @@ class task {
   /// Sets `has_begun` before it gives the queue any work.
   event attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
                 const compute_options& options, bool& has_begun) const;
-  /// The rest of an attempt, for a call that needs more than its two arrays.
-  event submit(const queue& on, runtime::call& arrays, const compute_options& options,
-               bool& has_begun) const;
   std::span<const void* const> checked_arguments(const array_rule& rule,
                                                  const std::vector<callback_argument>& arguments,
                                                  const char* field,
                                                  std::pmr::memory_resource& memory) const;
-  std::size_t reachable_bytes(const array_view& array, const char* role) const;
 
   array_rule input_, output_;
   bool in_place_;
@@ -67,8 +80,7 @@ class task {
   std::shared_ptr<const runtime::executable> code_;  ///< Null for an empty batch.
   array_rule workspace_;
   std::size_t bytes_;
-  bool on_host_, has_addresses_;
-  /// It runs at once on the calling thread, and needs no workspace and no callback's arguments.
+  /// It runs at once on the calling thread, and needs nothing but one array for each side.
   bool is_bare_;
 };
 
