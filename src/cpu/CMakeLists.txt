@@ -11,6 +11,7 @@ target_sources(tilefft PRIVATE
   recipe.cpp
   runs.cpp
   schedule.cpp
+  short_line.cpp
   stage.cpp
   threads.cpp
 )
@@ -56,7 +57,8 @@ foreach(isa IN LISTS TILEFFT_ISAS)
   list(APPEND isa_definitions TILEFFT_WITH_${name})
   foreach(scalar float double)
     set(kernels tilefft_${isa}_${scalar})
-    add_library(${kernels} OBJECT kernels/moves.cpp kernels/steps.cpp)
+    add_library(${kernels} OBJECT
+      kernels/lines.cpp kernels/moves.cpp kernels/steps.cpp kernels/strips.cpp)
     target_compile_features(${kernels} PRIVATE cxx_std_20)
     target_include_directories(${kernels} PRIVATE
       ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)

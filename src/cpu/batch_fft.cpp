@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "cpu/grid.hpp"
 #include "cpu/lane_fft.hpp"
+#include "cpu/line_fft.hpp"
 #include "math/factor.hpp"
 #include "math/roots.hpp"
 
@@ -15,14 +17,15 @@ namespace {
 template <class T>
 class real_step {
  public:
-  explicit real_step(const line_task& task) {
+  /// It keeps the factors of this many bins, from `first` on.
+  real_step(const line_task& task, std::int64_t first, std::int64_t count) {
     if (!task.real) return;
     const bool forward = task.way == direction::forward;
     const double weight = forward ? task.scale / 2 : task.scale;
     const math::root_table roots(2 * task.n);
-    factors_.resize(task.n / 2 + 1);
-    for (std::int64_t k = 0; k < std::ssize(factors_); ++k) {
-      const math::complex<double> w = scaled(roots.at<double>(k), weight);
+    factors_.resize(count);
+    for (std::int64_t k = 0; k < count; ++k) {
+      const math::complex<double> w = scaled(roots.at<double>(first + k), weight);
       factors_[k] = {static_cast<T>(w.im), static_cast<T>(forward ? -w.re : w.re)};
     }
     bins_ = {task.n, static_cast<T>(weight), factors_.data()};
@@ -40,21 +43,19 @@ template <class T>
 class across_lanes final : public batch_fft<T> {
  public:
   across_lanes(const target<T>& on, const recipe& how, const line_task& task)
-      : code_(on.code), task_(task), fft_(on.code, how, task.way), real_(task) {
+      : code_(on.code), task_(task), fft_(on.code, how, task.way), real_(task, 0, task.n / 2 + 1) {
     if (!task.real && how.radices.size() == 1) whole_rows_ = code_.radix[task.n].whole_rows;
   }
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* /*scratch*/) const override {
-    // Whole groups only: in place, one that overlaps another would transform some lines twice.
+    // Whole strips only: in place, one that overlaps another would transform some lines twice.
     const std::int64_t done =
-        whole_rows_ != nullptr && from.are_rows() && to.are_rows() ? count & -code_.lanes : 0;
+        whole_rows_ != nullptr && from.are_rows() && to.are_rows() ? count & -(code_.lanes / 2) : 0;
     if (done > 0)
-      whole_rows_(from, task_.way == direction::backward, static_cast<T>(task_.scale), to,
-                  code_.groups(done), self.ahead);
-    if (done < count)
-      run_tile(self, from.at(from.data + done * from.distance), to.at(to.data + done * to.distance),
-               count - done);
+      whole_rows_(from, task_.way == direction::backward, static_cast<T>(task_.scale), to, done,
+                  self.ahead);
+    if (done < count) run_tile(self, from.line(done), to.line(done), count - done);
   }
 
   void run_tile(worker& self, const lines<const T>& from, const lines<T>& to,
@@ -87,58 +88,76 @@ class across_lanes final : public batch_fft<T> {
 };
 
 template <class T>
-class along_lines final : public batch_fft<T> {
+class real_lines final : public batch_fft<T> {
  public:
-  along_lines(const target<T>& on, const recipe& how, const line_task& task)
+  real_lines(const target<T>& on, const recipe& how, const line_task& task)
       : on_(on),
         task_(task),
-        fft_(make_line_fft(on, how, task.way, task.real ? 1 : task.scale)),
-        real_(task) {}
+        fft_(make_line_fft(on, how, task.way, 1)),
+        real_(task, 1, on.host.is_long_line(task.n) ? std::min(stretch, task.n / 2) : task.n / 2) {
+    if (!on.host.is_long_line(task.n)) return;
+    for (std::int64_t k = 0; k < task.n / 2; k += stretch) {
+      const math::complex<long double> w =
+          math::root(task.way == direction::forward ? k : -k, 2 * task.n);
+      turns_.push_back({static_cast<T>(w.re), static_cast<T>(w.im)});
+    }
+  }
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* scratch) const override {
-    const bool unpack = task_.real && task_.way == direction::backward;
-    for (std::int64_t i = 0; unpack && i < count; ++i) {
-      from_bins(self, from.data + i * from.distance, to.data + i * to.distance);
+    if (task_.way == direction::forward) {
+      fft_->run(self, from, to, count, scratch);
+      for (std::int64_t i = 0; i < count; ++i) to_bins(self, to.line(i));
+    } else {
+      for (std::int64_t i = 0; i < count; ++i) from_bins(self, from.line(i), to.line(i));
+      fft_->run(self, to.read_only(), to, count, scratch);
     }
-    fft_->run(self, unpack ? to.read_only() : from, to, count, scratch);
-    for (std::int64_t i = 0; task_.real && !unpack && i < count; ++i)
-      to_bins(self, to.data + i * to.distance);
   }
 
   [[nodiscard]] std::int64_t scratch_size() const override { return fft_->scratch_size(); }
   [[nodiscard]] std::size_t table_bytes() const override {
-    return fft_->table_bytes() + real_.table_bytes();
+    return fft_->table_bytes() + real_.table_bytes() + bytes_of(turns_);
   }
 
  private:
-  void to_bins(worker& self, T* line) const {
+  void to_bins(worker& self, const lines<T>& line) const {
     const auto scale = static_cast<T>(task_.scale);
-    const T even = line[0], odd = line[1];
-    line[0] = (even + odd) * scale;
-    line[2 * task_.n] = (even - odd) * scale;
-    line[1] = line[2 * task_.n + 1] = 0;
-    pair(self, line, line);
+    T *const zero = line.data, *const nyquist = zero + task_.n * line.step;
+    const T even = zero[0], odd = zero[1];
+    zero[0] = (even + odd) * scale;
+    nyquist[0] = (even - odd) * scale;
+    zero[1] = nyquist[1] = 0;
+    pair(self, line.read_only(), line);
   }
 
-  void from_bins(worker& self, const T* from, T* to) const {
+  void from_bins(worker& self, const lines<const T>& from, const lines<T>& to) const {
     const auto scale = static_cast<T>(task_.scale);
-    const T zero = from[0], nyquist = from[2 * task_.n];
-    to[0] = (zero + nyquist) * scale;
-    to[1] = (zero - nyquist) * scale;
+    const T zero = from.data[0], nyquist = from.data[task_.n * from.step];
+    to.data[0] = (zero + nyquist) * scale;
+    to.data[to.imaginary] = (zero - nyquist) * scale;
     pair(self, from, to);
   }
 
-  void pair(worker& self, const T* from, T* to) const {
-    each_stretch(self, on_.threads, task_.n / 2, [&](std::int64_t begin, std::int64_t end) {
-      on_.code.pair_line(real_.bins(), from, begin + 1, end + 1, to);
-    });
+  void pair(worker& self, const lines<const T>& from, const lines<T>& to) const {
+    if (turns_.empty()) return on_.code.pair_line(real_.bins(), from, 1, task_.n / 2 + 1, to);
+    each_stretch(self, on_.threads, task_.n / 2,
+                 [&](worker& runner, std::int64_t begin, std::int64_t end) {
+                   pairing<T> bins = real_.bins();
+                   T* const first = const_cast<T*>(&bins.factors->re);
+                   T* const turned = runner.tile.get<T>(2 * stretch);
+                   copy<T>(on_.code, {first, first + 1, 2}, {turned, turned + 1, 2}, end - begin, 1,
+                           {.factors = &turns_[begin / stretch], .factor_step = 0});
+                   bins.factors = reinterpret_cast<const math::complex<T>*>(turned);
+                   on_.code.pair_line(bins, from, begin + 1, end + 1, to);
+                 });
   }
 
   target<T> on_;
   line_task task_;
-  std::unique_ptr<line_fft<T>> fft_;
+  std::unique_ptr<batch_fft<T>> fft_;
   real_step<T> real_;
+  /// A long line keeps the factors of its first stretch, and what turns them into those of each.
+  std::vector<math::complex<T>> turns_;
 };
 
 }  // namespace
@@ -147,7 +166,8 @@ template <class T>
 std::unique_ptr<batch_fft<T>> make_batch_fft(const target<T>& on, lane_use use, const recipe& how,
                                              const line_task& task) {
   if (use == lane_use::across) return std::make_unique<across_lanes<T>>(on, how, task);
-  return std::make_unique<along_lines<T>>(on, how, task);
+  if (task.real) return std::make_unique<real_lines<T>>(on, how, task);
+  return make_line_fft(on, how, task.way, task.scale);
 }
 
 template std::unique_ptr<batch_fft<float>> make_batch_fft(const target<float>&, lane_use,

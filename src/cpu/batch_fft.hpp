@@ -2,9 +2,21 @@
 
 #include <memory>
 
-#include "cpu/line_fft.hpp"
+#include <tilefft/plan.hpp>
+
+#include "cpu/kernels.hpp"
+#include "cpu/recipe.hpp"
+#include "cpu/threads.hpp"
 
 namespace tilefft::cpu {
+
+/// What a transform is built for.
+template <class T>
+struct target {
+  const kernels<T>& code;
+  machine host;
+  int threads = 1;  ///< That may share one line.
+};
 
 /// What to compute on each line.
 struct line_task {
@@ -30,7 +42,7 @@ class batch_fft {
 
 enum class lane_use : std::uint8_t {
   across,  ///< All the lines of a call are one tile, whatever their strides.
-  along,   ///< One line after another, each of which must be contiguous.
+  along,   ///< One line after another: see make_line_fft.
 };
 
 template <class T>

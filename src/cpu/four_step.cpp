@@ -6,6 +6,15 @@
 #include "math/roots.hpp"
 
 namespace tilefft::cpu {
+namespace {
+
+/// The columns, from `first` on, of a line taken as a matrix of this width.
+template <class T>
+lines<T> as_matrix(const lines<T>& line, std::int64_t width, std::int64_t first) {
+  return {line.data + first * line.step, width * line.step, line.step, line.imaginary, line.stream};
+}
+
+}  // namespace
 
 template <class T>
 four_step<T>::four_step(const target<T>& on, const recipe& how, direction way, double scale)
@@ -81,13 +90,14 @@ std::size_t four_step<T>::table_bytes() const {
 }
 
 template <class T>
-void four_step<T>::first_half(worker& self, const T* from, std::int64_t index, T* middle) const {
+void four_step<T>::first_half(worker& self, const lines<const T>& from, std::int64_t index,
+                              T* middle) const {
   const int lanes = on_.code.lanes;
   const std::int64_t first = first_tiles_.first(index), count = first_tiles_.size(index);
   const std::int64_t tile_size = on_.code.groups(count) * first_.pitch();
   T* const data = self.tile.get<T>(tile_size + 2 * rows_);
-  const lines<const T> source{from + 2 * first, 2 * columns_, 2};
-  if (long_ && index + 1 < first_tiles_.count()) {
+  const lines<const T> source = as_matrix(from, columns_, first);
+  if (long_ && from.are_rows() && index + 1 < first_tiles_.count()) {
     self.ahead.aim(source.data + 2 * count,
                    {2 * count * scalar_bytes, rows_, source.step * scalar_bytes}, first_sweeps_);
   }
@@ -116,16 +126,16 @@ void four_step<T>::first_half(worker& self, const T* from, std::int64_t index, T
 }
 
 template <class T>
-void four_step<T>::second_half(worker& self, T* middle, std::int64_t index, T* to,
-                               bool stream) const {
+void four_step<T>::second_half(worker& self, T* middle, std::int64_t index,
+                               const lines<T>& to) const {
   const std::int64_t first = second_tiles_.first(index), count = second_tiles_.size(index);
   T* const groups = middle + on_.code.groups(first) * middle_pitch_;
-  const lines<T> result{to + 2 * first, 2 * rows_, 2, 1, stream};
+  const lines<T> result = as_matrix(to, rows_, first);
   if (middle_places_.empty()) return second_.run(nullptr, groups, count, &result, 1, self.ahead);
-  if (long_ && stream && index + 1 < second_tiles_.count()) {
+  if (long_ && to.stream && index + 1 < second_tiles_.count()) {
     const std::int64_t size = on_.code.groups(count) * middle_pitch_;
     self.ahead.aim(groups + size, {size * scalar_bytes}, second_sweeps_);
-  } else if (long_ && !stream) {
+  } else if (long_ && !to.stream && to.are_rows()) {
     // The hardware foresees reads of the middle array, which are in order, but not these writes.
     self.ahead.aim(result.data, {2 * count * scalar_bytes, columns_, result.step * scalar_bytes},
                    second_sweeps_ - 1);
@@ -141,19 +151,19 @@ void four_step<T>::run(worker& self, const lines<const T>& from, const lines<T>&
     T* const data = self.tile.get<T>(together_ * on_.code.groups(rows_) * second_.pitch());
     for (std::int64_t line = 0; line < count; line += together_) {
       const std::int64_t taken = std::min(together_, count - line);
-      first_and_turn_(from.at(from.data + line * from.distance), taken, columns_, backward_,
-                      twiddles_.data(), second_.input(data, rows_), self.ahead);
-      second_.run_tiles(data, rows_, {to.data + line * to.distance, 2 * rows_, 2, 1, to.stream},
-                        {taken, to.distance}, self.ahead);
+      first_and_turn_(from.line(line), taken, columns_, backward_, twiddles_.data(),
+                      second_.input(data, rows_), self.ahead);
+      second_.run_tiles(data, rows_, as_matrix(to.line(line), rows_, 0), {taken, to.distance},
+                        self.ahead);
     }
     return;
   }
   for (std::int64_t line = 0; line < count; ++line) {
     parallel_for(self, on_.threads, first_tiles_.count(), [&](worker& runner, std::int64_t i) {
-      first_half(runner, from.data + line * from.distance, i, scratch);
+      first_half(runner, from.line(line), i, scratch);
     });
     parallel_for(self, on_.threads, second_tiles_.count(), [&](worker& runner, std::int64_t i) {
-      second_half(runner, scratch, i, to.data + line * to.distance, to.stream);
+      second_half(runner, scratch, i, to.line(line));
     });
   }
 }

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "cpu/aligned.hpp"
+#include "cpu/batch_fft.hpp"
 #include "cpu/lane_fft.hpp"
-#include "cpu/line_fft.hpp"
 #include "cpu/tiling.hpp"
 
 namespace tilefft::cpu {
@@ -13,7 +13,7 @@ namespace tilefft::cpu {
 /// result about its diagonal, times w(row * column, n), and transforms the columns of that. Both
 /// halves work on adjacent columns, so both fill the lanes from contiguous memory.
 template <class T>
-class four_step final : public line_fft<T> {
+class four_step final : public batch_fft<T> {
  public:
   four_step(const target<T>& on, const recipe& how, direction way, double scale);
 
@@ -26,8 +26,8 @@ class four_step final : public line_fft<T> {
   static constexpr std::int64_t scalar_bytes = sizeof(T);
 
   void make_twiddles(direction way, double scale);
-  void first_half(worker& self, const T* from, std::int64_t index, T* middle) const;
-  void second_half(worker& self, T* middle, std::int64_t index, T* to, bool stream) const;
+  void first_half(worker& self, const lines<const T>& from, std::int64_t index, T* middle) const;
+  void second_half(worker& self, T* middle, std::int64_t index, const lines<T>& to) const;
 
   target<T> on_;
   lane_fft<T> first_, second_;

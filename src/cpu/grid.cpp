@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 namespace tilefft::cpu {
 namespace {
@@ -31,15 +32,14 @@ grid<T> turned(const grid<T>& values) {
   return {values.re, values.im, values.distance, values.step};
 }
 
-/// One line, whose factors are `factor_step` apart.
+/// One line, a value at a time.
 template <bool ComplexSource, bool ComplexTarget, bool Multiply, class T>
-void copy_line(const grid<T> from, const grid<T> to, std::int64_t count, const change<T> how,
-               std::int64_t factor_step) {
+void copy_line(const grid<T> from, const grid<T> to, std::int64_t count, const change<T> how) {
   const T sign = how.conjugate ? -1 : 1;
   for (std::int64_t i = 0; i < count; ++i) {
     math::complex<T> x{from.re[i * from.step], ComplexSource ? from.im[i * from.step] * sign : 0};
     if constexpr (Multiply) {
-      const math::complex<T> factor = how.factors[i * factor_step];
+      const math::complex<T> factor = how.factors[i * how.factor_step];
       x = ComplexSource ? x * factor : scaled(factor, x.re);
     }
     if (how.add)
@@ -62,8 +62,8 @@ void convert_as(const scalars& from, const scalars& to, std::int64_t count) {
 }  // namespace
 
 template <class T>
-void copy(const grid<T>& from, const grid<T>& to, std::int64_t count, std::int64_t lines,
-          const change<T>& how) {
+void copy(const kernels<T>& code, const grid<T>& from, const grid<T>& to, std::int64_t count,
+          std::int64_t lines, const change<T>& how) {
   // The inner loop goes the way that memory does.
   const bool across = runs_across(from, lines) || runs_across(to, lines);
   const grid<T> source = across ? turned(from) : from, target = across ? turned(to) : to;
@@ -76,13 +76,19 @@ void copy(const grid<T>& from, const grid<T>& to, std::int64_t count, std::int64
     }
     return;
   }
+  change<T> here = how;
+  if (across) std::swap(here.factor_step, here.factor_distance);
+  const std::int64_t done =
+      inner >= code.lanes ? code.copy_packs(source, target, inner, outer, here) : 0;
+  if (done == inner) return;
   with_flag(from.im != nullptr, [&](auto complex_source) {
     with_flag(to.im != nullptr, [&](auto complex_target) {
       with_flag(how.factors != nullptr, [&](auto multiply) {
         for (std::int64_t i = 0; i < outer; ++i) {
-          const change<T> here{how.conjugate, how.factors + (multiply && across ? i : 0), how.add};
-          copy_line<complex_source, complex_target, multiply>(source.from(0, i), target.from(0, i),
-                                                              inner, here, across ? 0 : 1);
+          if (multiply)
+            here.factors = how.factors + done * here.factor_step + i * here.factor_distance;
+          copy_line<complex_source, complex_target, multiply>(
+              source.from(done, i), target.from(done, i), inner - done, here);
         }
       });
     });
@@ -119,10 +125,10 @@ void convert(const scalars& from, const scalars& to, std::int64_t count) {
   return convert_as<float, tilefft::bfloat16>(from, to, count);
 }
 
-template void copy(const grid<float>&, const grid<float>&, std::int64_t, std::int64_t,
-                   const change<float>&);
-template void copy(const grid<double>&, const grid<double>&, std::int64_t, std::int64_t,
-                   const change<double>&);
+template void copy(const kernels<float>&, const grid<float>&, const grid<float>&, std::int64_t,
+                   std::int64_t, const change<float>&);
+template void copy(const kernels<double>&, const grid<double>&, const grid<double>&, std::int64_t,
+                   std::int64_t, const change<double>&);
 template void clear(const grid<float>&, std::int64_t, std::int64_t);
 template void clear(const grid<double>&, std::int64_t, std::int64_t);
 

@@ -13,14 +13,19 @@ namespace {
 
 constexpr std::array<std::string_view, 5> known_names{"sse2", "avx2", "avx512", "neon", "generic"};
 
+template <class T, int Bytes>
+kernels<T> make_kernels() {
+  kernels<T> table;
+  add_steps<T, Bytes>(table);
+  add_moves<T, Bytes>(table);
+  add_strips<T, Bytes>(table);
+  add_lines<T, Bytes>(table);
+  return table;
+}
+
 template <int Bytes>
 isa make_isa(std::string_view name) {
-  isa set{name, {}, {}};
-  add_steps<float, Bytes>(set.single);
-  add_moves<float, Bytes>(set.single);
-  add_steps<double, Bytes>(set.twice);
-  add_moves<double, Bytes>(set.twice);
-  return set;
+  return {name, make_kernels<float, Bytes>(), make_kernels<double, Bytes>()};
 }
 
 std::vector<isa> find_isas() {

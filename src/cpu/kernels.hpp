@@ -4,6 +4,7 @@
 // once for each instruction set. Only plain data crosses it.
 //
 // A pack is one position of `lanes` lines: a vector of real parts, then one of imaginary parts.
+// A strip is one vector of lanes / 2 complex values, interleaved as they are in memory.
 // All strides and offsets count scalars.
 
 #include <array>
@@ -22,8 +23,12 @@ constexpr bool reaches_memory(int radix) { return radix <= 16; }
 constexpr bool can_follow(int radix) {
   return reaches_memory(radix) || (radix % 2 != 0 && radix % 3 != 0 && radix % 5 != 0);
 }
+/// A butterfly on strips takes half the registers, so some larger ones are worth their code.
+constexpr bool takes_strips(int radix, int lanes) {
+  return 2 * radix >= lanes && (radix <= 16 || radix == 20 || radix == 25 || radix == 32);
+}
 constexpr bool takes_whole_rows(int radix, int lanes) {
-  return 2 * radix >= lanes && (reaches_memory(radix) || radix == largest_radix);
+  return takes_strips(radix, lanes) && reaches_memory(radix);
 }
 
 /// An offset within one group of a tile.
@@ -48,7 +53,36 @@ struct lines {
   [[nodiscard]] TILEFFT_INLINE lines<U> at(U* address) const {
     return {address, step, distance, imaginary, stream};
   }
+  /// The lines from this one on.
+  [[nodiscard]] lines line(std::int64_t first) const { return at(data + first * distance); }
   [[nodiscard]] lines<const T> read_only() const { return at<const T>(data); }
+};
+
+/// Lines of real or complex values, interleaved or split. The strides count scalars.
+template <class T>
+struct grid {
+  T* re = nullptr;
+  T* im = nullptr;  ///< Null for real values.
+  std::int64_t step = 1;
+  std::int64_t distance = 0;
+
+  /// The grid that starts at this position of this line, and takes every `every`-th position.
+  [[nodiscard]] TILEFFT_INLINE grid from(std::int64_t position, std::int64_t line = 0,
+                                         std::int64_t every = 1) const {
+    const std::int64_t offset = position * step + line * distance;
+    return {re + offset, im != nullptr ? im + offset : nullptr, step * every, distance};
+  }
+  [[nodiscard]] TILEFFT_INLINE bool is_interleaved() const { return im == re + 1; }
+};
+
+/// What a copy does to each value, in this order.
+template <class T>
+struct change {
+  bool conjugate = false;
+  /// If set, position j of line i takes factors[j * factor_step + i * factor_distance].
+  const math::complex<T>* factors = nullptr;
+  bool add = false;  ///< To what is there.
+  std::int64_t factor_step = 1, factor_distance = 0;
 };
 
 /// Lines in the cache, as groups of packs. Group g starts at line g * lanes, except that the last
@@ -76,6 +110,15 @@ struct repeat {
   std::int64_t distance = 0;
 };
 
+/// A short line as a matrix whose columns and rows are one butterfly each.
+template <class T>
+struct strip_matrix {
+  std::int64_t rows = 1, columns = 1;
+  bool backward = false;
+  /// For each strip of columns and each row, a vector of (re, re) and one of (-im, im).
+  const T* twiddles = nullptr;
+};
+
 /// The loops around one butterfly. Those that the radix lacks are null.
 template <class T>
 struct radix_kernels {
@@ -96,9 +139,20 @@ struct radix_kernels {
   /// A last step, which may also be the first, that writes adjacent columns.
   void (*last_to_columns)(const step<T>&, const tile<T>&, const lines<T>&, const repeat&,
                           lookahead&) = nullptr;
-  /// All of the transform, on whole groups of contiguous lines as long as the radix, with no tile.
+  /// All of the transform, with no tile, on contiguous lines as long as the radix. Their count must
+  /// be a multiple of lanes / 2.
   void (*whole_rows)(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
-                     std::int64_t groups, lookahead&) = nullptr;
+                     std::int64_t count, lookahead&) = nullptr;
+  /// Both halves of some contiguous lines, where the radix is the columns and the rows are one
+  /// strip.
+  void (*both_strips)(const strip_matrix<T>&, const lines<const T>& from, std::int64_t count,
+                      const lines<T>& to, lookahead&) = nullptr;
+  /// The two halves of any others. `middle` holds, for each line and each strip of its
+  /// rows, a strip for each column.
+  void (*first_strips)(const strip_matrix<T>&, const lines<const T>& from, std::int64_t count,
+                       T* middle, lookahead&) = nullptr;
+  void (*last_strips)(const strip_matrix<T>&, const T* middle, std::int64_t count,
+                      const lines<T>& to, lookahead&) = nullptr;
 };
 
 /// The twiddles between the two halves of a long line, for each group of the first half: a pack for
@@ -144,13 +198,18 @@ struct kernels {
   /// Pairs all bins, in place. Forward, bin n is a copy of bin 0; backward, both are real.
   void (*pair)(const pairing<T>&, bool forward, const tile<T>&) = nullptr;
 
-  // These work along one contiguous line, whose `to` may be its `from`.
+  // These work along lines. `to` may be `from`.
 
   /// to[j] = from[j] * factors[j] for j < n. A sign of -1 conjugates from[j] first.
   void (*multiply_line)(const T* from, T sign, const T* factors, std::int64_t n, T* to) = nullptr;
-  /// Pairs the bins in [begin, end) with their mirror images. Needs end <= n / 2 + 1.
-  void (*pair_line)(const pairing<T>&, const T* from, std::int64_t begin, std::int64_t end,
-                    T* to) = nullptr;
+  /// Pairs the bins in [begin, end) with their mirror images. Needs end <= n / 2 + 1, and factors
+  /// that start with that of `begin`.
+  void (*pair_line)(const pairing<T>&, const lines<const T>& from, std::int64_t begin,
+                    std::int64_t end, const lines<T>& to) = nullptr;
+  /// Copies as many of `count` positions as fill whole packs, and returns how many: none, unless it
+  /// has a loop for these steps.
+  std::int64_t (*copy_packs)(const grid<T>& from, const grid<T>& to, std::int64_t count,
+                             std::int64_t lines, const change<T>&) = nullptr;
 };
 
 /// Which line of its group a lane holds. The order is the one that parting real from imaginary
@@ -166,5 +225,9 @@ template <class T, int Bytes>
 void add_steps(kernels<T>& table);
 template <class T, int Bytes>
 void add_moves(kernels<T>& table);
+template <class T, int Bytes>
+void add_strips(kernels<T>& table);
+template <class T, int Bytes>
+void add_lines(kernels<T>& table);
 
 }  // namespace tilefft::cpu

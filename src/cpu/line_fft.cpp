@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cpu/four_step.hpp"
+#include "cpu/short_line.hpp"
 #include "cpu/tables.hpp"
 #include "math/factor.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 /// A line as a circular convolution: see math/prime_tables.hpp. Both transforms are forward, so
 /// that they share their tables. The scratch holds the convolution, then what they need.
 template <class T>
-class convolved_line : public line_fft<T> {
+class convolved_line : public batch_fft<T> {
  public:
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* scratch) const override {
@@ -21,7 +22,7 @@ class convolved_line : public line_fft<T> {
       run_line(self, from.data + i * from.distance, to.data + i * to.distance, scratch);
   }
 
-  [[nodiscard]] std::int64_t scratch_size() const override { return own_ + inner_.scratch_size(); }
+  [[nodiscard]] std::int64_t scratch_size() const override { return own_ + inner_->scratch_size(); }
 
  protected:
   convolved_line(const target<T>& on, const recipe& how, std::vector<math::complex<T>> spectrum)
@@ -29,26 +30,27 @@ class convolved_line : public line_fft<T> {
         n_(how.n),
         length_(how.parts[0].n),
         own_(math::round_up(2 * length_, cache_line / sizeof(T))),
-        inner_(on, how.parts[0], direction::forward, 1),
+        inner_(make_line_fft(on, how.parts[0], direction::forward, 1)),
         spectrum_(std::move(spectrum)) {}
 
   virtual void run_line(worker& self, const T* from, T* to, T* scratch) const = 0;
 
   void transform(worker& self, T* scratch) const {
-    inner_.run(self, {scratch}, {scratch}, 1, scratch + own_);
+    inner_->run(self, {scratch}, {scratch}, 1, scratch + own_);
   }
 
   void multiply(worker& self, const T* from, T sign, const std::vector<math::complex<T>>& factors,
                 T* to) const {
-    each_stretch(self, on_.threads, std::ssize(factors), [&](std::int64_t begin, std::int64_t end) {
-      on_.code.multiply_line(from + 2 * begin, sign, &factors[begin].re, end - begin,
-                             to + 2 * begin);
-    });
+    each_stretch(self, on_.threads, std::ssize(factors),
+                 [&](worker& /*runner*/, std::int64_t begin, std::int64_t end) {
+                   on_.code.multiply_line(from + 2 * begin, sign, &factors[begin].re, end - begin,
+                                          to + 2 * begin);
+                 });
   }
 
   target<T> on_;
   std::int64_t n_, length_, own_;
-  four_step<T> inner_;
+  std::unique_ptr<batch_fft<T>> inner_;
   std::vector<math::complex<T>> spectrum_;
 };
 
@@ -71,7 +73,7 @@ class bluestein_line final : public convolved_line<T> {
   }
 
   [[nodiscard]] std::size_t table_bytes() const override {
-    return this->inner_.table_bytes() + bytes_of(this->spectrum_, chirp_);
+    return this->inner_->table_bytes() + bytes_of(this->spectrum_, chirp_);
   }
 
  private:
@@ -96,10 +98,11 @@ class rader_line final : public convolved_line<T> {
     const std::int64_t* const logarithms = logarithms_.data();
     const std::int64_t n = this->n_;
     const math::complex<T> zero{from[0] * scale_, from[1] * scale_};
-    each_stretch(self, this->on_.threads, n - 1, [=](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t j = begin; j < end; ++j)
-        copy(from + 2 * j + 2, scratch + 2 * logarithms[j]);
-    });
+    each_stretch(self, this->on_.threads, n - 1,
+                 [=](worker& /*runner*/, std::int64_t begin, std::int64_t end) {
+                   for (std::int64_t j = begin; j < end; ++j)
+                     copy(from + 2 * j + 2, scratch + 2 * logarithms[j]);
+                 });
     this->transform(self, scratch);
     to[0] = zero.re + scratch[0] * scale_;
     to[1] = zero.im + scratch[1] * scale_;
@@ -109,14 +112,15 @@ class rader_line final : public convolved_line<T> {
     this->transform(self, scratch);
     T* const first = to + (backward_ ? 2 * n - 2 : 2);
     const std::int64_t step = backward_ ? -2 : 2;
-    each_stretch(self, this->on_.threads, n - 1, [=](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t k = begin; k < end; ++k)
-        copy(scratch + 2 * logarithms[k], first + k * step);
-    });
+    each_stretch(self, this->on_.threads, n - 1,
+                 [=](worker& /*runner*/, std::int64_t begin, std::int64_t end) {
+                   for (std::int64_t k = begin; k < end; ++k)
+                     copy(scratch + 2 * logarithms[k], first + k * step);
+                 });
   }
 
   [[nodiscard]] std::size_t table_bytes() const override {
-    return this->inner_.table_bytes() + bytes_of(this->spectrum_, logarithms_);
+    return this->inner_->table_bytes() + bytes_of(this->spectrum_, logarithms_);
   }
 
  private:
@@ -130,19 +134,20 @@ class rader_line final : public convolved_line<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<line_fft<T>> make_line_fft(const target<T>& on, const recipe& how, direction way,
-                                           double scale) {
+std::unique_ptr<batch_fft<T>> make_line_fft(const target<T>& on, const recipe& how, direction way,
+                                            double scale) {
   const bool backward = way == direction::backward;
   switch (how.method) {
     case method::rader: return std::make_unique<rader_line<T>>(on, how, backward, scale);
     case method::bluestein: return std::make_unique<bluestein_line<T>>(on, how, backward, scale);
+    case method::strips: return std::make_unique<short_line<T>>(on, how, way, scale);
     default: return std::make_unique<four_step<T>>(on, how, way, scale);
   }
 }
 
-template std::unique_ptr<line_fft<float>> make_line_fft(const target<float>&, const recipe&,
-                                                        direction, double);
-template std::unique_ptr<line_fft<double>> make_line_fft(const target<double>&, const recipe&,
+template std::unique_ptr<batch_fft<float>> make_line_fft(const target<float>&, const recipe&,
                                                          direction, double);
+template std::unique_ptr<batch_fft<double>> make_line_fft(const target<double>&, const recipe&,
+                                                          direction, double);
 
 }  // namespace tilefft::cpu

@@ -41,28 +41,31 @@ class pass_node final : public node {
     const target<T> on{code_, plan_.host, plan_.line_threads};
     fft_ = make_batch_fft(on, plan_.use, plan_.how, plan_.task);
     if (step.filter) {
-      inverse_ = make_batch_fft(on, plan_.use, plan_.how, {plan_.task.n, direction::backward});
+      inverse_ =
+          make_batch_fft(on, plan_.use, plan_.how, {plan_.task.n, direction::backward, step.real});
     }
     // An odd number of cache lines between the buffer's rows spreads them over the cache's sets.
-    const std::int64_t most = plan_.blocks.most(), bins = plan_.task.n + (step.real ? 1 : 0);
+    const std::int64_t most = plan_.blocks.most(), bins = plan_.bins();
     constexpr auto line = static_cast<std::int64_t>(cache_line / sizeof(T));
     const std::int64_t pitch =
         (math::ceil_div(2 * (plan_.buffer_has_columns ? most : bins), line) | 1) * line;
     buffer_ = plan_.buffer_has_columns ? lines<T>{nullptr, pitch, 2} : lines<T>{nullptr, 2, pitch};
-    if (plan_.stages_load || plan_.stages_store || inverse_) {
+    if ((plan_.stages_load || plan_.stages_store || inverse_) && !plan_.buffer_is_output) {
       buffer_size_ = pitch * (plan_.buffer_has_columns ? bins : most);
     }
     scratch_size_ = buffer_size_ + std::max({fft_->scratch_size(), connect(in_, true, rank),
                                              connect(out_, false, rank)});
-    is_direct_ = plan_.block_count == 1 && scratch_size_ == 0 && !plan_.streams &&
-                 step.load.role == array_role::input && step.store.role == array_role::output;
+    if (plan_.block_count == 1 && scratch_size_ == 0 && !plan_.long_lines && !plan_.streams &&
+        step.load.role == array_role::input && step.load.offset == 0 &&
+        step.store.role == array_role::output && step.store.offset == 0) {
+      direct_lines_ = plan_.blocks.size(0);
+    }
   }
 
   void run(worker& self, const call_memory& memory, const origin* piece) const override {
-    if (!is_direct_ || piece != nullptr) return walk_blocks(self, memory, piece);
-    const side &load = plan_.step.load, &store = plan_.step.store;
-    fft_->run(self, in_.find(memory.arrays.input, load.offset).read_only(),
-              out_.find(memory.arrays.output, store.offset), plan_.blocks.size(0), nullptr);
+    if (direct_lines_ == 0 || piece != nullptr) return walk_blocks(self, memory, piece);
+    fft_->run(self, in_.shape.at(static_cast<const T*>(memory.arrays.input.first)),
+              out_.shape.at(static_cast<T*>(memory.arrays.output.first)), direct_lines_, nullptr);
   }
 
   [[nodiscard]] std::size_t long_line_bytes() const override {
@@ -85,12 +88,9 @@ class pass_node final : public node {
     lines<T> shape;
     std::optional<stage<T>> staging;
 
-    [[nodiscard]] lines<T> find(runtime::array_handles array, std::int64_t offset) const {
-      return shape.at(static_cast<T*>(array.first) + offset * (real ? 1 : 2));
-    }
     [[nodiscard]] lines<T> find(runtime::array_handles array, std::int64_t offset,
                                 T* buffer) const {
-      return staging ? shape.at(buffer) : find(array, offset);
+      return shape.at(staging ? buffer : static_cast<T*>(array.first) + offset * (real ? 1 : 2));
     }
     [[nodiscard]] grid<T> as_grid(T* buffer) const {
       return {buffer, real ? nullptr : buffer + 1, real ? shape.imaginary : shape.step,
@@ -108,7 +108,8 @@ class pass_node final : public node {
     }
     part.shape =
         part.real && plan_.buffer_has_columns ? as_lines<T>(buffer_.step / 2, 1, true) : buffer_;
-    return part.staging.emplace(way, load, rank, plan_.axis, plan_.across, plan_.length(load))
+    return part.staging
+        .emplace(code_, way, load, rank, plan_.axis, plan_.across, plan_.length(load))
         .spare_size();
   }
 
@@ -125,16 +126,17 @@ class pass_node final : public node {
                   std::int64_t count) const {
     const side &load = plan_.step.load, &store = plan_.step.store;
     const runtime::array_handles in = array_of(load, memory), out = array_of(store, memory);
-    T* const buffer = plan_.long_lines ? reinterpret_cast<T*>(memory.long_line)
-                                       : self.lines.get<T>(scratch_size_);
+    T* buffer = plan_.long_lines ? reinterpret_cast<T*>(memory.long_line)
+                                 : self.lines.get<T>(scratch_size_);
     T* const scratch = buffer + buffer_size_;
     const bool fetches = plan_.next_block.row_bytes > 0;
     for (position first; count > 0; --count) {
       const block at = walk.here();
       if (in_.staging || out_.staging) walk.find_position(first);
       if (count > 1 || fetches) walk.advance();
-      const lines<T> from = in_.find(in, at.load, buffer);
       lines<T> to = out_.find(out, at.store, buffer);
+      if (plan_.buffer_is_output) buffer = to.data;
+      const lines<T> from = in_.find(in, at.load, buffer);
       to.stream = plan_.streams && reinterpret_cast<std::uintptr_t>(to.data) % cache_line == 0;
       if (fetches) fetch(self, memory, at, walk.here(), to.stream);
       if (in_.staging) {
@@ -171,20 +173,13 @@ class pass_node final : public node {
         plan_.fetches_store && !streams ? address_of(store, memory, next.store) : nullptr);
   }
 
-  /// Multiplies the buffer by the filter, along whichever way the buffer is contiguous.
   void multiply(const T* filter, T* buffer, std::int64_t count) const {
-    const bool columns = plan_.buffer_has_columns;
     const planner::shape& strides = plan_.step.filter->strides;
-    const std::int64_t inner = strides[columns ? plan_.across : plan_.axis];
-    const std::int64_t outer = strides[columns ? plan_.axis : plan_.across];
-    const std::int64_t length = columns ? count : plan_.task.n, stretch = inner == 1 ? length : 1;
-    for (std::int64_t row = 0; row < (columns ? plan_.task.n : count); ++row) {
-      T* const values = buffer + row * (columns ? buffer_.step : buffer_.distance);
-      for (std::int64_t j = 0; j < length; j += stretch) {
-        code_.multiply_line(values + 2 * j, 1, filter + 2 * (row * outer + j * inner), stretch,
-                            values + 2 * j);
-      }
-    }
+    const grid<T> spectrum{buffer, buffer + 1, buffer_.step, buffer_.distance};
+    copy<T>(code_, spectrum, spectrum, plan_.bins(), count,
+            {.factors = reinterpret_cast<const math::complex<T>*>(filter),
+             .factor_step = strides[plan_.axis],
+             .factor_distance = strides[plan_.across]});
   }
 
   pass_plan plan_;
@@ -194,8 +189,9 @@ class pass_node final : public node {
   lines<T> buffer_;  ///< Its shape, as complex values.
   /// In scalars. The scratch holds the buffer, then what a stage or the transform needs.
   std::int64_t buffer_size_ = 0, scratch_size_ = 0;
-  /// The pass is one call of the transform, from the input to the output.
-  bool is_direct_ = false;
+  /// Set where the pass is one call of the transform, on the input and the output as they are
+  /// given.
+  std::int64_t direct_lines_ = 0;
 };
 
 }  // namespace

@@ -27,6 +27,13 @@ void widen_odd_real(pass_plan& plan) {
   }
 }
 
+/// A real signal has a real filter, so half of each spectrum tells the rest.
+void halve_real_filter(pass_plan& plan) {
+  planner::pass& step = plan.step;
+  if (!step.filter || step.load.element.is_complex || step.store.element.is_complex) return;
+  step.real = step.extents[plan.axis] % 2 == 0;
+}
+
 /// Lines should be near each other in memory, but above all enough to fill the lanes.
 void choose_dimensions(pass_plan& plan, std::int64_t lanes) {
   const planner::pass& step = plan.step;
@@ -61,9 +68,11 @@ side_shape shape_of(const pass_plan& plan, bool load, scalar_type precision) {
 
 /// Takes the cheapest of the instruction sets, and of the two uses of their lanes. Returns its
 /// cycles for the lines along `across`.
-double choose_method(pass_plan& plan, const side_shape& in, const side_shape& out,
+double choose_method(pass_plan& plan, const side_shape& in, const side_shape& out, bool far,
                      scalar_type precision, const host_limits& limits) {
-  constexpr double gather_cycles = 3;  // For each element of a line that is not contiguous.
+  constexpr double gather_cycles = 3;      // For each element of a line that is not contiguous.
+  constexpr double pair_cycles = 3;        // For each pack of a real line.
+  constexpr double pair_line_cycles = 30;  // For each line that is paired alone.
   const std::int64_t n = plan.task.n, count = plan.step.extents[plan.across];
   const access buffered = plan.buffer_has_columns ? access::columns : access::rows;
   double best = std::numeric_limits<double>::infinity();
@@ -83,19 +92,34 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
       const bool fills = way == access::columns ? count >= host.lanes : 2 * n >= host.lanes;
       return fills ? way : access::scattered;
     };
+    const double pairing = plan.task.real ? pair_cycles * static_cast<double>(n) : 0;
     if (!plan.long_lines) {
       recipe how = book.across_lanes(n, reached(in), reached(out));
       if (group_packs(how) * host.pack_bytes() <= most_tile_bytes) {
-        consider(lane_use::across, std::move(how), math::ceil_div(count, host.lanes), 0);
+        consider(lane_use::across, std::move(how), math::ceil_div(count, host.lanes), pairing);
       }
     }
     const int gathered = (in.way != access::rows ? 1 : 0) + (out.way != access::rows ? 1 : 0);
-    consider(lane_use::along, book.along_line(n), count,
-             gathered * gather_cycles * static_cast<double>(n));
+    consider(lane_use::along, book.along_line(n, far && in.plain && out.plain), count,
+             gathered * gather_cycles * static_cast<double>(n) +
+                 (plan.task.real ? pair_line_cycles + 1.5 * pairing / host.lanes : 0));
     // Narrower vectors can only win where these are not filled.
     if (std::min(count, n) >= host.lanes || n >= 4 * host.lanes * host.lanes) break;
   }
   return best;
+}
+
+/// A buffer for a long line would be a second copy of it, so that line does without if it can.
+void choose_stages(pass_plan& plan, const side_shape& in, const side_shape& out, bool fresh_store) {
+  // A real line's bins are paired on their way to the output, and must not land on other bins.
+  const bool takes_strides =
+      plan.use == lane_use::across || (plan.long_lines && plan.how.method == method::four_step &&
+                                       (fresh_store || !plan.is_real(false)));
+  plan.stages_load = !in.plain || (!takes_strides && in.way != access::rows);
+  plan.stages_store = !out.plain || (!takes_strides && out.way != access::rows);
+  // The real output of a backward transform has no room for the last bin.
+  plan.buffer_is_output = plan.long_lines && fresh_store && out.plain && out.way == access::rows &&
+                          !plan.is_real(false);
 }
 
 std::int64_t block_width(const pass_plan& plan, bool columns, const reuse& data) {
@@ -130,8 +154,8 @@ bool ends_on_cache_lines(const pass_plan& plan, const side_shape& out) {
       std::max<std::int64_t>(plan.host.lanes, cache_line / plan.host.point_bytes);
   const planner::shape& strides = plan.step.store.strides;
   if (plan.use == lane_use::along) {
-    return plan.how.method == method::four_step && plan.how.parts[0].n % unit == 0 &&
-           strides[plan.across] % unit == 0;
+    return out.way == access::rows && plan.how.method == method::four_step &&
+           plan.how.parts[0].n % unit == 0 && strides[plan.across] % unit == 0;
   }
   return out.way == access::columns && plan.step.extents[plan.across] % unit == 0 &&
          strides[plan.axis] % unit == 0;
@@ -184,6 +208,7 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   pass_plan plan{planner::merge_batch_dimensions(std::move(given))};
   const planner::pass& step = plan.step;
   plan.axis = step.axes.front();
+  halve_real_filter(plan);
   plan.long_lines = has_long_lines(step, precision, limits.caches);
   widen_odd_real(plan);
   choose_dimensions(plan, limits.isas.front()->lanes(precision));
@@ -194,12 +219,13 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   const bool columns =
       count > 1 && step_size(step.store, plan.across) < step_size(step.store, plan.axis);
   plan.buffer_has_columns = columns;
-  double cycles = choose_method(plan, in, out, precision, limits) * (step.filter ? 2 : 1);
+  double cycles =
+      choose_method(plan, in, out, limits.caches.outlasts_caches(data.before), precision, limits) *
+      (step.filter ? 2 : 1);
 
   const bool along = plan.use == lane_use::along;
   plan.buffer_has_columns = columns && !along;
-  plan.stages_load = !in.plain || (along && in.way != access::rows);
-  plan.stages_store = !out.plain || (along && out.way != access::rows);
+  choose_stages(plan, in, out, data.fresh_store);
   plan.blocks = tiling(count, block_width(plan, columns || in.way == access::columns, data),
                        along ? 1 : plan.host.lanes);
   plan.block_count = plan.blocks.count();

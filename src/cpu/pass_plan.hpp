@@ -24,7 +24,8 @@ struct reuse {
 /// The pass's lines are cut into blocks of neighbours. A side whose lines the transform cannot
 /// reach itself is staged: its block goes through a buffer.
 struct pass_plan {
-  /// With its batch dimensions merged, and an odd real transform made a complex one with maps.
+  /// With its batch dimensions merged, an odd real transform made a complex one with maps, and a
+  /// filter on real values made a real pass if its length is even.
   planner::pass step;
   int axis = 0;
   int across = 0;            ///< The dimension of a block's lines.
@@ -42,6 +43,8 @@ struct pass_plan {
 
   bool stages_load = false, stages_store = false;
   bool buffer_has_columns = false;
+  /// The line of the output is the buffer, until the result replaces it.
+  bool buffer_is_output = false;
   bool long_lines = false;
   /// What each block fetches of the next one's load, if anything, and over how many sweeps.
   region next_block{};
@@ -58,11 +61,10 @@ struct pass_plan {
 
   /// Whether the transform takes real values (`load`), or gives them; and how many values.
   [[nodiscard]] bool is_real(bool load) const {
-    return task.real && load == (task.way == direction::forward);
+    return task.real && (step.filter || load == (task.way == direction::forward));
   }
-  [[nodiscard]] std::int64_t length(bool load) const {
-    return is_real(load) ? 2 * task.n : task.n + (task.real ? 1 : 0);
-  }
+  [[nodiscard]] std::int64_t length(bool load) const { return is_real(load) ? 2 * task.n : bins(); }
+  [[nodiscard]] std::int64_t bins() const { return task.n + (task.real ? 1 : 0); }
 };
 
 /// The bytes of an element in one array: half of it, if the side is split.

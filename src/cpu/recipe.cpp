@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "cpu/kernels.hpp"
 #include "math/factor.hpp"
@@ -21,6 +22,8 @@ constexpr std::array<double, largest_radix + 1> butterfly_cycles{
 /// Where the first step turns its own results.
 constexpr double fused_turn_cycles = 4.2;
 constexpr double separate_turn_cycles = 6.5;
+/// For each strip, on its way to the cache or within the registers.
+constexpr double strip_turn_cycles = 1.8, inner_strip_turn_cycles = 1.2;
 constexpr double multiply_cycles = 3.5;
 /// For each call of a kernel on a group.
 constexpr double call_cycles = 8;
@@ -28,6 +31,11 @@ constexpr double call_cycles = 8;
 /// Twiddles take registers, which the larger butterflies lack.
 double later_step_cycles(int radix) {
   return butterfly_cycles[radix] + (radix <= 10 ? 1.3 : 0.14 * radix);
+}
+
+/// For all of its strips, each half a pack.
+double strip_butterfly_cycles(int radix) {
+  return radix * butterfly_cycles[radix] * (radix <= 16 ? 0.5 : 0.6);
 }
 
 /// A pass of its own between memory and a tile.
@@ -76,6 +84,7 @@ void keep_cheaper(recipe& best, recipe other) {
 std::string to_string(const recipe& how) {
   switch (how.method) {
     case method::steps: return message("radices ", how.radices);
+    case method::strips: return message("radices ", how.radices, " on interleaved values");
     case method::four_step:
       return message(how.parts[0].n, " (", to_string(how.parts[0]), ") x ", how.parts[1].n, " (",
                      to_string(how.parts[1]), ")");
@@ -86,7 +95,7 @@ std::string to_string(const recipe& how) {
 }
 
 double sweeps(const recipe& how) {
-  if (how.method == method::steps) return static_cast<double>(how.radices.size());
+  if (how.parts.empty()) return static_cast<double>(how.radices.size());
   if (how.method == method::four_step) return sweeps(how.parts[0]) + 1 + sweeps(how.parts[1]);
   return 2 * sweeps(how.parts[0]) * static_cast<double>(how.parts[0].n) /
          static_cast<double>(how.n);
@@ -212,6 +221,29 @@ double cookbook::turn_cycles(std::int64_t rows, std::int64_t columns) const {
   return fused_turn_cycles + (crowded ? 2.5 : 0);
 }
 
+recipe cookbook::strips(std::int64_t n) const {
+  recipe best{method::strips, n};
+  const int width = host_.lanes / 2;
+  for (int rows = 2; rows <= largest_radix && n <= largest_radix * largest_radix; ++rows) {
+    const auto columns = static_cast<int>(n / rows);
+    if (n % rows != 0 || columns < 2 || !takes_strips(rows, host_.lanes) ||
+        !takes_strips(columns, host_.lanes))
+      continue;
+    const auto first_strips = static_cast<double>(math::ceil_div(columns, width));
+    const auto last_strips = static_cast<double>(math::ceil_div(rows, width));
+    // The first half holds all its results until it turns them, and the twiddles fill two copies.
+    const double turn = rows == width && takes_whole_rows(columns, host_.lanes)
+                            ? inner_strip_turn_cycles
+                            : strip_turn_cycles;
+    const double cycles =
+        first_strips * (1.2 * strip_butterfly_cycles(rows) + last_strips * width * turn) +
+        last_strips *
+            (strip_butterfly_cycles(columns) + columns * miss_cycles(5 * n / host_.lanes));
+    keep_cheaper(best, {method::strips, n, {rows, columns}, {}, cycles});
+  }
+  return best;
+}
+
 recipe cookbook::four_step(std::int64_t n) {
   recipe best{method::four_step, n};
   std::int64_t best_rows = 0;
@@ -236,11 +268,19 @@ recipe cookbook::four_step(std::int64_t n) {
   return best;
 }
 
-recipe cookbook::along_line(std::int64_t n) {
+recipe cookbook::as_matrix(std::int64_t n) {
   recipe best = four_step(n);
-  if (is_smooth(n) && !best.parts.empty()) return best;
+  keep_cheaper(best, strips(n));
+  return best;
+}
+
+recipe cookbook::along_line(std::int64_t n, bool far) {
+  // Packs are whole cache lines, and fetch ahead in small steps: only they keep up with memory.
+  recipe best = far && n * host_.point_bytes > 512 ? four_step(n) : recipe{};
+  if (!std::isfinite(best.cycles)) best = as_matrix(n);
+  if (is_smooth(n) && std::isfinite(best.cycles)) return best;
   const auto consider = [&](method kind, std::int64_t length, double packs) {
-    recipe inner = four_step(length);
+    recipe inner = as_matrix(length);
     const double sweep =
         multiply_cycles + 2 * std::min(miss_cycles(3 * length / host_.lanes), 10.0);
     const double cycles = 2 * inner.cycles + packs * sweep;
@@ -248,7 +288,8 @@ recipe cookbook::along_line(std::int64_t n) {
   };
   const auto points = static_cast<double>(n);
   if (suits_rader(n)) consider(method::rader, n - 1, points / host_.lanes + points * 0.6);
-  const std::int64_t least = std::max<std::int64_t>(2 * n - 2, host_.lanes * host_.lanes);
+  const std::int64_t least =
+      std::max<std::int64_t>(2 * n - 2, std::max(host_.lanes * host_.lanes / 4, 4));
   for (const std::int64_t padded : padded_lengths(least)) {
     consider(method::bluestein, padded, (2 * static_cast<double>(padded) + points) / host_.lanes);
   }

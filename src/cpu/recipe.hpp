@@ -14,6 +14,7 @@ namespace tilefft::cpu {
 
 enum class method : std::uint8_t {
   steps,      ///< Across lanes only: rounds of butterflies.
+  strips,     ///< Along a line only: one butterfly down the columns of a matrix, then another.
   four_step,  ///< Along a line only: parts[0] down the columns of a matrix, then parts[1].
   rader,      ///< A convolution of length n - 1, by parts[0].
   bluestein,  ///< A convolution of length 2n - 1 or more, by parts[0].
@@ -49,8 +50,9 @@ class cookbook {
 
   /// For lines side by side, one in each lane.
   recipe across_lanes(std::int64_t n, access in, access out);
-  /// For one contiguous line, whose own columns fill the lanes.
-  recipe along_line(std::int64_t n);
+  /// For one contiguous line, whose own columns fill the lanes. It may come from `far`, beyond the
+  /// caches.
+  recipe along_line(std::int64_t n, bool far);
 
  private:
   /// The cheapest steps for a length: the radix of one, and the cycles of all for each pack.
@@ -63,7 +65,9 @@ class cookbook {
   choice later_steps(std::int64_t n);
   recipe steps(std::int64_t n, access in, access out);
   recipe convolution_across_lanes(std::int64_t n);
+  [[nodiscard]] recipe strips(std::int64_t n) const;
   recipe four_step(std::int64_t n);
+  recipe as_matrix(std::int64_t n);
   double lane_cycles(std::int64_t n, access out);
   [[nodiscard]] double turn_cycles(std::int64_t rows, std::int64_t columns) const;
   [[nodiscard]] double miss_cycles(std::int64_t packs) const;

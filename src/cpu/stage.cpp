@@ -9,8 +9,10 @@
 namespace tilefft::cpu {
 
 template <class T>
-stage<T>::stage(planner::side way, bool load, int rank, int axis, int across, std::int64_t n)
-    : way_(std::move(way)),
+stage<T>::stage(const kernels<T>& code, planner::side way, bool load, int rank, int axis,
+                int across, std::int64_t n)
+    : code_(code),
+      way_(std::move(way)),
       load_(load),
       rank_(rank),
       axis_(axis),
@@ -87,7 +89,7 @@ void stage<T>::apply_runs(const grid<T>& elements, const reach& part, const grid
     const grid<T> inner = buffer.from(r.position + skipped);
     const change<T> how{r.conjugate, factors_[i].empty() ? nullptr : &factors_[i][skipped],
                         load_ && r.second};
-    copy(load_ ? outer : inner, load_ ? inner : outer, count, lines, how);
+    copy(code_, load_ ? outer : inner, load_ ? inner : outer, count, lines, how);
   }
 }
 

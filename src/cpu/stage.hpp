@@ -30,7 +30,8 @@ template <class T>
 class stage {
  public:
   /// For lines of n positions along `axis`, whose neighbours lie along `across`.
-  stage(planner::side way, bool load, int rank, int axis, int across, std::int64_t n);
+  stage(const kernels<T>& code, planner::side way, bool load, int rank, int axis, int across,
+        std::int64_t n);
 
   /// Loads the buffer or stores it. `spare` has spare_size() scalars.
   void move(const side_lines& memory, const grid<T>& buffer, T* spare) const;
@@ -51,6 +52,7 @@ class stage {
   void convert_line(const side_lines& memory, std::int64_t line, const reach& part,
                     const grid<T>& values, T* spare) const;
 
+  const kernels<T>& code_;
   planner::side way_;
   bool load_;
   int rank_, axis_, across_;

@@ -13,10 +13,29 @@
 
 #include <tilefft/tilefft.hpp>
 
+#include "cpu/grid.hpp"
 #include "cpu/isa.hpp"
 #include "cpu/recipe.hpp"
 #include "cpu/threads.hpp"
 #include "support/check.hpp"
+
+namespace {
+thread_local int allocations = 0;
+}
+
+// The other forms of new and delete call these.
+
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  ++allocations;
+  void* block = nullptr;
+  if (posix_memalign(&block, static_cast<std::size_t>(alignment), bytes + 1) != 0)
+    throw std::bad_alloc();
+  return block;
+}
+void* operator new(std::size_t bytes) { return operator new (bytes, std::align_val_t{16}); }
+void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, std::size_t /*bytes*/) noexcept { std::free(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { std::free(block); }
 
 namespace tilefft::cpu {
 namespace {
@@ -163,7 +182,9 @@ TEST(instruction_sets, MustBeKnownAndPresent) {
 void expect_sound(const recipe& how, int lanes) {
   std::int64_t product = 1;
   for (const int radix : how.radices) {
-    EXPECT_TRUE(product == 1 || can_follow(radix)) << to_string(how);
+    EXPECT_TRUE(how.method == method::strips ? takes_strips(radix, lanes)
+                                             : product == 1 || can_follow(radix))
+        << to_string(how);
     product *= radix;
   }
   for (const recipe& part : how.parts) {
@@ -184,8 +205,41 @@ TEST(recipes, AreSoundForAnyLengthAndWidth) {
     const int lanes = 2 << i % 4;
     cookbook book({{}, lanes, 8});
     const auto n = static_cast<std::int64_t>(random() % (4ULL << i / 10)) + 1;
-    expect_sound(book.along_line(n), lanes);
+    expect_sound(book.along_line(n, i % 3 == 0), lanes);
     expect_sound(book.across_lanes(n, access::rows, access::columns), lanes);
+  }
+}
+
+// Small whole numbers keep the arithmetic exact, and the whole array is compared, gaps and all.
+TEST(copies, MatchTheirDefinitionForAnySteps) {
+  std::minstd_rand random(5);
+  const auto below = [&](int limit) { return static_cast<std::int64_t>(random() % limit); };
+  const auto any_grid = [&](std::vector<float>& memory) {
+    const std::int64_t parts = std::array{0, 1, 1, 400}[below(4)];  // Real, interleaved or split.
+    const std::int64_t step = std::array{1, 1, 1, -1, 2, -2, 3}[below(7)] * (parts == 1 ? 2 : 1);
+    float* const re = &memory[250 + below(8)];
+    return grid<float>{re, parts == 0 ? nullptr : re + parts, step, 900};
+  };
+  std::vector<float> source(1800);
+  std::generate(source.begin(), source.end(), [&] { return below(19) - 9; });
+  for (int i = 0; i < 6000; ++i) {
+    std::vector<float> target(source.size(), 7), expected = target;
+    const grid<float> from = any_grid(source), to = any_grid(target);
+    const auto* const factors = reinterpret_cast<const math::complex<float>*>(source.data());
+    const change<float> how{below(2) == 0, below(2) == 0 ? factors : nullptr, below(3) == 0,
+                            below(3), below(50)};
+    const std::int64_t count = 1 + below(40), lines = 1 + below(2);
+    for (std::int64_t j = 0; j < count * lines; ++j) {
+      const grid<float> in = from.from(j % count, j / count), out = to.from(j % count, j / count);
+      math::complex<float> x{*in.re, in.im == nullptr ? 0 : how.conjugate ? -*in.im : *in.im};
+      if (how.factors != nullptr)
+        x = x * factors[j % count * how.factor_step + j / count * how.factor_distance];
+      expected[out.re - target.data()] = x.re + (how.add ? 7.0F : 0);
+      if (out.im != nullptr) expected[out.im - target.data()] = x.im + (how.add ? 7.0F : 0);
+    }
+    copy(available_isas()[i % available_isas().size()].single, from, to, count, lines, how);
+    ASSERT_TRUE(target == expected)
+        << "case " << i << ", steps " << from.step << " and " << to.step;
   }
 }
 
@@ -213,12 +267,61 @@ TEST(stores, GiveTheSameResultAtAnyAlignment) {
 
 TEST(memory, ALongLineNeedsLittleMoreThanOneCopy) {
   constexpr std::size_t n = 1 << 24;
-  const std::string text = complex_transform({n}).commit(host()).explain();
-  const auto figure = [&](const std::string& name) {
-    return std::stoull(text.substr(text.find(name) + name.size()));
+  const auto expect_one_copy = [](any_descriptor fields, direction way, std::int64_t stride = 1) {
+    fields.forward_strides = fields.backward_strides = {stride};
+    const std::string text = fields.commit(host()).explain(way);
+    const auto figure = [&](const std::string& name) {
+      return std::stoull(text.substr(text.find(name) + name.size()));
+    };
+    EXPECT_LT(figure("workspace: ") + figure("tables: "),
+              n * sizeof(std::complex<float>) + (3 << 20))
+        << text;
   };
-  EXPECT_LT(figure("workspace: ") + figure("tables: "), n * sizeof(std::complex<float>) + (3 << 20))
-      << text;
+  for (const direction way : {direction::forward, direction::backward}) {
+    for (const std::int64_t stride : {1, 3}) {
+      expect_one_copy(complex_transform({n}), way, stride);
+      expect_one_copy(descriptor<float, domain::real>({2 * n}), way, stride);
+    }
+  }
+  complex_transform padded({n});
+  padded.forward_extents = {n / 3};
+  expect_one_copy(padded, direction::forward);
+}
+
+/// How many times this thread calls operator new while it does the work a second time.
+template <class Work>
+int later_allocations(const Work& work) {
+  work();
+  const int before = allocations;
+  work();
+  return allocations - before;
+}
+
+TEST(memory, OnlyTheFirstCallAllocates) {
+  ASSERT_EQ(later_allocations([] { static_cast<void>(noise(1)); }), 1);
+  EXPECT_EQ(
+      later_allocations([] { parallel_for(this_worker(), 4, 99, [](worker&, std::int64_t) {}); }),
+      0);
+
+  const setting threads("TILEFFT_NUM_THREADS", "1");
+  values input = noise(1 << 19), output(input.size());
+  const auto expect_none = [&](const any_descriptor& fields, direction way, const input_data& in,
+                               const output_data& out, const compute_options& options = {}) {
+    const plan transform = fields.commit(host());
+    EXPECT_EQ(later_allocations([&] { transform.compute(way, in, out, options); }), 0)
+        << transform.explain(way);
+  };
+  for (const auto& fields : {batch_of({64}, 1), batch_of({1009}, 3), batch_of({100003}, 1),
+                             batch_of({1 << 19}, 1), batch_of({20, 30, 7}, 9)}) {
+    expect_none(fields, direction::forward, input, output);
+  }
+  auto* const reals = reinterpret_cast<float*>(output.data());
+  expect_none(descriptor<float, domain::real>({300, 200}), direction::backward, input, reals);
+
+  complex_transform weighted = batch_of({400}, 5);
+  weighted.forward_load = make_callback<std::complex<float>, float>(
+      [](auto x, auto /*at*/, auto gain) { return x * gain; });
+  expect_none(weighted, direction::forward, input, output, {.load_arguments = {2.0F}});
 }
 
 TEST(memory, ABatchFitsTheWorkspaceThatItIsAllowed) {

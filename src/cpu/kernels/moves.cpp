@@ -1,4 +1,4 @@
-// The loops that carry values between memory and tiles, and those that work element by element.
+// The loops that carry values between memory and tiles, and those that work pack by pack.
 
 #include "cpu/kernels/pack.hpp"
 
@@ -180,15 +180,6 @@ void turn(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& 
   code(from, twiddles, to, ahead);
 }
 
-template <class T, class V, class Factor>
-TILEFFT_INLINE void pair_bins(math::complex<V>& low, math::complex<V>& high, T weight,
-                              const Factor& factor) {
-  const math::complex<V> sum = scaled(low + conj(high), weight);
-  const math::complex<V> turned = (low - conj(high)) * factor;
-  low = sum + turned;
-  high = {sum.re - turned.re, turned.im - sum.im};
-}
-
 template <class T>
 void pair(const pairing<T>& bins, bool forward, const tile<T>& work) {
   auto [group, pitch, count, places] = work;
@@ -205,56 +196,6 @@ void pair(const pairing<T>& bins, bool forward, const tile<T>& work) {
   }
 }
 
-template <class T>
-TILEFFT_INLINE math::complex<T> load_one(const T* line, std::int64_t j) {
-  return {line[2 * j], line[2 * j + 1]};
-}
-
-template <class T>
-TILEFFT_INLINE void store_one(const math::complex<T>& x, T* line, std::int64_t j) {
-  line[2 * j] = x.re;
-  line[2 * j + 1] = x.im;
-}
-
-template <class T>
-void multiply_line(const T* from, T sign, const T* factors, std::int64_t n, T* to) {
-  std::int64_t j = 0;
-  for (; j + lanes<T> <= n; j += lanes<T>) {
-    const pack<T> x = load_interleaved(from + 2 * j);
-    store_interleaved(pack<T>{x.re, x.im * sign} * load_interleaved(factors + 2 * j), to + 2 * j);
-  }
-  for (; j < n; ++j) {
-    store_one(math::complex<T>{from[2 * j], from[2 * j + 1] * sign} * load_one(factors, j), to, j);
-  }
-}
-
-template <class T>
-void pair_line(const pairing<T>& bins, const T* from, std::int64_t begin, std::int64_t end, T* to) {
-  const auto [n, weight, factors] = bins;
-  std::int64_t k = begin;
-  // This is pair_bins on interleaved values, which takes half the shuffles of parting them.
-  constexpr int count = lanes<T> / 2;
-  const vector<T> conjugate = zip<0>(vector<T>(1), vector<T>(-1));
-  for (; k + count <= end; k += count) {
-    const std::int64_t mirror = n - k - (count - 1);
-    const vector<T> low = load_lanes<lanes<T>>(from + 2 * k);
-    const vector<T> high = permuted<picks::reverse<T>>(load_lanes<lanes<T>>(from + 2 * mirror));
-    const vector<T> factor = load_lanes<lanes<T>>(&factors[k].re);
-    const vector<T> sum = low + high * conjugate, difference = low - high * conjugate;
-    const vector<T> turned = difference * permuted<picks::repeat_part<0>>(factor) +
-                             permuted<picks::swap_parts>(low * conjugate - high) *
-                                 permuted<picks::repeat_part<1>>(factor);
-    (sum * weight + turned).copy_to(to + 2 * k);
-    permuted<picks::reverse<T>>((sum * weight - turned) * conjugate).copy_to(to + 2 * mirror);
-  }
-  for (; k < end; ++k) {
-    math::complex<T> low = load_one(from, k), high = load_one(from, n - k);
-    pair_bins(low, high, weight, factors[k]);
-    store_one(low, to, k);
-    store_one(high, to, n - k);
-  }
-}
-
 }  // namespace
 
 template <>
@@ -266,8 +207,6 @@ void add_moves<TILEFFT_SCALAR, vector_bytes>(kernels<TILEFFT_SCALAR>& table) {
   table.turn = turn;
   table.clear = clear;
   table.pair = pair;
-  table.multiply_line = multiply_line;
-  table.pair_line = pair_line;
 }
 
 }  // namespace tilefft::cpu

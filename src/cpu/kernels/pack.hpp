@@ -250,12 +250,28 @@ TILEFFT_INLINE auto lane_offsets(std::int64_t distance, std::int64_t count) {
   return offsets;
 }
 
+/// See pairing.
+template <class T, class V, class Factor>
+TILEFFT_INLINE void pair_bins(math::complex<V>& low, math::complex<V>& high, T weight,
+                              const Factor& factor) {
+  const math::complex<V> sum = scaled(low + conj(high), weight);
+  const math::complex<V> turned = (low - conj(high)) * factor;
+  low = sum + turned;
+  high = {sum.re - turned.re, turned.im - sum.im};
+}
+
 /// Hides how a pointer was found, so that the compiler adds offsets to it, rather than keep a
 /// pointer for each offset in more registers than there are.
 template <class T>
 TILEFFT_INLINE T* opaque(T* pointer) {
   asm("" : "+r"(pointer));
   return pointer;
+}
+
+/// at + q * leg, as one of a few pointers plus one of a few offsets, which all fit in registers.
+template <class T>
+TILEFFT_INLINE T* leg_at(T* at, int q, std::int64_t leg) {
+  return (q < 4 ? at : opaque(at + q / 4 * 4 * leg)) + q % 4 * leg;
 }
 
 }  // namespace tilefft::cpu

@@ -6,12 +6,6 @@
 namespace tilefft::cpu {
 namespace {
 
-/// at + q * leg, as one of a few pointers plus one of a few offsets, which all fit in registers.
-template <class T>
-TILEFFT_INLINE T* leg_at(T* at, int q, std::int64_t leg) {
-  return (q < 4 ? at : opaque(at + q / 4 * 4 * leg)) + q % 4 * leg;
-}
-
 /// Leg q of a butterfly in a tile, times its twiddle.
 template <bool Twiddled = true, class T>
 TILEFFT_INLINE auto twiddled_legs(const T* at, std::int64_t leg, const math::complex<T>* twiddles) {
@@ -166,44 +160,6 @@ void last_to_columns(const step<T>& round, const tile<T>& work, const lines<T>& 
 }
 
 template <class T, int Radix>
-void whole_rows(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
-                std::int64_t groups, lookahead& ahead) {
-  constexpr int positions = lanes<T> / 2;
-  const auto from_offsets = lane_offsets<T>(from.distance, lanes<T>);
-  const auto to_offsets = lane_offsets<T>(to.distance, lanes<T>);
-  const std::int64_t from_pitch = lanes<T> * from.distance, to_pitch = lanes<T> * to.distance;
-  const T* source = from.data;
-  T* target = to.data;
-  // The backward transform is the forward one between two conjugations.
-  const vector<T> sign = backward ? -1 : 1, re_scale = scale, im_scale = sign * scale;
-  for (; groups > 0; --groups, source += from_pitch, target += to_pitch) {
-    ahead.advance(Radix * sizeof(pack<T>));
-    std::array<pack<T>, Radix> x;
-    TILEFFT_UNROLL
-    for (int block = 0; block < Radix; block += positions) {
-      const int first = block + positions > Radix ? Radix - positions : block;
-      const T* const at = opaque(source + 2 * first);
-      const square<T> parts = transposed<T>([&](int lane) TILEFFT_INLINE_LAMBDA {
-        return load_lanes<lanes<T>>(at + from_offsets[lane]);
-      });
-      TILEFFT_UNROLL
-      for (int j = 0; j < positions; ++j) x[first + j] = {parts[2 * j], parts[2 * j + 1] * sign};
-    }
-    math::butterfly<Radix, T>(x.data());
-    TILEFFT_UNROLL
-    for (int block = 0; block < Radix; block += positions) {
-      const int first = block + positions > Radix ? Radix - positions : block;
-      const square<T> parts = transposed<T>([&](int i) TILEFFT_INLINE_LAMBDA {
-        return i % 2 == 0 ? x[first + i / 2].re * re_scale : x[first + i / 2].im * im_scale;
-      });
-      T* const at = opaque(target + 2 * first);
-      TILEFFT_UNROLL
-      for (int lane = 0; lane < lanes<T>; ++lane) parts[lane].copy_to(at + to_offsets[lane]);
-    }
-  }
-}
-
-template <class T, int Radix>
 void add_radix(kernels<T>& table) {
   radix_kernels<T>& entry = table.radix[Radix];
   entry.first = first<T, Radix>;
@@ -214,7 +170,6 @@ void add_radix(kernels<T>& table) {
     entry.last_to_columns = last_to_columns<T, Radix>;
     if constexpr (Radix >= lanes<T>) entry.first_and_turn = first_and_turn<T, Radix>;
   }
-  if constexpr (takes_whole_rows(Radix, lanes<T>)) entry.whole_rows = whole_rows<T, Radix>;
   if constexpr (Radix < largest_radix) add_radix<T, Radix + 1>(table);
 }
 

@@ -1,0 +1,189 @@
+// The loops that work element by element along lines in memory.
+
+#include "cpu/kernels/pack.hpp"
+
+namespace tilefft::cpu {
+namespace {
+
+template <class T>
+TILEFFT_INLINE math::complex<T> load_one(const lines<const T>& line, std::int64_t j) {
+  return {line.data[j * line.step], line.data[j * line.step + line.imaginary]};
+}
+
+template <class T>
+TILEFFT_INLINE void store_one(const math::complex<T>& x, const lines<T>& line, std::int64_t j) {
+  line.data[j * line.step] = x.re;
+  line.data[j * line.step + line.imaginary] = x.im;
+}
+
+template <class T>
+void multiply_line(const T* from, T sign, const T* factors, std::int64_t n, T* to) {
+  std::int64_t j = 0;
+  for (; j + lanes<T> <= n; j += lanes<T>) {
+    const pack<T> x = load_interleaved(from + 2 * j);
+    store_interleaved(pack<T>{x.re, x.im * sign} * load_interleaved(factors + 2 * j), to + 2 * j);
+  }
+  for (; j < n; ++j) {
+    store_one(math::complex<T>{from[2 * j], from[2 * j + 1] * sign} * load_one<T>({factors}, j),
+              {to}, j);
+  }
+}
+
+template <class T>
+void pair_line(const pairing<T>& bins, const lines<const T>& from, std::int64_t begin,
+               std::int64_t end, const lines<T>& to) {
+  auto [n, weight, factors] = bins;
+  const T* const source = from.data;
+  T* const target = to.data;
+  std::int64_t k = begin;
+  // This is pair_bins on interleaved values, which takes half the shuffles of parting them.
+  constexpr int count = lanes<T> / 2;
+  const vector<T> conjugate = zip<0>(vector<T>(1), vector<T>(-1));
+  for (const bool rows = from.are_rows() && to.are_rows(); rows && k + count <= end;
+       k += count, factors += count) {
+    const std::int64_t mirror = n - k - (count - 1);
+    const vector<T> low = load_lanes<lanes<T>>(source + 2 * k);
+    const vector<T> high = permuted<picks::reverse<T>>(load_lanes<lanes<T>>(source + 2 * mirror));
+    const vector<T> factor = load_lanes<lanes<T>>(&factors->re);
+    const vector<T> sum = low + high * conjugate, difference = low - high * conjugate;
+    const vector<T> turned = difference * permuted<picks::repeat_part<0>>(factor) +
+                             permuted<picks::swap_parts>(low * conjugate - high) *
+                                 permuted<picks::repeat_part<1>>(factor);
+    (sum * weight + turned).copy_to(target + 2 * k);
+    permuted<picks::reverse<T>>((sum * weight - turned) * conjugate).copy_to(target + 2 * mirror);
+  }
+  for (; k < end; ++k, ++factors) {
+    math::complex<T> low = load_one(from, k), high = load_one(from, n - k);
+    pair_bins(low, high, weight, *factors);
+    store_one(low, to, k);
+    store_one(high, to, n - k);
+  }
+}
+
+/// The scalars of one pack that lie Step apart. Two vectors cover them, and nothing beyond them.
+template <class T, int Step>
+struct spaced {
+  static constexpr int reach = (lanes<T> - 1) * Step;
+  static constexpr int low = Step > 0 ? 0 : reach, high = (Step > 0 ? reach : 0) - (lanes<T> - 1);
+
+  static constexpr int source_of(int lane) {
+    const int offset = picks::to_lanes<T>(lane) * Step;
+    return offset - low < lanes<T> ? offset - low : lanes<T> + offset - high;
+  }
+  static constexpr int lane_at(int offset) { return picks::to_lines<T>((offset + low) / Step); }
+
+  TILEFFT_INLINE static vector<T> load(const T* at) {
+    return pick<lanes<T>, source_of>(load_lanes<lanes<T>>(at + low),
+                                     load_lanes<lanes<T>>(at + high));
+  }
+
+  TILEFFT_INLINE static void store(const vector<T>& x, T* at) {
+    if constexpr (low == high) {
+      permuted<lane_at>(x).copy_to(at + low);
+    } else {  // The gaps are not ours to write.
+      TILEFFT_UNROLL
+      for (int lane = 0; lane < lanes<T>; ++lane) at[picks::to_lanes<T>(lane) * Step] = x[lane];
+    }
+  }
+};
+
+enum class storage : std::uint8_t { real, split, interleaved };
+
+/// A way in which a grid can hold packs.
+template <class T, storage Kind, int Step>
+struct form {
+  static constexpr bool is_complex = Kind != storage::real;
+
+  TILEFFT_INLINE static bool fits(const grid<T>& values) {
+    return values.step == Step && (values.im != nullptr) == is_complex &&
+           (Kind != storage::interleaved || values.is_interleaved());
+  }
+
+  TILEFFT_INLINE static pack<T> load(const grid<T>& line, std::int64_t j) {
+    const T* const re = line.re + j * Step;
+    if constexpr (Kind == storage::interleaved && Step > 0) {
+      return load_interleaved(re);
+    } else if constexpr (Kind == storage::interleaved) {
+      return {spaced<T, Step>::load(re), spaced<T, Step>::load(re + 1)};
+    } else {
+      return {spaced<T, Step>::load(re),
+              is_complex ? spaced<T, Step>::load(line.im + j * Step) : 0};
+    }
+  }
+
+  TILEFFT_INLINE static void store(const pack<T>& x, const grid<T>& line, std::int64_t j) {
+    T* const re = line.re + j * Step;
+    if constexpr (Kind == storage::interleaved && Step > 0) {
+      store_interleaved(x, re);
+    } else {
+      spaced<T, Step>::store(x.re, re);
+      if constexpr (is_complex) spaced<T, Step>::store(x.im, line.im + j * Step);
+    }
+  }
+};
+
+/// Does nothing, and returns false, unless the grids have these forms.
+template <class From, class To, class T>
+TILEFFT_INLINE bool copy_as(const grid<T> from, const grid<T> to, std::int64_t count,
+                            std::int64_t lines, const change<T> how) {
+  if (!From::fits(from) || !To::fits(to)) return false;
+  const vector<T> sign = how.conjugate ? -1 : 1;
+  for (std::int64_t i = 0; i < lines; ++i) {
+    const grid<T> source = from.from(0, i), target = to.from(0, i);
+    const auto each_pack = [&](const auto& times_factor) TILEFFT_INLINE_LAMBDA {
+      for (std::int64_t j = 0; j < count; j += lanes<T>) {
+        pack<T> x = From::load(source, j);
+        x = times_factor(pack<T>{x.re, x.im * sign}, j);
+        To::store(how.add ? x + To::load(target, j) : x, target, j);
+      }
+    };
+    if (how.factors == nullptr) {
+      each_pack([](const pack<T>& x, std::int64_t /*j*/) TILEFFT_INLINE_LAMBDA { return x; });
+      continue;
+    }
+    const math::complex<T>* const factors = how.factors + i * how.factor_distance;
+    const pack<T> only{factors->re, factors->im};
+    each_pack([&](const pack<T>& x, std::int64_t j) TILEFFT_INLINE_LAMBDA {
+      const pack<T> factor = how.factor_step == 0 ? only : load_interleaved(&factors[j].re);
+      return From::is_complex ? x * factor : scaled(factor, x.re);
+    });
+  }
+  return true;
+}
+
+/// Between a buffer, which has no gaps, and a grid of another form, either way.
+template <class Buffer, class... Others, class... Arguments>
+TILEFFT_INLINE bool copy_either_way(const Arguments&... arguments) {
+  return ((copy_as<Buffer, Others>(arguments...) || copy_as<Others, Buffer>(arguments...)) || ...);
+}
+
+template <class T>
+std::int64_t copy_packs(const grid<T>& from, const grid<T>& to, std::int64_t count,
+                        std::int64_t lines, const change<T>& how) {
+  using reals = form<T, storage::real, 1>;
+  using reversed = form<T, storage::real, -1>;
+  using evens = form<T, storage::real, 2>;
+  using odds = form<T, storage::real, -2>;
+  using pairs = form<T, storage::interleaved, 2>;
+  using mirrored = form<T, storage::interleaved, -2>;
+  using halves = form<T, storage::split, 1>;
+  if (how.factor_step != 0 && how.factor_step != 1) return 0;
+  count &= -lanes<T>;
+  const bool done = copy_as<reals, reals>(from, to, count, lines, how) ||
+                    copy_as<pairs, pairs>(from, to, count, lines, how) ||
+                    copy_either_way<reals, reversed, evens, odds>(from, to, count, lines, how) ||
+                    copy_either_way<pairs, reals, reversed, evens, odds, mirrored, halves>(
+                        from, to, count, lines, how);
+  return done ? count : 0;
+}
+
+}  // namespace
+
+template <>
+void add_lines<TILEFFT_SCALAR, vector_bytes>(kernels<TILEFFT_SCALAR>& table) {
+  table.multiply_line = multiply_line;
+  table.pair_line = pair_line;
+  table.copy_packs = copy_packs;
+}
+
+}  // namespace tilefft::cpu

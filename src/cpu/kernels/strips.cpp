@@ -1,0 +1,274 @@
+// Short transforms on values that stay interleaved. A butterfly on strips pays a shuffle for each
+// quarter turn, but needs half the registers of one on packs, and no parting of real from
+// imaginary.
+
+#include "cpu/kernels/pack.hpp"
+
+namespace tilefft::cpu {
+namespace {
+
+/// The complex values in a strip.
+template <class T>
+constexpr int width = lanes<T> / 2;
+
+template <class T>
+struct strip {
+  vector<T> parts;
+};
+
+template <class T>
+TILEFFT_INLINE strip<T> load_strip(const T* at) {
+  return {load_lanes<lanes<T>>(at)};
+}
+
+template <class T>
+TILEFFT_INLINE vector<T> swapped(const strip<T>& a) {
+  return permuted<picks::swap_parts>(a.parts);
+}
+
+/// (re, im) in every pair of lanes.
+template <class T>
+TILEFFT_INLINE vector<T> repeated(T re, T im) {
+  return zip<0>(vector<T>(re), vector<T>(im));
+}
+
+// What math::butterfly asks of its values. Each ends in a product, which fuses with the next sum.
+
+template <class T>
+TILEFFT_INLINE strip<T> operator+(const strip<T>& a, const strip<T>& b) {
+  return {a.parts + b.parts};
+}
+
+template <class T>
+TILEFFT_INLINE strip<T> operator-(const strip<T>& a, const strip<T>& b) {
+  return {a.parts - b.parts};
+}
+
+template <class T>
+TILEFFT_INLINE strip<T> scaled(const strip<T>& a, T factor) {
+  return {a.parts * factor};
+}
+
+template <class T>
+TILEFFT_INLINE strip<T> times_i(const strip<T>& a) {
+  return {swapped(a) * repeated<T>(-1, 1)};
+}
+
+template <int N, class Real, class T>
+TILEFFT_INLINE strip<T> rotate(const strip<T>& a, int k) {
+  if (k == 0) return a;
+  const math::butterflies::constant_root<T>& w = math::butterflies::roots<N, T>[k];
+  if (2 * k == N) return {-a.parts};
+  if (4 * k % N == 0) return {swapped(a) * repeated(-w.im, w.im)};
+  if (w.mostly_real) return {(a.parts + swapped(a) * repeated(-w.slope, w.slope)) * w.re};
+  return {(swapped(a) + a.parts * repeated(-w.slope, w.slope)) * repeated(-w.im, w.im)};
+}
+
+/// A square of complex values, with a vector for each row.
+template <class T>
+using strip_square = std::array<vector<T>, width<T>>;
+
+template <class T, int Bit = 1>
+TILEFFT_INLINE void transpose(strip_square<T>& rows) {
+  if constexpr (Bit < width<T>) {
+    TILEFFT_UNROLL
+    for (int i = 0; i < width<T>; ++i) {
+      if ((i & Bit) != 0) continue;
+      const vector<T> low = rows[i], high = rows[i + Bit];
+      rows[i] = pick<lanes<T>, picks::exchange<T, 2 * Bit, 0>>(low, high);
+      rows[i + Bit] = pick<lanes<T>, picks::exchange<T, 2 * Bit, 2 * Bit>>(low, high);
+    }
+    transpose<T, 2 * Bit>(rows);
+  }
+}
+
+/// The first value of the strip that would start at `first`: the last strip moves back.
+template <class T>
+TILEFFT_INLINE constexpr std::int64_t strip_start(std::int64_t first, std::int64_t count) {
+  return first + width<T> > count ? count - width<T> : first;
+}
+
+/// The rows of a line's matrix, as the legs of a butterfly. A backward butterfly is a forward one
+/// whose legs are reversed, all but the first.
+template <int Radix>
+class legs {
+ public:
+  TILEFFT_INLINE legs(std::int64_t columns, bool backward)
+      : leg_(backward ? -2 * columns : 2 * columns), wrap_(backward ? 2 * columns * Radix : 0) {}
+
+  template <class T>
+  TILEFFT_INLINE auto from(const T* zero) const {
+    return [=, rest = opaque(zero + wrap_), leg = leg_](int q)
+               TILEFFT_INLINE_LAMBDA { return load_strip(q == 0 ? zero : leg_at(rest, q, leg)); };
+  }
+
+  template <class T>
+  TILEFFT_INLINE auto to(T* zero) const {
+    return [zero, rest = opaque(zero + wrap_), leg = leg_](int k, const strip<T>& x)
+               TILEFFT_INLINE_LAMBDA { x.parts.copy_to(k == 0 ? zero : leg_at(rest, k, leg)); };
+  }
+
+ private:
+  std::int64_t leg_, wrap_;
+};
+
+/// Transforms one strip of columns, and gives take(square) each strip of its rows, times the
+/// twiddles, as a vector for each column.
+template <class T, int Radix, class Load, class Take>
+TILEFFT_INLINE void butterfly_and_turn(const Load& load, const T* twiddles, const Take& take) {
+  std::array<strip<T>, Radix> bins;
+  math::butterfly<Radix, T>(load,
+                            [&](int k, const strip<T>& x) TILEFFT_INLINE_LAMBDA { bins[k] = x; });
+  TILEFFT_UNROLL
+  for (int row = 0; row < Radix; row += width<T>) {
+    strip_square<T> block;
+    TILEFFT_UNROLL
+    for (int i = 0; i < width<T>; ++i) {
+      const int k = strip_start<T>(row, Radix) + i;
+      const auto [re, im] = load_pack(twiddles + k * pack_size<T>);
+      block[i] = k == 0 ? bins[k].parts * re : bins[k].parts * re + swapped(bins[k]) * im;
+    }
+    transpose<T>(block);
+    take(block);
+  }
+}
+
+template <class T, int Radix>
+void first_strips(const strip_matrix<T>& shape, const lines<const T>& from, std::int64_t count,
+                  T* middle, lookahead& ahead) {
+  constexpr int strips = (Radix + width<T> - 1) / width<T>;
+  const std::int64_t columns = shape.columns, pitch = columns * lanes<T>;
+  const legs<Radix> rows(columns, shape.backward);
+  for (const T* line = from.data; count > 0;
+       --count, line += from.distance, middle += strips * pitch) {
+    ahead.advance(Radix * columns * 2 * sizeof(T));
+    const T* twiddles = shape.twiddles;
+    for (std::int64_t column = 0; column < columns; column += width<T>) {
+      const std::int64_t start = strip_start<T>(column, columns);
+      T* to = middle + start * lanes<T>;
+      butterfly_and_turn<T, Radix>(rows.from(line + 2 * start), twiddles,
+                                   [&](const strip_square<T>& block) TILEFFT_INLINE_LAMBDA {
+                                     TILEFFT_UNROLL
+                                     for (int i = 0; i < width<T>; ++i)
+                                       block[i].copy_to(to + i * lanes<T>);
+                                     to = opaque(to + pitch);
+                                   });
+      twiddles += Radix * pack_size<T>;
+    }
+  }
+}
+
+template <class T, int Radix>
+void last_strips(const strip_matrix<T>& shape, const T* middle, std::int64_t count,
+                 const lines<T>& to, lookahead& ahead) {
+  const std::int64_t rows = shape.rows;
+  const legs<Radix> bins(rows, shape.backward);
+  for (T* line = to.data; count > 0; --count, line += to.distance) {
+    ahead.advance(Radix * rows * 2 * sizeof(T));
+    for (std::int64_t row = 0; row < rows; row += width<T>, middle += Radix * lanes<T>) {
+      math::butterfly<Radix, T>(
+          [=](int q) TILEFFT_INLINE_LAMBDA { return load_strip(middle + q * lanes<T>); },
+          bins.to(line + 2 * strip_start<T>(row, rows)));
+    }
+  }
+}
+
+/// With the direction known, every address is a constant offset.
+template <class T, int Radix, bool Backward>
+void both(const strip_matrix<T>& shape, const lines<const T>& from, std::int64_t count,
+          const lines<T>& to, lookahead& ahead) {
+  const auto leg = [](int q, int radix)
+                       TILEFFT_INLINE_LAMBDA { return Backward ? (radix - q) % radix : q; };
+  const T* source = from.data;
+  for (T* target = to.data; count > 0; --count, source += from.distance, target += to.distance) {
+    ahead.advance(2 * Radix * sizeof(strip<T>));
+    const T* const twiddles = shape.twiddles;
+    std::array<strip<T>, Radix> middle;
+    TILEFFT_UNROLL
+    for (int column = 0; column < Radix; column += width<T>) {
+      const int start = strip_start<T>(column, Radix);
+      butterfly_and_turn<T, width<T>>(
+          [&](int q) TILEFFT_INLINE_LAMBDA {
+            return load_strip(source + 2 * (leg(q, width<T>) * Radix + start));
+          },
+          twiddles + column * pack_size<T>,
+          [&](const strip_square<T>& block) TILEFFT_INLINE_LAMBDA {
+            TILEFFT_UNROLL
+            for (int i = 0; i < width<T>; ++i) middle[start + i] = {block[i]};
+          });
+    }
+    math::butterfly<Radix, T>([&](int q) TILEFFT_INLINE_LAMBDA { return middle[q]; },
+                              [&](int k, const strip<T>& x) TILEFFT_INLINE_LAMBDA {
+                                x.parts.copy_to(target + leg(k, Radix) * lanes<T>);
+                              });
+  }
+}
+
+template <class T, int Radix>
+void both_strips(const strip_matrix<T>& shape, const lines<const T>& from, std::int64_t count,
+                 const lines<T>& to, lookahead& ahead) {
+  (shape.backward ? both<T, Radix, true> : both<T, Radix, false>)(shape, from, count, to, ahead);
+}
+
+template <class T, int Radix>
+void whole_rows(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
+                std::int64_t count, lookahead& ahead) {
+  const std::int64_t from_distance = from.distance, to_distance = to.distance;
+  const T* source = from.data;
+  T* target = to.data;
+  // The backward transform is the forward one between two conjugations.
+  const vector<T> sign = repeated<T>(1, backward ? -1 : 1), factor = sign * scale;
+  for (; count > 0;
+       count -= width<T>, source += width<T> * from_distance, target += width<T> * to_distance) {
+    ahead.advance(Radix * sizeof(strip<T>));
+    std::array<strip<T>, Radix> x, y;
+    TILEFFT_UNROLL
+    for (int position = 0; position < Radix; position += width<T>) {
+      const int first = strip_start<T>(position, Radix);
+      strip_square<T> block;
+      TILEFFT_UNROLL
+      for (int i = 0; i < width<T>; ++i)
+        block[i] = load_lanes<lanes<T>>(leg_at(source, i, from_distance) + 2 * first);
+      transpose<T>(block);
+      TILEFFT_UNROLL
+      for (int i = 0; i < width<T>; ++i) x[first + i] = {block[i] * sign};
+    }
+    math::butterfly<Radix, T>([&](int j) TILEFFT_INLINE_LAMBDA { return x[j]; },
+                              [&](int k, const strip<T>& bin)
+                                  TILEFFT_INLINE_LAMBDA { y[k] = bin; });
+    TILEFFT_UNROLL
+    for (int position = 0; position < Radix; position += width<T>) {
+      const int first = strip_start<T>(position, Radix);
+      strip_square<T> block;
+      TILEFFT_UNROLL
+      for (int i = 0; i < width<T>; ++i) block[i] = y[first + i].parts * factor;
+      transpose<T>(block);
+      TILEFFT_UNROLL
+      for (int i = 0; i < width<T>; ++i)
+        block[i].copy_to(leg_at(target, i, to_distance) + 2 * first);
+    }
+  }
+}
+
+template <class T, int Radix>
+void add_radix(kernels<T>& table) {
+  radix_kernels<T>& entry = table.radix[Radix];
+  if constexpr (takes_strips(Radix, lanes<T>)) {
+    entry.first_strips = first_strips<T, Radix>;
+    entry.last_strips = last_strips<T, Radix>;
+  }
+  if constexpr (takes_whole_rows(Radix, lanes<T>)) {
+    entry.both_strips = both_strips<T, Radix>;
+    entry.whole_rows = whole_rows<T, Radix>;
+  }
+  if constexpr (Radix < largest_radix) add_radix<T, Radix + 1>(table);
+}
+
+}  // namespace
+
+template <>
+void add_strips<TILEFFT_SCALAR, vector_bytes>(kernels<TILEFFT_SCALAR>& table) {
+  add_radix<TILEFFT_SCALAR, 2>(table);
+}
+
+}  // namespace tilefft::cpu
