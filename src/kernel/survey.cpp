@@ -113,8 +113,7 @@ class surveyor final : public detail::kernel_trace {
 
 std::string survey(const detail::user_kernel& user, bool has_groups) {
   surveyor notes(has_groups);
-  const detail::recording scope(notes);
-  user.record();
+  user.record(notes);
   return std::move(notes.key);
 }
 

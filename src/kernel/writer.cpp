@@ -137,8 +137,7 @@ ir::kernel write(const detail::user_kernel& user, bool has_groups, int threads,
                  const device_limits& device) {
   ir::builder code("user_kernel", threads);
   writer trace(code, user.arguments, has_groups, device);
-  const detail::recording scope(trace);
-  user.record();
+  user.record(trace);
   const auto is_double = [](const ir::node& value) { return value.type == ir::type::float64; };
   if (!device.has_double && std::ranges::any_of(code.kernel().nodes, is_double)) {
     throw unsupported_configuration("the kernel uses double, which this device lacks; use float");

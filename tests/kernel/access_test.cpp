@@ -1,7 +1,6 @@
 // Each kind of access, on global and on local memory, against plain loops.
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <utility>
 
@@ -145,7 +144,10 @@ void check_pixels() {
     };
     each(Read, [&](const T* value) { test.seen.push_back(value ? *value : 0); });
     T lane = 0;
-    each(Written, [&](T* value) { ++lane, value && (*value = lane); });
+    each(Written, [&](T* value) {
+      ++lane;
+      if (value != nullptr) *value = lane;
+    });
   }
   test.check(
       [=](auto item, auto own, auto see, auto all_offsets) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <complex>
 
 #include "kernel/common.hpp"
 
@@ -156,6 +156,22 @@ TEST(lanes, reductions_and_functions_of_complex_values) {
     EXPECT_NEAR(got[3 * item + 1], angle, 1e-5);
     EXPECT_EQ(got[3 * item + 2], 100 * any + all);
   }
+}
+
+TEST(lanes, plain_and_computed_values_mix) {
+  const auto kernel = [](auto item, auto out) {
+    const auto ramp = iota<float, 5>(1);
+    auto chosen = item.variable(simd_mask<5>(true, false, false, true, false));
+    chosen = chosen && ramp > item.id();
+    auto x = item.variable(ramp);
+    select<2, 4>(x) = item.id();
+    x[2] += 10;
+    const auto back = log(exp(select(item.id() == 1, x, -ramp)));
+    block_store(out + 5 * item.id(), select(chosen, 100, ceil(back - 0.5F)));
+  };
+  buffer<float> results(test_queue(), 15);
+  launch(test_queue(), items(3), kernel, results);
+  EXPECT_TRUE(holds<float>(results, {100, -2, -3, 100, -5, 1, 2, 13, 100, 1, -1, -2, -3, 100, -5}));
 }
 
 }  // namespace

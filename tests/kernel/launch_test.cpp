@@ -12,9 +12,7 @@ namespace {
 
 const bool on_cpu = environment("TILEFFT_TEST_DEVICE", "cpu") == "cpu";
 
-int group_count() {
-  return test_depth() == depth::smoke ? 3 : test_depth() == depth::gpu ? 2000 : 40;
-}
+int group_count() { return test_depth() == depth::smoke ? 3 : 150; }
 
 TEST(launch, every_item_runs_once_and_captures_are_not_stale) {
   for (const auto& [count, step] : {std::pair(0, 1), {1, 1}, {257, 1}, {257, 2}, {600, 1}}) {

@@ -43,7 +43,7 @@ struct user_kernel {
   /// Runs the items or groups [begin, end) on the CPU. It gets the address of each argument.
   std::function<void(void* const* addresses, std::int64_t begin, std::int64_t end)> run;
   /// Runs the lambda once, on traced values.
-  std::function<void()> record;
+  std::function<void(kernel_trace&)> record;
 };
 
 TILEFFT_API event submit_kernel(const queue& on, const items& range, const user_kernel& kernel);
@@ -77,11 +77,10 @@ event erase_and_submit(const queue& on, const Range& range, const Kernel& kernel
                        std::int64_t end) {
     run_on_cpu(range, begin, end, kernel, Forms::on_cpu(addresses[I])...);
   };
-  const auto record = [&] {
+  const auto record = [&](kernel_trace& trace) {
     using enum kernel_trace::position;
-    const auto index = [](auto which) {
-      return from_id<std::int64_t>(launched_kernel().where(which));
-    };
+    const recording scope(trace);  // Here, since a shared library has a `recording` of its own.
+    const auto index = [&](auto which) { return from_id<std::int64_t>(trace.where(which)); };
     const auto worker = worker_of(range, index(id), index(count));
     const auto call = [&] { kernel(decltype(worker)(worker), Forms::in_kernel(I)...); };
     if constexpr (std::is_same_v<Range, items>) {
