@@ -21,7 +21,7 @@ template <class Pointer, detail::simd_like V, class Alignment = detail::element_
           class Condition = bool>
 void block_store(Pointer to, const V& values, Alignment alignment = {},
                  const Condition& condition = true) {
-  detail::write(to, 0, detail::value_of(values), condition, alignment);
+  detail::write(to, 0, detail::simd_of(values), condition, alignment);
 }
 
 template <class Pointer, class Condition = bool>
@@ -45,8 +45,7 @@ class lane_places {
   static_assert(truth<Mask> || is_mask<Mask>, "a mask is a simd_mask or one bool");
 
  public:
-  lane_places(const Offsets& offsets, const Mask& mask)
-      : offsets_(value_of(offsets)), mask_(mask) {}
+  lane_places(const Offsets& offsets, const Mask& mask) : offsets_(simd_of(offsets)), mask_(mask) {}
 
   auto bytes(int lane) const { return cast<std::int64_t>(offsets_[lane]); }
   auto is_active(int lane) const {
@@ -153,7 +152,7 @@ void scatter_rgba(Pointer to, const Offsets& offsets, const V& values, const Mas
   const detail::lane_places at(offsets, mask);
   static_assert(V::size == Offsets::size * set::count,
                 "scatter_rgba needs one lane for each channel of each pixel");
-  const auto planes = detail::value_of(values);
+  const auto planes = detail::simd_of(values);
 #pragma GCC unroll 64
   for (int k = 0; k < V::size; k += set::block) {
     const int pixel = k / set::count, channel = k % set::count;

@@ -89,7 +89,7 @@ void block_store_2d(const surface<Pointer>& image, const X& x, const Y& y, const
   static_assert(Width > 0 && V::size % Width == 0,
                 "block_store_2d needs whole rows of Width lanes");
   constexpr int height = V::size / Width;
-  const auto block = detail::value_of(values);
+  const auto block = detail::simd_of(values);
   const typename surface<Pointer>::index left = cast<std::int64_t>(x), top = cast<std::int64_t>(y);
   const auto inside = detail::covers(image, left, top, Width, height);
 

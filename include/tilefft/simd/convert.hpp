@@ -30,7 +30,7 @@ auto bit_cast(const V& from) {
   static_assert(V::size * sizeof(T) % sizeof(U) == 0,
                 "bit_cast needs a simd whose bytes make whole lanes of the new type");
   constexpr int size = V::size * sizeof(T) / sizeof(U);
-  const auto x = detail::value_of(from);
+  const auto x = detail::simd_of(from);
   if constexpr (!detail::is_traced<V>) {
     simd<U, size> result{};
     std::memcpy(detail::parts::of(result), detail::parts::of(x),
@@ -100,7 +100,7 @@ simd<U, N> convert_registers(const simd<T, N>& x) {
 template <class U, detail::simd_like V>
 simd<detail::traced_like<U, V>, V::size> convert(const V& from) {
   using T = detail::lane_t<V>;
-  const auto x = detail::value_of(from);
+  const auto x = detail::simd_of(from);
   if constexpr (std::is_same_v<T, U>) {
     return x;
   } else if constexpr (detail::is_traced<V> || V::size == 1) {

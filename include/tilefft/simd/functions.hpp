@@ -26,7 +26,7 @@ auto iota(const First& first = 0, const Step& step = 1) {
 /// Halves are folded together, in the same order on every device.
 template <detail::simd_like V, class Op = std::plus<>>
 auto reduce(const V& from, const Op& op = {}) {
-  const auto x = detail::value_of(from);
+  const auto x = detail::simd_of(from);
   constexpr int n = V::size, pairs = n / 2;
   if constexpr (n == 1) {
     return x[0];
@@ -121,7 +121,7 @@ auto sqrt(const V& x) {
 #endif
       return part;
     };
-    return detail::by_parts<detail::common_simd_t<V>>(root, detail::value_of(x));
+    return detail::by_parts<detail::common_simd_t<V>>(root, detail::simd_of(x));
   }
 #endif
   return detail::map_reals([](auto lane) { return tilefft::sqrt(lane); }, x);

@@ -82,7 +82,7 @@ V as_simd(const From& from) {
 
 /// A simd or a view as a simd.
 template <simd_like From>
-auto value_of(const From& from) {
+auto simd_of(const From& from) {
   return as_simd<common_simd_t<From>>(from);
 }
 

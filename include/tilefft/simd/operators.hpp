@@ -98,7 +98,7 @@ TILEFFT_COMPARISON(>=)
 
 template <detail::simd_like V>
 auto operator-(const V& a) {
-  const auto x = detail::value_of(a);
+  const auto x = detail::simd_of(a);
   return detail::compute<detail::integer_rule::wraps>([](auto y, auto) { return -y; }, x, x);
 }
 
