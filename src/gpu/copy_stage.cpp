@@ -4,8 +4,6 @@
 //   2 X[k] = E + w O,   2 X[m - k] = conj(E - w O).
 // Where the tile has more axes, -k and m - k mirror the positions on those too.
 
-#include <numeric>
-
 #include "gpu/stages.hpp"
 #include "ir/index.hpp"
 
@@ -31,9 +29,7 @@ class sweep {
 
   template <class Read, class Finish>
   void run(std::int64_t together, const Read& read, const Finish& finish) const {
-    const std::int64_t count =
-        std::accumulate(extents_.begin(), extents_.end(), std::int64_t{1}, std::multiplies<>());
-    tile_.share({count, together, unrolled_,
+    tile_.share({volume(extents_), together, unrolled_,
                  [&](value number, value guard) { return read(at(number), guard); },
                  [&](value number, const values& x) { finish(at(number), x); }});
   }
@@ -163,7 +159,7 @@ void write_copy_in(const tile_context& tile) {
 
 void write_copy_out(const tile_context& tile) {
   if (tile.step.real && tile.step.way == direction::forward) return unpack_spectrum(tile);
-  sweep(tile, tile.step.store, tile.box.extents)
+  sweep(tile, tile.step.store, tile.box.stored)
       .run(
           points_in_flight,
           [&](const position& at, value guard) {

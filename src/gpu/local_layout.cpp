@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <numeric>
 
 #include "gpu/schedule.hpp"
 
@@ -96,9 +95,7 @@ local_layout nest(const tile& box, const std::vector<int>& remainders, int banks
 
 std::int64_t least_local_points(const tile& box) {
   if (box.stages.size() == 1) return 0;
-  if (box.how != method::rader) return box.points();
-  return std::accumulate(box.extents.begin(), box.extents.end(), std::int64_t{1},
-                         std::multiplies<>());
+  return box.how == method::rader ? volume(box.extents) : box.points();
 }
 
 local_layout lay_out(tile& box, std::int64_t point_bytes, const device_limits& limits,

@@ -27,6 +27,10 @@ std::vector<int> stage_order(const planner::pass& step, const std::vector<digit>
 
 }  // namespace
 
+std::int64_t volume(const shape& extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
+}
+
 std::int64_t axis_points(const planner::pass& step, int axis) {
   return step.extents[axis] / (step.real && axis == step.axes.front() ? 2 : 1);
 }
@@ -60,6 +64,14 @@ tile::tile(const planner::pass& step, const tile_plan& plan)
     for (auto radix = along.radices.rbegin(); radix != along.radices.rend(); ++radix) {
       digits.push_back({d, *radix, below, along.points() / below / *radix});
       below *= *radix;
+    }
+  }
+
+  stored = extents;
+  for (const planner::map& m : step.store.maps) {
+    if (m.kind != planner::map_kind::window) break;
+    if (is_transformed(step, m.axis) && !step.real) {
+      stored[m.axis] = std::min(stored[m.axis], m.a + m.n);
     }
   }
 

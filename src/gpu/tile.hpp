@@ -46,6 +46,8 @@ struct tile {
   bool round_trip;  ///< It goes forward and back, and so ends in input order.
   /// For each dimension, the points that the tile loads and stores, without Bluestein's padding.
   shape extents;
+  /// The same without those that the store crops off the end.
+  shape stored;
   /// By dimension in the order of the load's memory, and within one by rising input weight.
   std::vector<digit> digits;
   std::vector<stage> stages;
@@ -55,6 +57,9 @@ struct tile {
   [[nodiscard]] std::vector<int> in_memory_order(const planner::side& way, bool by_output,
                                                  int except) const;
 };
+
+/// The product of some extents.
+std::int64_t volume(const shape& extents);
 
 /// The complex points along an axis of a pass.
 std::int64_t axis_points(const planner::pass& step, int axis);

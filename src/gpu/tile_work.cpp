@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "gpu/local_layout.hpp"
@@ -94,7 +95,7 @@ traffic traffic_of(const pass& step, const tile_plan& plan, const tile& box, boo
     const std::int64_t extent = d != real_axis ? box.extents[d]
                                 : holds_reals  ? step.extents[d]
                                                : box.extents[d] + 1;
-    whole.emplace_back(extent, step_size(way, d));
+    whole.emplace_back(is_load || d == real_axis ? extent : box.stored[d], step_size(way, d));
     if (!is_transformed(step, d) && step.extents[d] > extent) {
       between.emplace_back(2, step_size(way, d) * extent);
     }
@@ -161,8 +162,7 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
   const map_work out = work_of_maps(step, step.store, plan.chained);
   load = traffic_of(step, plan, box, true, in.share);
   store = traffic_of(step, plan, box, false, out.share);
-  const auto unpadded = static_cast<float>(std::accumulate(box.extents.begin(), box.extents.end(),
-                                                           std::int64_t{1}, std::multiplies<>()));
+  const auto unpadded = static_cast<float>(volume(box.extents));
   const auto points = static_cast<float>(box.points());
   const auto axis_bytes = static_cast<float>(plan.axes.front().points()) * bytes;
 
@@ -175,12 +175,10 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
         copies ? (pairs && !alone ? 2.0F : 1.0F) : static_cast<float>(box.digits[s.legs].extent);
     const float used = copies ? legs : legs * std::min(1.0F, unpadded / points);
     const float local = legs * static_cast<float>((first ? 0 : 1) + (last ? 0 : 1));
-    stage_work work{static_cast<int>((copies ? unpadded : points) / legs),
-                    static_cast<int>(legs),
-                    0,
-                    local,
-                    3.0F * static_cast<float>(s.lanes.size()),
-                    local * bytes};
+    const float copied = first ? unpadded : static_cast<float>(volume(box.stored));
+    stage_work work{
+        static_cast<int>((copies ? copied : points) / legs), static_cast<int>(legs), 0, local,
+        3.0F * static_cast<float>(s.lanes.size()),           local * bytes};
     const auto read_table = [&](float reads, float each) {
       work.accesses += reads;
       work.cache_bytes += reads * each;
@@ -198,8 +196,7 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
     }
     if (copies) {
       // Each point works out its own place, which only powers of two make free.
-      const bool regular =
-          !(pairs && alone) && (static_cast<int>(unpadded) & (static_cast<int>(unpadded) - 1)) == 0;
+      const bool regular = !(pairs && alone) && std::has_single_bit(static_cast<unsigned>(copied));
       work.indexing *= legs * (regular ? 0.25F : 1.0F);
       if (box.how == method::rader) read_table(legs, 2.5F * bytes);  // With its bank conflicts.
       stages.push_back(work);

@@ -76,6 +76,19 @@ value compare_with_zero(operation what, value difference) {
   return owner.apply(what, make_index(owner, {parts.addends}), owner.integer(-parts.constant));
 }
 
+/// x / n + y is negative just where x + n y is, which needs no division.
+value without_quotient(value difference) {
+  for (const auto& [addend, multiplier] : parts_of(difference).addends) {
+    const value quotient{difference.owner, addend};
+    const node n = quotient.definition();
+    if (n.is != node::kind::apply || n.what != operation::divide || multiplier != 1) continue;
+    const value scaled = add_multiple({difference.owner, n.operands[0]}, difference - quotient,
+                                      value{difference.owner, n.operands[1]}.range().low);
+    if (!scaled.definition().wide) return scaled;
+  }
+  return difference;
+}
+
 }  // namespace
 
 node with_range(node definition, interval range) {
@@ -140,7 +153,7 @@ value operator<(value a, value b) {
   const value difference = a - b;
   const interval range = difference.range();
   if (range.high < 0 || range.low >= 0) return a.owner->boolean(range.high < 0);
-  return compare_with_zero(operation::less, difference);
+  return compare_with_zero(operation::less, without_quotient(difference));
 }
 
 value operator<(value a, std::int64_t b) { return a < constant_like(a, b); }

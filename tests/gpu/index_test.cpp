@@ -56,8 +56,8 @@ expression random_expression(builder& code, std::mt19937& random, int depth) {
       return {clamp(x.folded, 2, 2 + k),
               [=](auto t) { return std::clamp<std::int64_t>(f(t), 2, 2 + k); }};
     default:
-      return {select(x.folded < k, x.folded, y.folded),
-              [=](auto t) { return f(t) < k ? f(t) : g(t); }};
+      return {select(x.folded < y.folded + k, x.folded, y.folded),
+              [=](auto t) { return f(t) < g(t) + k ? f(t) : g(t); }};
   }
 }
 

@@ -48,8 +48,12 @@ def draw_case(draw: random.Random) -> str:
     if draw.random() < 0.4:
         lengths = lengths[:1] * rank
     precision = "f64" if draw.random() < 0.2 else "f32"
-    batch = 1 if draw.random() < 0.1 and 256 <= math.prod(lengths) <= 2**22 else 0
-    return f"{precision} {draw.choice(kinds)} {'x'.join(map(str, lengths))} {batch}"
+    kind, points = draw.choice(kinds), math.prod(lengths)
+    size = points * (8 if precision == "f64" else 4) * (1 if kind in ("r2c", "c2r", "dct2") else 2)
+    # One transform; a batch that stays in the cache; or 0, which fills 256 MiB.
+    in_cache = any_length(draw, 6 << 20, 16 << 20) // size
+    batch = draw.choices([int(256 <= points <= 2**22), in_cache, 0], [1, 2, 7])[0]
+    return f"{precision} {kind} {'x'.join(map(str, lengths))} {batch}"
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ timings read_timings() {
   }
   // The host, not the device, sets the pace of the shortest calls.
   std::erase_if(all, [](const auto& entry) {
-    return std::ranges::min(entry.second, {}, &timed_recipe::microseconds).microseconds < 11;
+    return std::ranges::min(entry.second, {}, &timed_recipe::microseconds).microseconds < 5.5;
   });
   return all;
 }
