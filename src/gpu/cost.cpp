@@ -39,7 +39,8 @@ class demands {
     add_side(work.store, false);
     add_spills();
     // With little first-level cache, few loads can be in flight, and tables drop out.
-    const auto cache = static_cast<double>(first_level_bytes(limits, together, work.local_bytes));
+    const auto padded = std::llround(static_cast<double>(work.local_bytes) * setting.padding);
+    const auto cache = static_cast<double>(first_level_bytes(limits, together, padded));
     const double crowding = std::min(1.0, static_cast<double>(limits.unit_local_bytes) / 7 / cache);
     transfer *= 1 + w_.crowded_transfer * crowding;
     local *= 1 + w_.crowded_local * crowding;
@@ -50,6 +51,7 @@ class demands {
 
   double memory = 0, transfer = 0, issue = 0, local = 0;
   double serial = 0;  ///< What one thread issues.
+  double waits = 0;   ///< How long it waits for tables.
 
  private:
   void add_stages() {
@@ -60,14 +62,14 @@ class demands {
       const int sets = (s.items + lockstep - 1) / lockstep;
       issue += sets * each;
       serial += rounds_of(s, setting_.threads) * each;
+      waits += rounds_of(s, setting_.threads) * w_.table_wait * s.table_reads;
       local += static_cast<double>(sets) * lockstep * s.cache_bytes * w_.local_byte;
     }
     const double idle = serial * setting_.threads / lockstep - issue;
     const double code = code_length(work_, setting_.threads) * setting_.count / 1000;
     issue = (issue + w_.idle_threads * idle) * (1 + w_.long_code * code * code);
-    if (work_.local_bytes + work_.local_bytes / 16 > local_room(limits_, setting_.resident)) {
-      local *= 1 + w_.unpadded;
-    }
+    local += w_.conflict_byte * (setting_.conflicts - 1) * static_cast<double>(work_.local_bytes) *
+             static_cast<double>(work_.stages.size() - 1);
   }
 
   void add_side(const traffic& t, bool is_load) {
@@ -80,7 +82,7 @@ class demands {
       const double held = 2.0 * static_cast<double>(setting_.piece_bytes) * (setting_.count - 1);
       misses = std::min(misses, w_.fused_miss + miss_rate(held, cache));
     }
-    double waste = is_load ? w_.load_run : w_.store_run;
+    double waste = is_load ? w_.load_run : 0;
     if (t.tile_alignment < line) waste += w_.split_line;
     if (t.tile_alignment < sector) waste += is_load ? w_.split_load : w_.split_store;
 
@@ -89,8 +91,13 @@ class demands {
                                ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
                                : blocks_per_byte(t.access_run, t.access_alignment, sector);
     const double lines = blocks_per_byte(t.access_run, t.access_alignment, line);
+    const stage_work& s = is_load ? work_.stages.front() : work_.stages.back();
+    // A sector that is stored in parts costs more if the parts come in different rounds.
     const double ragged =
-        is_load ? 0 : w_.part_sector * (sectors * sector - 1) + w_.part_line * (lines * line - 1);
+        is_load ? w_.load_leg * s.legs + w_.load_table * s.table_reads
+        : sectors * sector > 1
+            ? w_.part_sector + (rounds_of(s, setting_.threads) > 1 ? w_.late_sector : 0)
+            : 0;
     memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run + ragged);
     transfer += t.bytes * (sectors * sector * (is_load ? w_.cache_byte : w_.stored_byte) +
                            lines * (is_load ? w_.load_line : w_.store_line) +
@@ -100,17 +107,18 @@ class demands {
 
   void add_spills() {
     const double spare = w_.spare_registers * (work_.is_double ? w_.double_spare : 1) +
-                         (work_.round_trip ? w_.round_trip_spare : 0) +
-                         (work_.filtered ? w_.filter_spare : 0) +
-                         (setting_.count > 1 ? w_.fused_spare : 0);
+
+                         (work_.filtered ? w_.filter_spare : 0);
     const int available = registers_available(limits_, setting_.threads, setting_.resident);
     for (const stage_work& s : work_.stages) {
       const double held = (work_.is_double ? 4 : 2) * s.legs * w_.data_register *
                           (1 + w_.held_round * (rounds_together(s, setting_.threads) - 1));
       // A copy holds a place for each of its points as well.
       const double places = s.legs <= 2 ? w_.copy_round * rounds_together(s, setting_.threads) : 0;
+      const double entries = (work_.is_double ? 4 : 2) * s.table_reads * w_.table_register;
       const int threads_at_work = s.legs <= 2 ? setting_.threads : s.items;
-      issue += w_.spill * threads_at_work * std::max(0.0, held + places + spare - available);
+      issue +=
+          w_.spill * threads_at_work * std::max(0.0, held + places + entries + spare - available);
     }
   }
 
@@ -150,11 +158,12 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
   const stage_work& first = work.stages.front();
   const double trips = static_cast<double>(rounds_of(first, setting.threads)) /
                        rounds_together(first, setting.threads);
-  const double waiting = (w.latency + w.more_trips * (trips - 1) + w.own_memory * tile.memory) *
-                         (setting.prefetch ? w.prefetched : 1);
+  const double waiting =
+      setting.prefetch ? 0 : w.latency + w.more_trips * (trips - 1) + w.own_memory * tile.memory;
   const double alone = waiting + (fused ? w.fused_latency : 0) +
-                       w.stage_latency * static_cast<double>(work.stages.size()) +
-                       w.serial * tile.serial + w.own_compute * (tile.issue + tile.local);
+
+                       w.serial * tile.serial + tile.waits +
+                       w.own_compute * (tile.issue + tile.local);
 
   // A smooth maximum, since resources that are all nearly full get in each other's way. Idle
   // units leave their share of device memory to the others.
@@ -164,7 +173,9 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
     sum += demand * demand * demand * demand;
   }
   const double waves = std::max(together, per_unit + w.tail * together / setting.count);
-  return (w.launch * (fused ? 2.0 / setting.count : 1) + waves * std::sqrt(std::sqrt(sum))) / 1000;
+  const double pace = std::sqrt(std::sqrt(sum)) + w.transfer_drag * tile.transfer +
+                      w.compute_drag * (tile.issue + tile.local) + (fused ? w.fused_tile : 0);
+  return (w.launch * (fused ? 2.0 / setting.count : 1) + waves * pace) / 1000;
 }
 
 }  // namespace tilefft::gpu

@@ -23,6 +23,8 @@ struct pass_setting {
   /// Fused: the bytes of a piece. Otherwise unused.
   std::int64_t piece_bytes = 0;
   bool prefetch = false;
+  /// What the tile's layout in local memory adds to its accesses and its size, as factors.
+  double conflicts = 1, padding = 1;
 };
 
 /// The registers that each thread can have.

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "gpu/local_layout.hpp"
 #include "math/factor.hpp"
 
 namespace tilefft::gpu {
@@ -15,6 +16,8 @@ constexpr int least_spare_registers = 22;
 constexpr int most_groups = 16;
 /// More points to a thread than this only make a kernel long, and slow to compile.
 constexpr std::int64_t most_points_per_thread = 64;
+/// Laying out a tile is slow, so only this many choices beyond those asked for get a layout.
+constexpr std::size_t spare_choices = 11;
 
 /// Small pieces keep little of the cache in use at a time.
 std::int64_t usual_piece_kib(const device_limits& limits) { return limits.cache_bytes / 200 >> 10; }
@@ -67,6 +70,23 @@ bool is_short_enough(const tile_work& work, int threads, scalar_type precision) 
 }
 
 }  // namespace
+
+pass_setting setting_of(const frame& passes, std::size_t index, const launch_plan& plan,
+                        scalar_type precision, const device_limits& limits) {
+  pass_setting setting{plan.threads,
+                       plan.resident,
+                       static_cast<int>(index),
+                       static_cast<int>(plan.tiles.size()),
+                       passes.piece_bytes,
+                       plan.prefetch};
+  tile box(passes.passes[index], plan.tiles[index]);
+  if (const auto least = static_cast<double>(least_local_points(box)); least > 0) {
+    const local_layout layout = lay_out(box, point_bytes(precision), limits, plan.resident);
+    setting.conflicts = layout.conflicts;
+    setting.padding = static_cast<double>(layout.size) / least;
+  }
+  return setting;
+}
 
 launch_choices::launch_choices(scalar_type precision, const device_limits& limits,
                                const cost_weights& weights, axis_choices& axes, std::size_t count)
@@ -177,6 +197,27 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes)
   return choices;
 }
 
+void launch_choices::keep_best(const frame& passes, std::vector<launch_choice>& choices) const {
+  std::ranges::stable_sort(choices, {}, &launch_choice::microseconds);
+  choices.resize(std::min(choices.size(), count_ + spare_choices));
+  std::vector<launch_choice> best;
+  for (launch_choice& choice : choices) {
+    // A layout only adds time, so no later choice can overtake these.
+    if (best.size() >= count_ && best[count_ - 1].microseconds <= choice.microseconds) break;
+    choice.microseconds = 0;
+    for (std::size_t p = 0; p < passes.passes.size(); ++p) {
+      choice.microseconds +=
+          weighed_time(work_of(passes, p, choice.plan.tiles[p], precision_),
+                       setting_of(passes, p, choice.plan, precision_, limits_), limits_, weights_);
+    }
+    const auto place =
+        std::ranges::upper_bound(best, choice.microseconds, {}, &launch_choice::microseconds);
+    best.insert(place, std::move(choice));
+  }
+  best.resize(std::min(best.size(), count_));
+  choices = std::move(best);
+}
+
 const std::vector<launch_choice>& launch_choices::of(const planner::program& whole,
                                                      std::size_t first, std::size_t count) {
   const frame passes(whole, first, count, usual_piece_kib(limits_));
@@ -184,8 +225,7 @@ const std::vector<launch_choice>& launch_choices::of(const planner::program& who
   std::vector<launch_choice>& choices = entry->second;
   if (!added || (count > 1 && !limits_.groups_can_wait)) return choices;
   choices = count == 1 ? for_one_pass(passes) : for_fused_passes(passes);
-  std::ranges::stable_sort(choices, {}, &launch_choice::microseconds);
-  choices.resize(std::min(choices.size(), count_));
+  keep_best(passes, choices);
   return choices;
 }
 

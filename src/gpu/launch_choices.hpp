@@ -27,6 +27,8 @@ class launch_choices {
  private:
   [[nodiscard]] std::vector<launch_choice> for_one_pass(const frame& passes) const;
   [[nodiscard]] std::vector<launch_choice> for_fused_passes(const frame& passes) const;
+  /// Weighs the likeliest choices again with their layouts in local memory, and keeps the best.
+  void keep_best(const frame& passes, std::vector<launch_choice>& choices) const;
   /// The most groups with this tile that a compute unit holds.
   [[nodiscard]] int most_resident(const tile_work& work, int threads) const;
 
@@ -37,5 +39,9 @@ class launch_choices {
   std::size_t count_;
   std::map<shape, std::vector<launch_choice>> known_;
 };
+
+/// How pass `index` runs in a launch, with the layout that its tile then gets.
+pass_setting setting_of(const frame& passes, std::size_t index, const launch_plan& plan,
+                        scalar_type precision, const device_limits& limits);
 
 }  // namespace tilefft::gpu

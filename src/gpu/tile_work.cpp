@@ -154,7 +154,6 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
                      scalar_type precision, double tiles)
     : tiles(tiles),
       is_double(precision == scalar_type::float64),
-      round_trip(box.round_trip),
       filtered(step.filter.has_value()),
       local_bytes(least_local_points(box) * point_bytes(precision)) {
   const auto bytes = static_cast<float>(point_bytes(precision));
@@ -181,6 +180,7 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
         3.0F * static_cast<float>(s.lanes.size()),           local * bytes};
     const auto read_table = [&](float reads, float each) {
       work.accesses += reads;
+      work.table_reads += reads;
       work.cache_bytes += reads * each;
     };
     for (const map_work* maps : {first ? &in : nullptr, last ? &out : nullptr}) {

@@ -14,6 +14,7 @@ struct stage_work {
   int legs;   ///< The points of an item.
   /// For one item.
   float arithmetic, accesses, indexing, cache_bytes;
+  float table_reads = 0;
 };
 
 /// The accesses of a tile to one side's memory, in bytes.
@@ -31,7 +32,7 @@ struct tile_work {
             scalar_type precision, double tiles);
 
   double tiles;
-  bool is_double, round_trip, filtered;
+  bool is_double, filtered;
   std::int64_t local_bytes;
   /// Those that hold a thread's largest butterfly.
   int data_registers = 0;

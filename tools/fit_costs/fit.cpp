@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "cases.hpp"
-#include "gpu/tile_choices.hpp"
+#include "gpu/launch_choices.hpp"
 #include "support/gpu_limits.hpp"
 #include "support/message.hpp"
 
@@ -38,8 +38,7 @@ timings read_timings() {
       const gpu::frame passes(cut, timed.passes.size(), count, run.piece_kib);
       for (int p = 0; p < count; ++p) {
         timed.passes.emplace_back(work_of(passes, p, run.tiles[p], whole.precision),
-                                  gpu::pass_setting{run.threads, run.resident, p, count,
-                                                    passes.piece_bytes, run.prefetch});
+                                  setting_of(passes, p, run, whole.precision, limits));
       }
     }
   }
