@@ -7,6 +7,7 @@ set(sources
   copy_stage.cpp
   cost.cpp
   cut_choices.cpp
+  exchange.cpp
   executable.cpp
   explain.cpp
   kernel_scope.cpp
@@ -29,6 +30,7 @@ set(sources
 target_sources(tilefft PRIVATE ${sources})
 
 # This code runs once for a plan, so more optimisation would cost build time and gain nothing. The
-# butterflies only record IR here, and need not be unrolled.
+# butterflies only record IR here, and need not be unrolled. Only the search for a layout is hot.
 set_source_files_properties(${sources} TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(local_layout.cpp TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(butterflies.cpp TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O0)

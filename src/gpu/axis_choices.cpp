@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpu/schedule.hpp"
 #include "gpu/tile_work.hpp"
 #include "math/factor.hpp"
 
@@ -13,6 +14,11 @@ namespace {
 constexpr double stage_overhead = 10;
 /// A large butterfly needs many registers, which leaves room for few threads.
 constexpr double register_cost = 0.3;
+
+/// Half of a compute unit's registers, of four bytes each.
+std::int64_t held_bytes(const device_limits& limits) {
+  return std::int64_t{2} * limits.unit_registers;
+}
 
 /// Appends every falling list of `count` radices, none above `top`, whose product is n.
 void factorise(std::int64_t n, int count, int top, std::vector<int>& radices,
@@ -55,16 +61,18 @@ shape padded_lengths(std::int64_t length, std::int64_t most, int count) {
   return lengths;
 }
 
-axis_choices::axis_choices(scalar_type precision, std::int64_t most_points, int breadth)
+axis_choices::axis_choices(scalar_type precision, const device_limits& limits, int breadth)
     : largest_radix_(precision == scalar_type::float32 ? largest_radix : largest_radix / 2),
-      most_points_(most_points),
+      most_points_(local_room(limits, 1) / point_bytes(precision)),
+      most_held_points_(
+          std::clamp(held_bytes(limits) / point_bytes(precision), most_points_, 2 * most_points_)),
       breadth_(breadth) {}
 
 std::vector<axis_plan> axis_choices::with_radices(method how, std::int64_t points) const {
   if (points == 1) return {{how, {1}}};
   std::vector<axis_plan> plans;
   const std::int64_t prime = math::largest_prime_factor(points);
-  if (points > most_points_ || prime > largest_radix_) return plans;
+  if (points > most_held_points_ || prime > largest_radix_) return plans;
   // More stages are worth trying for as long as they make the largest butterfly smaller.
   std::int64_t largest = largest_radix + 1;
   for (int count = 1; largest > std::max<std::int64_t>(prime, 12); ++count) {
@@ -89,7 +97,7 @@ std::vector<axis_plan> axis_choices::with_radices(method how, std::int64_t point
 const std::vector<axis_plan>& axis_choices::of(std::int64_t length) {
   const auto [entry, added] = known_.try_emplace(length);
   std::vector<axis_plan>& plans = entry->second;
-  if (!added || length > most_points_) return plans;
+  if (!added || length > most_held_points_) return plans;
   const auto add = [&](method how, std::int64_t points) {
     const std::vector<axis_plan> more = with_radices(how, points);
     plans.insert(plans.end(), more.begin(), more.end());
@@ -97,7 +105,7 @@ const std::vector<axis_plan>& axis_choices::of(std::int64_t length) {
   add(method::direct, length);
   if (math::largest_prime_factor(length) > planner::largest_filtered_prime) {
     if (math::is_prime(length)) add(method::rader, length - 1);
-    for (const std::int64_t padded : padded_lengths(length, most_points_, 2 + 2 * breadth_)) {
+    for (const std::int64_t padded : padded_lengths(length, most_held_points_, 2 + 2 * breadth_)) {
       add(method::bluestein, padded);
     }
   }
@@ -107,6 +115,10 @@ const std::vector<axis_plan>& axis_choices::of(std::int64_t length) {
     std::erase_if(plans, [&](const axis_plan& plan) { return rough_work(plan) > limit; });
   }
   return plans;
+}
+
+bool axis_choices::fits(std::int64_t length) {
+  return !of(length).empty() && of(length).front().points() <= most_points_;
 }
 
 }  // namespace tilefft::gpu

@@ -44,7 +44,7 @@ class butterfly_item {
       const tile_context::position at = position(leg, &digit::in_weight);
       const value inside = starts ? guard && is_unpadded(at) : guard;
       complex_value v = index_ == 0 ? tile_.fetch(in_pass(at, inside, legs_.in_weight))
-                                    : tile_.read_local(slot(leg), inside);
+                                    : tile_.local.read(slot(leg), inside);
       x.push_back(starts ? chirped(v, at, inside) : v);
     }
     return x;
@@ -156,8 +156,8 @@ class butterfly_item {
     // Point 0 adds to every bin, so it joins the product's bin 0; and bin 0 is the sum of all.
     const value has_bin_zero = equals(position(0, &digit::in_weight)[legs_.dimension], 0);
     const value spare = first_slot_ + tile_.layout.spare;
-    const complex_value point_zero = tile_.read_local(spare, has_bin_zero);
-    tile_.write_local(spare, point_zero + sum, has_bin_zero);
+    const complex_value point_zero = tile_.local.read(spare, has_bin_zero);
+    tile_.local.write(spare, point_zero + sum, has_bin_zero);
     x[0] = x[0] + point_zero;
   }
 
@@ -173,7 +173,7 @@ class butterfly_item {
       if (later == 0) {
         tile_.deliver(in_pass(at, inside, legs_.*weight), v);
       } else {
-        tile_.write_local(slot(leg), v, inside);
+        tile_.local.write(slot(leg), v, inside);
       }
     }
   }
@@ -195,7 +195,8 @@ void write_butterflies(const tile_context& tile, std::size_t index) {
   tile.scope.going_back = tile.box.stages[index].is == stage::kind::back;
   const auto item = [&](value number) { return butterfly_item(tile, index, number); };
   tile.share({tile.box.points() / radix, std::max<std::int64_t>(1, points_in_flight / radix),
-              index == 0, [&](value number, value guard) { return item(number).read(guard); },
+              index == 0, index + 1 == tile.box.stages.size(),
+              [&](value number, value guard) { return item(number).read(guard); },
               [&](value number, values x) { item(number).finish(std::move(x)); },
               [&](value number) { return item(number).is_wanted(); }});
 }

@@ -23,13 +23,13 @@ place guarded(const tile_context& tile, const position& at, value guard) {
 class sweep {
  public:
   sweep(const tile_context& tile, const planner::side& way, const shape& extents)
-      : tile_(tile), unrolled_(&way == &tile.step.load), order_(dimensions_by_speed(way)) {
+      : tile_(tile), is_load_(&way == &tile.step.load), order_(dimensions_by_speed(way)) {
     for (const int d : order_) extents_.push_back(extents[d]);
   }
 
   template <class Read, class Finish>
   void run(std::int64_t together, const Read& read, const Finish& finish) const {
-    tile_.share({volume(extents_), together, unrolled_,
+    tile_.share({volume(extents_), together, is_load_, !is_load_,
                  [&](value number, value guard) { return read(at(number), guard); },
                  [&](value number, const values& x) { finish(at(number), x); }});
   }
@@ -43,7 +43,7 @@ class sweep {
   }
 
   const tile_context& tile_;
-  bool unrolled_;
+  bool is_load_;
   std::vector<int> order_;
   shape extents_;
 };
@@ -95,8 +95,8 @@ complex_value pairing_root(const tile_context& tile, value k, value guard) {
 
 void unpack_spectrum(const tile_context& tile) {
   const auto read = [&](const bin_pair& pair, value guard) {
-    return values{tile.read_local(tile.slot(pair.point, true, guard), guard),
-                  tile.read_local(tile.slot(pair.mirror_point, true, guard), guard),
+    return values{tile.local.read(tile.slot(pair.point, true, guard), guard),
+                  tile.local.read(tile.slot(pair.mirror_point, true, guard), guard),
                   pairing_root(tile, pair.k, guard)};
   };
   const auto finish = [&](const bin_pair& pair, const values& x) {
@@ -133,10 +133,10 @@ void pack_spectrum(const tile_context& tile) {
     const complex_value even = x[0] + conj(x[1]);
     const complex_value odd = times_i(x[0] - conj(x[1])) * conj(pairing_root(tile, pair.k, always));
     // The conjugates of Z[k] and Z[m - k], since the stages transform forward.
-    tile.write_local(tile.slot(pair.bin, false, always), conj(even + odd), always);
+    tile.local.write(tile.slot(pair.bin, false, always), conj(even + odd), always);
     if (pair.alone) return;
     const value has_mirror = !equals(pair.k, 0);
-    tile.write_local(tile.slot(pair.mirror, false, has_mirror), even - odd, has_mirror);
+    tile.local.write(tile.slot(pair.mirror, false, has_mirror), even - odd, has_mirror);
   };
   for_each_pair(tile, tile.step.load, tile.box.extents[axis], tile.plan.copy_in, read, finish);
 }
@@ -153,7 +153,7 @@ void write_copy_in(const tile_context& tile) {
             return values{tile.fetch(guarded(tile, at, guard))};
           },
           [&](const position& at, const values& x) {
-            tile.write_local(tile.slot(at, false, always), x[0], always);
+            tile.local.write(tile.slot(at, false, always), x[0], always);
           });
 }
 
@@ -163,7 +163,7 @@ void write_copy_out(const tile_context& tile) {
       .run(
           points_in_flight,
           [&](const position& at, value guard) {
-            return values{tile.read_local(tile.slot(at, true, guard), guard)};
+            return values{tile.local.read(tile.slot(at, true, guard), guard)};
           },
           [&](const position& at, const values& x) {
             tile.deliver(guarded(tile, at, tile.scope.always()), x[0]);

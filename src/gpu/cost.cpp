@@ -12,7 +12,8 @@ constexpr double sector = 32, line = 128;
 
 int rounds_of(const stage_work& s, int threads) { return (s.items + threads - 1) / threads; }
 
-int rounds_together(const stage_work& s, int threads) {
+int rounds_together(const tile_work& work, const stage_work& s, int threads) {
+  if (work.held) return rounds_of(s, threads);
   return std::clamp(static_cast<int>(points_in_flight) / s.legs, 1, rounds_of(s, threads));
 }
 
@@ -112,9 +113,11 @@ class demands {
     const int available = registers_available(limits_, setting_.threads, setting_.resident);
     for (const stage_work& s : work_.stages) {
       const double held = (work_.is_double ? 4 : 2) * s.legs * w_.data_register *
-                          (1 + w_.held_round * (rounds_together(s, setting_.threads) - 1));
+                          (1 + (work_.held ? 1 : w_.held_round) *
+                                   (rounds_together(work_, s, setting_.threads) - 1));
       // A copy holds a place for each of its points as well.
-      const double places = s.legs <= 2 ? w_.copy_round * rounds_together(s, setting_.threads) : 0;
+      const double places =
+          s.legs <= 2 ? w_.copy_round * rounds_together(work_, s, setting_.threads) : 0;
       const double entries = (work_.is_double ? 4 : 2) * s.table_reads * w_.table_register;
       const int threads_at_work = s.legs <= 2 ? setting_.threads : s.items;
       issue +=
@@ -141,7 +144,7 @@ double code_length(const tile_work& work, int threads) {
   double length = 0;
   for (const stage_work& s : work.stages) {
     const int copies =
-        &s == work.stages.data() ? rounds_of(s, threads) : rounds_together(s, threads);
+        &s == work.stages.data() ? rounds_of(s, threads) : rounds_together(work, s, threads);
     length += copies * static_cast<double>(s.arithmetic + s.accesses + s.indexing);
   }
   return length;
@@ -157,7 +160,7 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
   // A first stage of several rounds waits for memory more than once.
   const stage_work& first = work.stages.front();
   const double trips = static_cast<double>(rounds_of(first, setting.threads)) /
-                       rounds_together(first, setting.threads);
+                       rounds_together(work, first, setting.threads);
   const double waiting =
       setting.prefetch ? 0 : w.latency + w.more_trips * (trips - 1) + w.own_memory * tile.memory;
   const double alone = waiting + (fused ? w.fused_latency : 0) +

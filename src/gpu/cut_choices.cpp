@@ -43,7 +43,7 @@ class splitter {
     const bool halved = real_ && is_first && factor % 2 == 0 && factor > 2;
     const std::int64_t points = halved ? factor / 2 : factor;
     const std::vector<axis_plan>& plans = axes_.of(points);
-    if (plans.empty()) return std::numeric_limits<double>::infinity();
+    if (!axes_.fits(points)) return std::numeric_limits<double>::infinity();
     const double fill =
         static_cast<double>(plans.front().points()) / static_cast<double>(axes_.most_points());
     const double work = rough_work(plans.front()) / static_cast<double>(points);
@@ -85,7 +85,8 @@ std::vector<cut> cut_choices(const planner::program& whole, std::size_t first, a
   const planner::pass& step = whole.passes[first];
   const int axis = step.axes.front();
   const std::int64_t n = step.extents[axis];
-  const std::vector<axis_plan>& plans = axes.of(n % 2 == 0 && n > 2 ? axis_points(step, axis) : n);
+  const std::int64_t points = n % 2 == 0 && n > 2 ? axis_points(step, axis) : n;
+  const std::vector<axis_plan>& plans = axes.of(points);
   const std::size_t count = 2 + 2 * axes.breadth();
 
   std::vector<cut> cuts;
@@ -95,7 +96,7 @@ std::vector<cut> cut_choices(const planner::program& whole, std::size_t first, a
     const planner::pass& next = whole.passes[first + more - 1];
     const bool undoes = next.way != step.way && !next.real && !step.real;
     if (!undoes) merged_points *= static_cast<double>(axis_points(next, next.axes.front()));
-    if (merged_points > static_cast<double>(axes.most_points())) break;
+    if (merged_points > static_cast<double>(axes.most_held_points())) break;
     if (more > 1 && can_merge(whole, first, more)) cuts.push_back({static_cast<int>(more)});
   }
 
@@ -104,15 +105,16 @@ std::vector<cut> cut_choices(const planner::program& whole, std::size_t first, a
   double lines = 1 / static_cast<double>(n);
   for (const std::int64_t extent : step.extents) lines *= static_cast<double>(extent);
   const bool contiguous = step_size(step.load, axis) == 1 && step_size(step.store, axis) == 1;
-  if (!plans.empty() && (n < least_split_length ||
-                         (contiguous && (n < 8 * least_split_length ||
-                                         (lines > 256 && plans.front().how == method::direct))))) {
+  if (axes.fits(points) &&
+      (n < least_split_length ||
+       (contiguous &&
+        (n < 8 * least_split_length || (lines > 256 && plans.front().how == method::direct))))) {
     return cuts;
   }
   const splitter::ranking splits = splitter(axes, n, step.real).best(count);
   for (const auto& way : splits) cuts.push_back({1, 0, way.second});
   const bool is_awkward = math::largest_prime_factor(n) * 16 > axes.most_points();
-  if (plans.empty() && !step.filter && (splits.empty() || is_awkward)) {
+  if (!axes.fits(points) && !step.filter && (splits.empty() || is_awkward)) {
     for (const std::int64_t padded : padded_lengths(n, 4 * n, 1 + axes.breadth())) {
       for (const auto& way : splitter(axes, padded, false).best(count - 1)) {
         cuts.push_back({1, padded, way.second});

@@ -23,9 +23,9 @@ std::string describe(const planner::pass& step, const tile_plan& plan, const til
   const auto bytes = [&](const traffic& side) {
     return static_cast<std::int64_t>(side.bytes * work.tiles);
   };
-  return message(text, step.filter ? ", product and inverse" : "", "; ", lines, " at a time\n",
-                 "    reads about ", bytes(work.load), " bytes of ",
-                 roles[static_cast<std::size_t>(step.load.role)], ", writes about ",
+  return message(text, step.filter ? ", product and inverse" : "", "; ", lines, " at a time",
+                 plan.held ? ", held in registers\n" : "\n", "    reads about ", bytes(work.load),
+                 " bytes of ", roles[static_cast<std::size_t>(step.load.role)], ", writes about ",
                  bytes(work.store), " of ", roles[static_cast<std::size_t>(step.store.role)], "\n");
 }
 

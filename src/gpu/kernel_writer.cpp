@@ -201,11 +201,14 @@ class kernel_writer {
   static void write_stages(const tile_context& tile, std::size_t first, std::size_t end) {
     for (std::size_t s = first; s < end; ++s) {
       if (s > first) tile.scope.code.barrier();
-      switch (tile.box.stages[s].is) {
-        case stage::kind::copy_in: write_copy_in(tile); break;
-        case stage::kind::copy_out: write_copy_out(tile); break;
-        default: write_butterflies(tile, s);
-      }
+      const auto write_stage = [&] {
+        switch (tile.box.stages[s].is) {
+          case stage::kind::copy_in: return write_copy_in(tile);
+          case stage::kind::copy_out: return write_copy_out(tile);
+          default: return write_butterflies(tile, s);
+        }
+      };
+      s == 0 ? write_stage() : tile.local.receive(write_stage);
     }
   }
 

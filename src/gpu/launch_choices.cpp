@@ -66,7 +66,8 @@ double weighed_time(const tile_work& work, const pass_setting& setting, const de
 }
 
 bool is_short_enough(const tile_work& work, int threads, scalar_type precision) {
-  return work.local_bytes <= most_points_per_thread * threads * point_bytes(precision);
+  return work.local_bytes * (work.held ? 2 : 1) <=
+         most_points_per_thread * threads * point_bytes(precision);
 }
 
 }  // namespace
@@ -81,7 +82,8 @@ pass_setting setting_of(const frame& passes, std::size_t index, const launch_pla
                        plan.prefetch};
   tile box(passes.passes[index], plan.tiles[index]);
   if (const auto least = static_cast<double>(least_local_points(box)); least > 0) {
-    const local_layout layout = lay_out(box, point_bytes(precision), limits, plan.resident);
+    const local_layout layout =
+        lay_out(box, slot_bytes(plan.tiles[index], precision), limits, plan.resident);
     setting.conflicts = layout.conflicts;
     setting.padding = static_cast<double>(layout.size) / least;
   }
@@ -94,8 +96,9 @@ launch_choices::launch_choices(scalar_type precision, const device_limits& limit
 
 int launch_choices::most_resident(const tile_work& work, int threads) const {
   int resident = std::min(most_groups, limits_.unit_threads / threads);
-  const int needed =
-      std::max(work.data_registers, 16) + least_spare_registers * (work.is_double ? 3 : 2) / 2;
+  const auto held = static_cast<int>(work.held ? work.local_bytes / 2 / threads : 0);
+  const int needed = std::max({work.data_registers, held, 16}) +
+                     least_spare_registers * (work.is_double ? 3 : 2) / 2;
   while (resident > 0 && (work.local_bytes > local_room(limits_, resident) ||
                           needed > registers_available(limits_, threads, resident))) {
     --resident;

@@ -11,7 +11,7 @@ namespace {
 
 /// Local memory serves this many bytes a cycle, if no two of them share a bank.
 constexpr int bank_bytes = 128;
-constexpr int most_banks = 16;
+constexpr int most_banks = 32;
 /// The accesses of a stage to look at.
 constexpr int samples = 6;
 
@@ -24,30 +24,31 @@ class access_sample {
     for (const int d : lanes) count *= box.digits[d].extent;
     width_ = static_cast<int>(std::min<std::int64_t>(count, banks));
     accesses_ = static_cast<int>(std::min<std::int64_t>(count / width_, samples));
+    digits_.resize(lanes.size());
     for (int access = 0; access < accesses_; ++access) {
       // An odd step through the accesses shows each way in which they straddle the digits.
       const std::int64_t first = access * ((count / width_ / accesses_ - 1) | 1) * width_;
-      for (std::int64_t thread = first; thread < first + width_; ++thread) {
-        std::int64_t rest = thread;
-        for (const int d : lanes) {
-          digits_.push_back(static_cast<int>(rest % box.digits[d].extent));
-          rest /= box.digits[d].extent;
+      for (int thread = 0; thread < width_; ++thread) {
+        std::int64_t rest = first + thread;
+        for (std::size_t i = 0; i < lanes.size(); ++i) {
+          digits_[i][access * width_ + thread] = rest % box.digits[lanes[i]].extent;
+          rest /= box.digits[lanes[i]].extent;
         }
       }
     }
   }
 
   [[nodiscard]] double mean_cycles(const shape& strides) const {
+    per_thread points{};
+    for (std::size_t i = 0; i < lanes.size(); ++i) {
+      const auto stride = static_cast<std::uint8_t>(strides[lanes[i]]);
+      for (std::size_t t = 0; t < points.size(); ++t) points[t] += digits_[i][t] * stride;
+    }
     int total = 0;
-    auto digit_value = digits_.begin();
     for (int access = 0; access < accesses_; ++access) {
-      std::array<int, most_banks> users{};
-      for (int thread = 0; thread < width_; ++thread) {
-        std::int64_t point = 0;
-        for (const int d : lanes) point += *digit_value++ * strides[d];
-        ++users[point & (banks_ - 1)];
-      }
-      total += *std::ranges::max_element(users);
+      std::array<std::uint8_t, most_banks> users{};
+      for (int t = 0; t < width_; ++t) ++users[points[access * width_ + t] & (banks_ - 1)];
+      total += std::ranges::max(users);
     }
     return static_cast<double>(total) / accesses_;
   }
@@ -55,8 +56,11 @@ class access_sample {
   std::vector<int> lanes;
 
  private:
+  /// The low bits are enough to tell the bank.
+  using per_thread = std::array<std::uint8_t, std::size_t{samples} * most_banks>;
+
   int banks_, width_ = 1, accesses_ = 1;
-  std::vector<int> digits_;
+  std::vector<per_thread> digits_;
 };
 
 /// The orders that a stage may take: its own, and if it is free, by output weight.
@@ -71,18 +75,21 @@ std::vector<access_sample> lane_choices(const tile& box, const stage& s, int ban
 }
 
 /// Each digit's stride is the least that clears the digits inside it and leaves the given
-/// remainder over the banks. A remainder of -1 asks for no padding.
-local_layout nest(const tile& box, const std::vector<int>& remainders, int banks) {
-  local_layout layout;
+/// remainder over the banks. A remainder of -1 asks for no padding. The digits nest in their own
+/// order, but for the innermost.
+local_layout nest(const tile& box, std::size_t innermost, const std::vector<int>& remainders,
+                  int banks) {
+  local_layout layout{shape(box.digits.size())};
   layout.size = 1;
   std::int64_t inside_axis = 1;
-  for (std::size_t d = 0; d < box.digits.size(); ++d) {
+  for (std::size_t place = 0; place < box.digits.size(); ++place) {
+    const std::size_t d = place == 0 ? innermost : place <= innermost ? place - 1 : place;
     const digit& it = box.digits[d];
     const std::int64_t padding =
         remainders[d] < 0 ? 0 : (remainders[d] - layout.size) & (banks - 1);
-    layout.strides.push_back(layout.size + padding);
+    layout.strides[d] = layout.size + padding;
     if (it.in_weight == 1) inside_axis = layout.size;
-    layout.size += (it.extent - 1) * layout.strides.back();
+    layout.size += (it.extent - 1) * layout.strides[d];
     if (box.how == method::rader && static_cast<int>(d) == box.stages[1].legs) {
       layout.spare = layout.size;
       layout.size += inside_axis;
@@ -113,8 +120,8 @@ local_layout lay_out(tile& box, std::int64_t point_bytes, const device_limits& l
     }
     return best;
   };
-  const auto judged = [&](const std::vector<int>& remainders) {
-    local_layout layout = nest(box, remainders, banks);
+  const auto judged = [&](std::size_t innermost, const std::vector<int>& remainders) {
+    local_layout layout = nest(box, innermost, remainders, banks);
     layout.conflicts = layout.size > room ? std::numeric_limits<double>::max() : 0;
     for (std::size_t s = 0; s < choices.size() && layout.size <= room; ++s) {
       const int accesses = s == 0 || s + 1 == choices.size() ? 1 : 2;
@@ -132,18 +139,30 @@ local_layout lay_out(tile& box, std::int64_t point_bytes, const device_limits& l
   };
 
   // One digit at a time, from the outermost, whose padding costs least.
-  std::vector<int> remainders(box.digits.size(), -1);
-  local_layout best = judged(remainders);
-  for (int sweep = 0; sweep < 2; ++sweep) {
-    for (std::size_t d = remainders.size(); d-- > 1 && best.conflicts > 1.001;) {
-      std::vector<int> trial = remainders;
-      for (trial[d] = -1; trial[d] < banks; ++trial[d]) {
-        const local_layout layout = judged(trial);
-        if (score(layout) >= score(best)) continue;
-        best = layout;
-        remainders = trial;
+  const auto padded = [&](std::size_t innermost) {
+    std::vector<int> remainders(box.digits.size(), -1);
+    local_layout best = judged(innermost, remainders);
+    for (int sweep = 0, sweeps = 1; sweep < sweeps; ++sweep) {
+      for (std::size_t d = remainders.size(); d-- > 0 && best.conflicts > 1.001;) {
+        std::vector<int> trial = remainders;
+        for (trial[d] = -1; trial[d] < banks && d != innermost; ++trial[d]) {
+          const local_layout layout = judged(innermost, trial);
+          if (score(layout) >= score(best)) continue;
+          best = layout;
+          remainders = trial;
+          sweeps = 2;
+        }
       }
     }
+    return best;
+  };
+  local_layout best = padded(0);
+  // Around short digits, padding takes too much room. Around the longest it takes least.
+  const auto longest =
+      std::ranges::max_element(box.digits, {}, &digit::extent) - box.digits.begin();
+  if (best.conflicts > 1.1 && longest > 0 && box.how != method::rader) {
+    const local_layout other = padded(longest);
+    if (score(other) + 0.05 < score(best)) best = other;
   }
   for (std::size_t s = 0; s < choices.size(); ++s) {
     box.stages[s].lanes = best_choice(s, best.strides).second->lanes;

@@ -35,6 +35,7 @@ void describe(Words& words, Recipe& how) {
       words.flag("copy_in", tile.copy_in);
       words.flag("copy_out", tile.copy_out);
       words.flag("chained", tile.chained);
+      words.flag("held", tile.held);
       words.list("axis", tile.axes, [&](auto& axis) {
         words.choice(axis.how);
         words.numbers("radices", axis.radices);

@@ -43,6 +43,9 @@ struct tile_plan {
   bool copy_in = false, copy_out = false;
   /// Most twiddles are products of two table entries: more arithmetic, fewer loads.
   bool chained = false;
+  /// The threads hold the whole tile in registers, and exchange its real parts and then its
+  /// imaginary parts, in half the local memory.
+  bool held = false;
 
   [[nodiscard]] std::int64_t width(int dimension) const {
     return static_cast<std::size_t>(dimension) < widths.size() ? widths[dimension] : 1;

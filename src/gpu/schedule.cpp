@@ -74,7 +74,8 @@ bool suits(const tile_plan& plan, const pass& step, std::int64_t room_points) {
     const bool alone = plan.axes.size() == 1 && !step.filter;
     if (!right || radices.empty() || std::ranges::max(radices) > largest_radix ||
         std::ranges::min(radices) < (n > 1 ? 2 : 1) || radices.size() > 16 ||
-        (how != method::direct && !alone) || plan.width(step.axes[a]) != 1) {
+        (how != method::direct && !alone) || (plan.held && !can_be_held(step, how)) ||
+        plan.width(step.axes[a]) != 1) {
       return false;
     }
     extents.push_back(points);
@@ -91,9 +92,9 @@ bool suits(const launch_plan& plan, const frame& passes, const device_limits& li
       (passes.is_fused() && (!limits.groups_can_wait || plan.lag_kib > (1 << 20)))) {
     return false;
   }
-  const std::int64_t room = local_room(limits, plan.resident) / point_bytes(precision);
+  const std::int64_t room = local_room(limits, plan.resident);
   return std::ranges::equal(plan.tiles, passes.passes, [&](const tile_plan& t, const pass& step) {
-    return suits(t, step, room);
+    return !(t.held && passes.is_fused()) && suits(t, step, room / slot_bytes(t, precision));
   });
 }
 

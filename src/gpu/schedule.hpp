@@ -85,6 +85,11 @@ constexpr std::int64_t point_bytes(scalar_type precision) {
   return 2 * static_cast<std::int64_t>(size_of(precision));
 }
 
+/// The local memory that a point of this tile takes.
+constexpr std::int64_t slot_bytes(const tile_plan& plan, scalar_type precision) {
+  return point_bytes(precision) / (plan.held ? 2 : 1);
+}
+
 /// The first-level cache of a compute unit, once so many groups have their local memory.
 std::int64_t first_level_bytes(const device_limits& limits, int resident, std::int64_t local_bytes);
 

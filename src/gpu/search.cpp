@@ -73,7 +73,7 @@ void add_recipes(const route& way, std::vector<ranked_recipe>& ranked) {
 std::vector<ranked_recipe> rank_recipes(const planner::program& whole, const device_limits& limits,
                                         std::size_t count, const cost_weights& weights) {
   const int breadth = count > 1 ? 2 : 1;
-  axis_choices axes(whole.precision, local_room(limits, 1) / point_bytes(whole.precision), breadth);
+  axis_choices axes(whole.precision, limits, breadth);
   launch_choices launches(whole.precision, limits, weights, axes, count);
 
   // The routes, by the number of passes that they have yet to cut.

@@ -64,6 +64,12 @@ std::int64_t volume(const shape& extents);
 /// The complex points along an axis of a pass.
 std::int64_t axis_points(const planner::pass& step, int axis);
 
+/// Every thread of a held tile computes, with or without a point of its own, so its middle stages
+/// may touch nothing but tables.
+inline bool can_be_held(const planner::pass& step, method how) {
+  return !step.filter && how != method::rader;
+}
+
 /// Like planner::step_size, but a dimension that does not move in memory comes last.
 std::int64_t memory_rank(const planner::side& way, int dimension);
 

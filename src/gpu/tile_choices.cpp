@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "gpu/local_layout.hpp"
 #include "math/factor.hpp"
 
 namespace tilefft::gpu {
@@ -67,14 +68,16 @@ shape spread(const pass& step, const shape& box, std::int64_t lines, bool evenly
 }
 
 std::set<shape> width_choices(const pass& step, const shape& box, std::int64_t line_points,
-                              std::int64_t least_points, std::int64_t most_points) {
+                              std::int64_t least_points, const axis_choices& axes) {
   std::set<shape> choices;
   // Lines beyond this only lengthen the kernel, unless they are needed for long runs in memory.
   const std::int64_t enough = std::max<std::int64_t>(8192 / line_points, 32);
   for (std::int64_t power = 1; power <= enough; power *= 2) {
     for (const std::int64_t lines : {power, power * 5 / 4, power * 3 / 2}) {
       const std::int64_t points = lines * line_points;
-      if (points > most_points || (points < least_points && 2 * points <= most_points)) continue;
+      if (points > axes.most_held_points() ||
+          (points < least_points && 2 * points <= axes.most_points()))
+        continue;
       choices.insert(spread(step, box, lines, false));
       choices.insert(spread(step, box, lines, true));
     }
@@ -107,6 +110,8 @@ std::vector<tile_choice> tile_choices(const frame& passes, std::size_t index, sc
   std::vector<tile_choice> choices;
   const auto add = [&](tile_plan plan) {
     const tile shape_of_it(step, plan);
+    plan.held = least_local_points(shape_of_it) > axes.most_points();
+    if (plan.held && (passes.is_fused() || !can_be_held(step, shape_of_it.how))) return;
     const bool has_chain = std::ranges::any_of(shape_of_it.digits, [&](const digit& d) {
       return d.extent > 5 && is_transformed(step, d.dimension) &&
              (d.in_weight > 1 || !step.store.maps.empty());
@@ -121,11 +126,12 @@ std::vector<tile_choice> tile_choices(const frame& passes, std::size_t index, sc
   for (const std::vector<axis_plan>& combination : axis_combinations(step, axes)) {
     double line_points = 1;
     for (const axis_plan& along : combination) line_points *= static_cast<double>(along.points());
-    if (line_points > static_cast<double>(axes.most_points())) continue;
-    for (const shape& widths : width_choices(step, box, static_cast<std::int64_t>(line_points),
-                                             least_points, axes.most_points())) {
+    if (line_points > static_cast<double>(axes.most_held_points())) continue;
+    for (const shape& widths :
+         width_choices(step, box, static_cast<std::int64_t>(line_points), least_points, axes)) {
       const std::size_t plain = choices.size();
       add({combination, widths});
+      if (choices.size() == plain) continue;
       const traffic load = choices[plain].work.load, store = choices[plain].work.store;
       // A half spectrum always passes through local memory; there the choice is of the order.
       const auto could_gain = [&](const traffic& t, bool is_spectrum) {

@@ -27,32 +27,34 @@ tile_context::tile_context(kernel_scope& scope, const planner::pass& step, const
       step(step),
       plan(plan),
       box(step, plan),
-      layout(lay_out(box, point_bytes(scope.plan.precision), limits,
+      layout(lay_out(box, slot_bytes(plan, scope.plan.precision), limits,
                      scope.code.kernel().resident_groups)),
       load(load),
       store(store),
       scale(step.scale == 1 ? scope.real(1)
                             : scope.scalar({argument_source::kind::scale}, scope.precision)),
-      origin_(std::move(origin)),
-      local_array_(scope.code.add_array({scope.precision})) {
+      local(scope, plan.held),
+      origin_(std::move(origin)) {
   std::int64_t& bytes = scope.code.kernel().local_bytes;
-  bytes = std::max(bytes, layout.size * point_bytes(scope.plan.precision));
+  bytes = std::max(bytes, layout.size * slot_bytes(plan, scope.plan.precision));
+}
+
+value tile_context::work::is_active(value item) const {
+  return item < count && (is_wanted ? is_wanted(item) : item.owner->boolean(true));
 }
 
 void tile_context::share(const work& items) const {
+  if (plan.held) return share_held(items);
   ir::builder& code = scope.code;
   const std::int64_t threads = code.kernel().threads;
-  const auto is_active = [&](value item) {
-    return item < items.count && (items.is_wanted ? items.is_wanted(item) : scope.always());
-  };
   const auto write_rounds = [&](value first_round, std::int64_t rounds) {
     const auto item = [&](std::int64_t r) { return code.thread() + (first_round + r) * threads; };
     std::vector<values> held;
     for (std::int64_t r = 0; r < rounds && rounds > 1; ++r) {
-      held.push_back(items.read(item(r), is_active(item(r))));
+      held.push_back(items.read(item(r), items.is_active(item(r))));
     }
     for (std::int64_t r = 0; r < rounds; ++r) {
-      code.when(is_active(item(r)), [&] {
+      code.when(items.is_active(item(r)), [&] {
         items.finish(item(r), rounds > 1 ? held[r] : items.read(item(r), scope.always()));
       });
     }
@@ -61,10 +63,28 @@ void tile_context::share(const work& items) const {
   if (rounds == 0) return;
   const std::int64_t turns = math::ceil_div(rounds, items.together),
                      each = math::ceil_div(rounds, turns);
-  if (!items.unrolled)
+  if (!items.is_first)
     return code.repeat(turns, [&](value turn) { write_rounds(turn * each, each); });
+  // Written out, all the loads from global memory can overlap.
   for (std::int64_t r = 0; r < rounds; r += each)
     write_rounds(code.integer(r), std::min(each, rounds - r));
+}
+
+/// Results must outlive the stage, so they cannot be made in a loop or a branch. A thread past the
+/// last item repeats that item, and stores nothing.
+void tile_context::share_held(const work& items) const {
+  ir::builder& code = scope.code;
+  std::vector<std::tuple<value, value, values>> rounds;
+  for (std::int64_t first = 0; first < items.count; first += code.kernel().threads) {
+    const value item = clamp(code.thread() + first, 0, items.count - 1);
+    const value active = code.thread() + first < items.count && items.is_active(item);
+    rounds.emplace_back(item, active, items.read(item, active));
+  }
+  if (local.is_reading_reals()) return;
+  for (const auto& [item, active, x] : rounds) {
+    local.writes_if(active);
+    code.when(items.is_last ? active : scope.always(), std::bind_front(items.finish, item, x));
+  }
 }
 
 value tile_context::is_inside(const position& at) const {
@@ -145,16 +165,6 @@ value tile_context::slot(const position& at, bool of_result, value guard) const 
     for (std::size_t d = 0; d < digits.size(); ++d) slot = slot + digits[d] * strides[d];
   }
   return slot;
-}
-
-complex_value tile_context::read_local(value slot, value guard) const {
-  return {scope.code.load(local_array_, slot * 2, guard),
-          scope.code.load(local_array_, slot * 2 + 1, guard)};
-}
-
-void tile_context::write_local(value slot, complex_value v, value guard) const {
-  scope.code.store(local_array_, slot * 2, v.re, guard);
-  scope.code.store(local_array_, slot * 2 + 1, v.im, guard);
 }
 
 }  // namespace tilefft::gpu

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "gpu/exchange.hpp"
 #include "gpu/local_layout.hpp"
 #include "gpu/side_access.hpp"
 #include "gpu/tile.hpp"
@@ -34,13 +35,15 @@ class tile_context {
     /// So many rounds read before the first of them finishes, so that their loads wait for memory
     /// side by side.
     std::int64_t together;
-    /// The rounds are written out, not looped over, so that all their loads can overlap.
-    bool unrolled;
+    /// Whether the stage meets global memory on the tile's way in, and on its way out.
+    bool is_first, is_last;
     /// Reads where its second argument holds.
     std::function<values(ir::value, ir::value)> read;
     std::function<void(ir::value, values)> finish;
     /// If set, the items for which it fails are skipped.
     std::function<ir::value(ir::value)> is_wanted{};
+
+    [[nodiscard]] ir::value is_active(ir::value item) const;
   };
   void share(const work& items) const;
 
@@ -55,8 +58,6 @@ class tile_context {
 
   /// The place in local memory of an input or of a result.
   [[nodiscard]] ir::value slot(const position& at, bool of_result, ir::value guard) const;
-  [[nodiscard]] complex_value read_local(ir::value slot, ir::value guard) const;
-  void write_local(ir::value slot, complex_value v, ir::value guard) const;
 
   kernel_scope& scope;
   const planner::pass& step;
@@ -65,12 +66,13 @@ class tile_context {
   const local_layout layout;
   const side_access load, store;
   const ir::value scale;
+  mutable exchange local;
 
  private:
+  void share_held(const work& items) const;
   [[nodiscard]] ir::value rader_slot(ir::value p, ir::value guard) const;
 
   tile_origin origin_;
-  int local_array_;
 };
 
 /// The digits of a number, the lowest first, one for each extent. The last takes all that is left.

@@ -155,7 +155,8 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
     : tiles(tiles),
       is_double(precision == scalar_type::float64),
       filtered(step.filter.has_value()),
-      local_bytes(least_local_points(box) * point_bytes(precision)) {
+      held(plan.held),
+      local_bytes(least_local_points(box) * slot_bytes(plan, precision)) {
   const auto bytes = static_cast<float>(point_bytes(precision));
   const map_work in = work_of_maps(step, step.load, plan.chained);
   const map_work out = work_of_maps(step, step.store, plan.chained);
@@ -175,9 +176,12 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
     const float used = copies ? legs : legs * std::min(1.0F, unpadded / points);
     const float local = legs * static_cast<float>((first ? 0 : 1) + (last ? 0 : 1));
     const float copied = first ? unpadded : static_cast<float>(volume(box.stored));
-    stage_work work{
-        static_cast<int>((copies ? copied : points) / legs), static_cast<int>(legs), 0, local,
-        3.0F * static_cast<float>(s.lanes.size()),           local * bytes};
+    stage_work work{static_cast<int>((copies ? copied : points) / legs),
+                    static_cast<int>(legs),
+                    0,
+                    local * (plan.held ? 2.0F : 1.0F),
+                    3.0F * static_cast<float>(s.lanes.size()),
+                    local * bytes};
     const auto read_table = [&](float reads, float each) {
       work.accesses += reads;
       work.table_reads += reads;

@@ -32,7 +32,7 @@ struct tile_work {
             scalar_type precision, double tiles);
 
   double tiles;
-  bool is_double, filtered;
+  bool is_double, filtered, held;
   std::int64_t local_bytes;
   /// Those that hold a thread's largest butterfly.
   int data_registers = 0;

@@ -28,11 +28,9 @@ std::string hexadecimal(std::uint64_t number) {
   return message(std::hex, std::setfill('0'), std::setw(digits), number);
 }
 
-/// FNV-1a. It guards against accidents; the folder's permissions guard against other users.
+/// It guards against accidents; the folder's permissions guard against other users.
 std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return hexadecimal(hash);
+  return hexadecimal(std::hash<std::string_view>()(bytes));
 }
 
 /// A file holds this, the image, and the digest of the image.
@@ -172,10 +170,11 @@ std::optional<std::string> find(const std::string& key) {
 
   const std::string start = header(key);
   if (contents.size() >= start.size() + digits && contents.starts_with(start)) {
-    std::string image = contents.substr(start.size(), contents.size() - start.size() - digits);
-    if (contents.ends_with(digest(image))) {
+    const std::size_t size = contents.size() - start.size() - digits;
+    if (contents.ends_with(digest(std::string_view(contents).substr(start.size(), size)))) {
       futimens(fileno(stream.get()), nullptr);  // Marks it as used.
-      return image;
+      contents.erase(0, start.size()).resize(size);
+      return contents;
     }
   }
   log_line("kernel cache", file_name(key), " is damaged");

@@ -86,15 +86,23 @@ class fused_passes : public tuning {
   }
 };
 
+TEST(held_tiles, take_lines_that_local_memory_cannot) {
+  expect_right(transform(domain::complex, {640}, 5), forward, "held");
+  expect_right(in_place(transform(domain::complex, {23, 27}, 3)), backward, "held");
+  expect_right(transform(domain::complex, {317}, 3), forward, "held");
+  expect_right(transform(domain::real, {1200}, 3), forward, "held");
+  expect_right(transform(domain::real, {1260}, 3), backward, "held");
+}
+
 TEST_F(fused_passes, meet_in_the_output) {
   expect_fused(transform(domain::complex, {1200}, 61), forward);
   expect_fused(transform(domain::complex, {30, 50}, 61), forward);
 }
 
 TEST_F(fused_passes, reuse_the_slots_of_a_ring) {
-  expect_fused(in_place(transform(domain::complex, {1024}, 77)), forward);
-  expect_fused(transform(domain::real, {2000}, 77), backward);
-  expect_fused(transform(domain::complex, {359}, 250), forward);
+  expect_fused(in_place(transform(domain::complex, {1280}, 63)), forward);
+  expect_fused(transform(domain::real, {2400}, 65), backward);
+  expect_fused(transform(domain::complex, {719}, 125), forward);
 }
 
 TEST_F(fused_passes, are_right_for_random_transforms) {
