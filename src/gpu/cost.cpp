@@ -38,11 +38,11 @@ class demands {
     add_stages();
     add_side(work.load, true);
     add_side(work.store, false);
-    add_spills();
-    // With little first-level cache, few loads can be in flight, and tables drop out.
+    // With little first-level cache, few loads can be in flight, and tables and spills drop out.
     const auto padded = std::llround(static_cast<double>(work.local_bytes) * setting.padding);
     const auto cache = static_cast<double>(first_level_bytes(limits, together, padded));
     const double crowding = std::min(1.0, static_cast<double>(limits.unit_local_bytes) / 7 / cache);
+    add_spills(w_.spill * (1 + w_.crowded_spill * crowding * crowding));
     transfer *= 1 + w_.crowded_transfer * crowding;
     local *= 1 + w_.crowded_local * crowding;
     memory *= 1 + w_.crowded_memory * crowding;
@@ -80,7 +80,8 @@ class demands {
     // A tile of one stage has nothing to do while it waits for its turn.
     if (!is_outer && work_.stages.size() == 1) transfer += t.bytes * w_.one_stage_byte;
     if (!is_outer) {
-      const double held = 2.0 * static_cast<double>(setting_.piece_bytes) * (setting_.count - 1);
+      const double held = 2.0 * static_cast<double>(setting_.piece_bytes) * (setting_.count - 1) +
+                          w_.tiles_in_flight * t.bytes * setting_.resident * limits_.compute_units;
       misses = std::min(misses, w_.fused_miss + miss_rate(held, cache));
     }
     double waste = is_load ? w_.load_run : 0;
@@ -93,12 +94,9 @@ class demands {
                                : blocks_per_byte(t.access_run, t.access_alignment, sector);
     const double lines = blocks_per_byte(t.access_run, t.access_alignment, line);
     const stage_work& s = is_load ? work_.stages.front() : work_.stages.back();
-    // A sector that is stored in parts costs more if the parts come in different rounds.
-    const double ragged =
-        is_load ? w_.load_leg * s.legs + w_.load_table * s.table_reads
-        : sectors * sector > 1
-            ? w_.part_sector + (rounds_of(s, setting_.threads) > 1 ? w_.late_sector : 0)
-            : 0;
+    const double ragged = is_load ? w_.load_leg * s.legs + w_.load_table * s.table_reads
+                          : sectors * sector > 1 ? w_.part_sector
+                                                 : 0;
     memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run + ragged);
     transfer += t.bytes * (sectors * sector * (is_load ? w_.cache_byte : w_.stored_byte) +
                            lines * (is_load ? w_.load_line : w_.store_line) +
@@ -106,7 +104,7 @@ class demands {
     local += t.bytes * w_.local_byte;
   }
 
-  void add_spills() {
+  void add_spills(double each) {
     const double spare = w_.spare_registers * (work_.is_double ? w_.double_spare : 1) +
 
                          (work_.filtered ? w_.filter_spare : 0);
@@ -120,8 +118,7 @@ class demands {
           s.legs <= 2 ? w_.copy_round * rounds_together(work_, s, setting_.threads) : 0;
       const double entries = (work_.is_double ? 4 : 2) * s.table_reads * w_.table_register;
       const int threads_at_work = s.legs <= 2 ? setting_.threads : s.items;
-      issue +=
-          w_.spill * threads_at_work * std::max(0.0, held + places + entries + spare - available);
+      issue += each * threads_at_work * std::max(0.0, held + places + entries + spare - available);
     }
   }
 
@@ -163,10 +160,8 @@ double pass_time(const tile_work& work, const pass_setting& setting, const devic
                        rounds_together(work, first, setting.threads);
   const double waiting =
       setting.prefetch ? 0 : w.latency + w.more_trips * (trips - 1) + w.own_memory * tile.memory;
-  const double alone = waiting + (fused ? w.fused_latency : 0) +
-
-                       w.serial * tile.serial + tile.waits +
-                       w.own_compute * (tile.issue + tile.local);
+  const double alone =
+      waiting + w.serial * tile.serial + tile.waits + w.own_compute * (tile.issue + tile.local);
 
   // A smooth maximum, since resources that are all nearly full get in each other's way. Idle
   // units leave their share of device memory to the others.

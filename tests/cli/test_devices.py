@@ -1,4 +1,4 @@
-"""Checks `tilefft devices` against the system's own tools, and `tilefft cache`."""
+"""Checks `tilefft devices` against the system's own tools, `tilefft cache` and `tune`."""
 
 import json
 import os
@@ -118,6 +118,20 @@ class Cache(CommandTest):
             self.assertIn("another user", self.succeed("cache", "info"))
             self.refuse("another user", "cache", "clear")
         self.refuse("subcommand", "cache")
+
+
+class Tune(CommandTest):
+    def test_a_later_plan_is_the_saved_one(self) -> None:
+        file = self.folder / "tunings.txt"
+        transform = ("3", "--batch", "2", "--device", "opencl")
+        with mock.patch.dict(os.environ, TILEFFT_TUNINGS=str(file)):
+            self.refuse("nothing to tune", "tune", "3", "--device", "cpu")
+            self.assertFalse(file.exists())
+            tuned = self.succeed("tune", *transform)
+            self.assertIn("\tcut launch", file.read_text())
+            self.assertIn(self.succeed("plan", *transform), tuned)
+        with mock.patch.dict(os.environ, TILEFFT_TUNINGS="off"):
+            self.refuse("TILEFFT_TUNINGS", "tune", *transform)
 
 
 if __name__ == "__main__":

@@ -78,6 +78,14 @@ struct quality {
   double loss = 0;
 };
 
+/// Near the speed of a copy, any library ties, so the least miss puts us behind.
+double stakes(const timed_recipe& best) {
+  constexpr double copied_per_microsecond = 2.95e6;
+  const gpu::tile_work& work = best.passes.front().first;
+  const double copy = (work.load.bytes + work.store.bytes) * work.tiles / copied_per_microsecond;
+  return best.microseconds > copy * 0.95 && best.microseconds < copy * 1.2 ? 6 : 1;
+}
+
 /// What counts most is the order of a case's recipes, and most of all that of the fastest.
 quality judge(const timings& all, const weight_list& list) {
   const auto weights = std::bit_cast<gpu::cost_weights>(list);
@@ -88,12 +96,12 @@ quality judge(const timings& all, const weight_list& list) {
     for (const timed_recipe& timed : recipes)
       estimates.push_back(std::log(estimate(timed, weights)));
     const auto chosen = std::ranges::min_element(estimates);
-    const double best =
-        std::log(std::ranges::min(recipes, {}, &timed_recipe::microseconds).microseconds);
+    const auto fastest = std::ranges::min_element(recipes, {}, &timed_recipe::microseconds);
+    const double best = std::log(fastest->microseconds);
     double error = 0, expected_regret = 0, chances = 0;
     for (std::size_t r = 0; r < recipes.size(); ++r) {
       const double actual = std::log(recipes[r].microseconds);
-      const double chance = std::exp((*chosen - estimates[r]) / 0.02);
+      const double chance = std::exp((*chosen - estimates[r]) / 0.01);
       error += std::hypot(estimates[r] - actual, 0.02) / static_cast<double>(recipes.size());
       expected_regret += chance * (actual - best);
       chances += chance;
@@ -101,7 +109,7 @@ quality judge(const timings& all, const weight_list& list) {
     const auto cases = static_cast<double>(all.size());
     total.error += error / cases;
     total.regret += (std::log(recipes[chosen - estimates.begin()].microseconds) - best) / cases;
-    total.loss += (error + expected_regret / chances) / cases;
+    total.loss += (error + stakes(*fastest) * expected_regret / chances) / cases;
   }
   return total;
 }
@@ -114,21 +122,35 @@ void fit(const std::string& weights_file, int sweeps) {
   weight_list steps;
   steps.fill(0.2);
   quality best = judge(all, weights);
+  weight_list earlier = weights;
+  const auto accept_if_better = [&](const weight_list& trial) {
+    const quality tried = judge(all, trial);
+    if (tried.loss >= best.loss - 1e-6) return false;
+    std::tie(weights, best) = std::pair(trial, tried);
+    return true;
+  };
   // One weight at a time, with a step that grows while it helps and turns back when it does not.
   for (int sweep = 0; sweep <= sweeps; ++sweep) {
     if (sweep % 10 == 0) {
       std::cerr << "sweep " << sweep << ": error " << best.error << ", regret " << best.regret
                 << '\n';
     }
-    for (std::size_t w = 0; w < weights.size() && sweep < sweeps; ++w) {
+    if (sweep == sweeps) break;
+    for (std::size_t w = 0; w < weights.size(); ++w) {
       weight_list trial = weights;
       trial[w] *= std::exp(steps[w]);
-      const quality tried = judge(all, trial);
-      const bool better = tried.loss < best.loss - 1e-6;
-      if (better) std::tie(weights, best) = std::pair(trial, tried);
+      const bool better = accept_if_better(trial);
       steps[w] = std::copysign(std::clamp(std::abs(steps[w]) * (better ? 1.5 : 0.7), 0.01, 0.5),
                                better ? steps[w] : -steps[w]);
     }
+    // Weights that only improve together creep along a valley, so follow their recent drift.
+    if (sweep % 4 < 3) continue;
+    weight_list drift, trial;
+    std::ranges::transform(weights, earlier, drift.begin(), std::divides());
+    do {
+      std::ranges::transform(weights, drift, trial.begin(), std::multiplies());
+    } while (accept_if_better(trial));
+    earlier = weights;
   }
   report_worst(all, std::bit_cast<gpu::cost_weights>(weights));
   std::ifstream old(weights_file);
