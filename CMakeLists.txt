@@ -38,6 +38,10 @@ if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tools)
 endif()
 
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(python)
+endif()
+
 if(TILEFFT_INSTALL)
   include(cmake/install.cmake)
 endif()

@@ -1,0 +1,38 @@
+"""The back end for scipy.fft, and the way back to SciPy for what only it can do."""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._frameworks.base import Array
+from ._plan import Plan
+
+__ua_domain__ = "numpy.scipy.fft"
+
+
+def __ua_function__(
+    method: Callable[..., Array], args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Array:
+    """SciPy calls this in place of its own `method`."""
+    ours = getattr(sys.modules["tilefft"], method.__name__, None)
+    if ours is None or not isinstance(kwargs.get("plan"), Plan | None):
+        return hand_back(method.__name__, args, kwargs)
+    return ours(*args, **kwargs)
+
+
+def hand_back(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Array:
+    """Has SciPy compute it. NotImplemented would not do: as the global back end, we replace it."""
+    import scipy.fft
+
+    arguments = dict(kwargs)
+    out = arguments.pop("out", None)
+    with scipy.fft.set_backend("scipy", only=True):
+        result = getattr(scipy.fft, name)(*args, **arguments)
+    if out is None:
+        return result
+    if np.shape(out) != result.shape:
+        raise ValueError(f"out has the shape {np.shape(out)}; the result has {result.shape}")
+    np.copyto(out, result)
+    return out

@@ -1,0 +1,46 @@
+"""NumPy's arrays, and all that NumPy can take: lists, buffers, and DLPack on the CPU."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import _core
+from .base import CPU, Array, DType, LongDoubleError, WritableFramework
+
+_READABLE = frozenset(map(np.dtype, ["float16", "float32", "float64", "complex64", "complex128"]))
+_CACHE_LINE = 64
+_LEAST_ALIGNED_BYTES = 1 << 15  # Below this, aligning costs more than it gains.
+
+
+class NumPy(WritableFramework):
+    xp = np
+    array_type = np.ndarray
+
+    def adopt(self, x: Array) -> Array:
+        if type(x) is not np.ndarray:
+            has_only_dlpack = hasattr(x, "__dlpack__") and not hasattr(x, "__array__")
+            x = np.from_dlpack(x) if has_only_dlpack else np.asarray(x)
+        if x.dtype in _READABLE:
+            return x
+        native = x.dtype.newbyteorder("=") if x.dtype.kind in "fc" else np.dtype(np.float64)
+        if native not in _READABLE:
+            raise LongDoubleError(f"tilefft computes in float32 or float64, not in {x.dtype}")
+        return x.astype(native)
+
+    def copy(self, x: Array, dtype: DType, like: Array) -> Array:
+        return x.astype(dtype, order="C")
+
+    def empty(self, shape: tuple[int, ...], dtype: DType, like: Array) -> Array:
+        size = math.prod(shape) * dtype.itemsize
+        if size < _LEAST_ALIGNED_BYTES:
+            return np.empty(shape, dtype)
+        # NumPy aligns to 16 bytes, which would split every other vector between two cache lines.
+        memory = np.empty(size + _CACHE_LINE, np.uint8)
+        return np.ndarray(shape, dtype, memory, -_core.address_of(memory) % _CACHE_LINE)
+
+    def run(self, step: _core.Step, threads: int, out: Array, inputs: Sequence[Array]) -> bool:
+        return step.run(CPU, threads, out, *inputs)
+
+
+FRAMEWORK = NumPy()
