@@ -8,15 +8,20 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcli11-dev libpng-dev libsndfile1-dev \
   libfftw3-dev libvkfft-dev opencl-headers ocl-icd-opencl-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd oclgrind clinfo \
-  python3-numpy python3-scipy python3-matplotlib
+  python3-numpy python3-scipy python3-matplotlib ccache
 MPI_PACKAGES = libopenmpi-dev openmpi-bin libfftw3-mpi-dev
 LINT_PACKAGES = git clang-format-14 clang-tidy-14 python3-venv
 
 BUILD = cmake --build build --parallel $(JOBS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: build demo install test test-mpi test-long test-sanitize test-arm test-sycl bench-sycl lint \
-  format clean configure configure-tests
+# With ccache, the wheel of test-python reuses the objects that the tests' build compiled. Depend
+# mode spares each new object a second run of the preprocessor.
+CCACHE = -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
+export CCACHE_DEPEND = 1
+
+.PHONY: build demo install test test-mpi test-python test-long test-sanitize test-arm test-sycl \
+  bench-sycl lint format clean configure configure-tests
 .NOTPARALLEL:
 
 build: configure
@@ -38,7 +43,7 @@ test-mpi: configure-tests
 	$(BUILD)
 	$(CTEST) --test-dir build --label-regex mpi
 
-test-long: TEST_PACKAGES += clang libclang-rt-dev octave python3-pyfftw
+test-long: TEST_PACKAGES += clang libclang-rt-dev octave python3-pyfftw python3-dev python3-venv
 test-long: configure-tests
 	$(BUILD)
 	$(CTEST) --test-dir build --label-regex long
@@ -61,6 +66,11 @@ test-arm:
 	TILEFFT_TEST_DEPTH=light GTEST_FILTER='-*larger_than*:*large_convolutions*:*pitfalls*' \
 	  $(CTEST) --test-dir build-arm --tests-regex '^(api_neon|cpu|math|simd)$$'
 
+test-python:
+	@scripts/require $(BUILD_PACKAGES) $(LINT_PACKAGES) ccache python3-dev
+	CMAKE_ARGS="$(CCACHE) -DCMAKE_COMPILE_WARNING_AS_ERROR=$(if $(filter dev,$(PRESET)),ON,OFF)" \
+	  JOBS=$(JOBS) tests/python/run.sh
+
 test-sycl: configure-tests
 	$(BUILD)
 	tests/compat/sycl/run.sh sycl_tests
@@ -78,7 +88,7 @@ format:
 	scripts/lint format
 
 clean:
-	rm -rf build build-sanitize build-arm build-sycl
+	rm -rf build build-sanitize build-arm build-sycl build-python
 
 configure:
 	@scripts/require $(BUILD_PACKAGES)
@@ -86,4 +96,4 @@ configure:
 
 configure-tests:
 	@scripts/require $(TEST_PACKAGES)
-	cmake --preset $(PRESET) -DTILEFFT_BUILD_TESTS=ON
+	cmake --preset $(PRESET) -DTILEFFT_BUILD_TESTS=ON $(CCACHE)

@@ -1,0 +1,32 @@
+#!/bin/bash
+# Installs the package in a new environment outside the checkout, and tests it there.
+# With TILEFFT_TEST_DEPTH=long, pip builds the last commit from its git URL, as a user's would, and
+# the environment has PyTorch and JAX.
+set -euo pipefail
+here=$(realpath "$(dirname "$0")")
+checkout=$(realpath "$here/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-} PIP_DISABLE_PIP_VERSION_CHECK=1
+export CXX=${CXX:-c++} # CMake's choice, and not Python's g++, which ccache takes for another.
+
+if [[ ${TILEFFT_TEST_DEPTH:-} == long ]]; then
+  packages=("git+file://$checkout" torch==2.13.0 jax==0.10.2)
+else
+  # The build's folder and tools stay, for the next run and for clang-tidy.
+  build=$checkout/build-python
+  [[ -d $build/tools ]] || python3 -m venv "$build/tools"
+  "$build/tools/bin/pip" install --quiet --requirement "$here/build-requirements.txt"
+  "$build/tools/bin/pip" wheel --no-build-isolation --no-deps "$checkout" \
+    --config-settings build-dir="$build" \
+    --config-settings cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+  python3 "$checkout/scripts/tidy.py" --jobs "${JOBS:-1}" "$build" "$checkout"/python/src/*.cpp
+  packages=(tilefft-*.whl)
+fi
+
+python3 -m venv environment
+environment/bin/pip install --quiet --no-compile --requirement "$here/requirements.txt" \
+  "${packages[@]}"
+TILEFFT_CACHE_DIR=$work/cache TILEFFT_TUNINGS=off \
+  environment/bin/python -m pytest -p no:cacheprovider -q -rs "$here"
