@@ -45,7 +45,6 @@ class demands {
     add_spills(w_.spill * (1 + w_.crowded_spill * crowding * crowding));
     transfer *= 1 + w_.crowded_transfer * crowding;
     local *= 1 + w_.crowded_local * crowding;
-    memory *= 1 + w_.crowded_memory * crowding;
     transfer +=
         work.table_bytes * w_.cache_byte * miss_rate(work.table_bytes, w_.table_room * cache);
   }
@@ -93,11 +92,14 @@ class demands {
                                ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
                                : blocks_per_byte(t.access_run, t.access_alignment, sector);
     const double lines = blocks_per_byte(t.access_run, t.access_alignment, line);
-    const stage_work& s = is_load ? work_.stages.front() : work_.stages.back();
-    const double ragged = is_load ? w_.load_leg * s.legs + w_.load_table * s.table_reads
-                          : sectors * sector > 1 ? w_.part_sector
-                                                 : 0;
-    memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run + ragged);
+    const stage_work& s = work_.stages.front();
+    // The more bytes are under way, the less order there is in what reaches device memory, and
+    // the longer a sector that is stored in parts waits for the rest.
+    const double under_way = t.bytes * setting_.resident / 65536;
+    double disorder = w_.disorder * under_way;
+    if (is_load) disorder += w_.load_leg * s.legs + w_.load_table * s.table_reads;
+    if (!is_load && sectors * sector > 1) disorder += w_.part_sector * under_way;
+    memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run + disorder);
     transfer += t.bytes * (sectors * sector * (is_load ? w_.cache_byte : w_.stored_byte) +
                            lines * (is_load ? w_.load_line : w_.store_line) +
                            (is_load && setting_.prefetch ? w_.prefetch_byte : 0));
