@@ -44,6 +44,11 @@ std::shared_ptr<runtime::kernel> compile(runtime::context& context, const ir::ke
                                             " bytes of local memory, but a group on ", device.id,
                                             " has at most ", device.limits.group_local_bytes));
   }
+  if (!device.limits.has_double &&
+      std::ranges::count(code.nodes, ir::type::float64, &ir::node::type) > 0) {
+    throw unsupported_configuration(
+        message(code.name, " uses double, which ", device.id, " lacks"));
+  }
   const ir::dialect& language = device.backend == backend::cuda ? ir::cuda : ir::opencl;
   std::shared_ptr<runtime::kernel> compiled =
       context.compile({code.name, ir::print(code, language), code.threads,

@@ -12,13 +12,12 @@
 
 namespace tilefft::detail {
 
-/// The bytes of the parts, which must have no padding, as a key.
+/// Adds the bytes of the parts, which are text or else have no padding.
 template <class... Parts>
-std::string key_of(const Parts&... parts) {
-  std::string key;
+void append_key(std::string& key, const Parts&... parts) {
   const auto append = [&]<class Part>(const Part& part) {
     if constexpr (std::is_convertible_v<Part, std::string_view>) {
-      key += key_of(std::string_view(part).size());
+      append_key(key, std::string_view(part).size());
       key += part;
     } else {
       static_assert(std::has_unique_object_representations_v<Part>);
@@ -26,6 +25,12 @@ std::string key_of(const Parts&... parts) {
     }
   };
   (append(parts), ...);
+}
+
+template <class... Parts>
+std::string key_of(const Parts&... parts) {
+  std::string key;
+  append_key(key, parts...);
   return key;
 }
 

@@ -32,9 +32,9 @@ struct dialect {
   /// A function's name is a prefix, for 32 or 64 bits, and a word, by atomic_operation.
   std::array<text, 2> atomic_prefixes;
   std::array<text, 8> atomics;
-  std::array<text, 5> lane_operations;
+  std::array<text, 6> lane_operations;
   std::array<text, 3> fences;  ///< By scope.
-  text reinterpret_support, polling_support, wide_atomic_support;
+  text reinterpret_support, polling_support, lane_support, wide_atomic_support;
 };
 
 inline constexpr dialect cuda{
@@ -85,7 +85,7 @@ __device__ unsigned short to_bfloat16(float x) {
     .atomics = {"Add", "Min", "Max", "And", "Or", "Xor", "Exch", "CAS"},
     .lane_operations = {"__shfl_sync(~0u, $0, $1)", "__shfl_up_sync(~0u, $0, $1)",
                         "__shfl_down_sync(~0u, $0, $1)", "__ballot_sync(~0u, $0)",
-                        "__match_any_sync(~0u, $0)"},
+                        "__match_any_sync(~0u, $0)", "match_bit($0, $1)"},
     .fences = {"__syncwarp();", "__threadfence_block();", "__threadfence();"},
     .reinterpret_support = R"(template <class To, class From>
 __device__ To as(From x) {
@@ -108,6 +108,15 @@ __device__ void post(volatile unsigned* p, unsigned x) {
 }
 __device__ void post(volatile unsigned long long* p, unsigned long long x) {
   asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(p), "l"(x) : "memory");
+}
+)",
+    // From C, the compiler makes twice as many instructions.
+    .lane_support = R"(__device__ unsigned match_bit(unsigned x, unsigned bit) {
+  unsigned lanes;
+  asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
+               "  vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+               : "=&r"(lanes) : "r"(x), "r"(bit));
+  return lanes;
 }
 )",
     .wide_atomic_support = "",
@@ -157,6 +166,7 @@ ushort to_bfloat16(float x) {
                "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"},
     .reinterpret_support = "",
     .polling_support = "",
+    .lane_support = "",
     .wide_atomic_support =
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
         "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n",

@@ -195,6 +195,12 @@ value clamp(value index, std::int64_t low, std::int64_t high) {
   return ranged(operation::min, index, index.owner->integer(high), {least, high});
 }
 
+value assume(value index, interval range) {
+  if (index.range().low >= range.low && index.range().high <= range.high) return index;
+  return to_index(convert(index, magnitude(range) > narrow_limit ? type::uint64 : type::int32),
+                  range);
+}
+
 linear without_remainders(value index) {
   const linear parts = parts_of(index);
   linear total{{}, parts.constant};

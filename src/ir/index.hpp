@@ -34,6 +34,9 @@ value max(value a, value b);
 
 value clamp(value index, std::int64_t low, std::int64_t high);
 
+/// The same index, with a promise that it lies in this range.
+value assume(value index, interval range);
+
 /// The same index with each x % n written as x - n * (x / n). Its range is looser, but the digits
 /// of a number that are laid side by side add up to that number again.
 linear without_remainders(value index);

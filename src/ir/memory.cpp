@@ -72,6 +72,7 @@ std::vector<field> words_of(const chunk& piece) {
 value native_atomic(atomic_operation what, pointer at, value operand, value condition,
                     value expected = {}) {
   builder& code = *operand.owner;
+  at.usage = usage::plain;
   statement update = access(statement::kind::atomic, at, operand.type(), 1, condition);
   update.which = static_cast<int>(what);
   if (expected.id != none) update.values.push_back(expected.id);

@@ -325,6 +325,7 @@ class printer {
       case statement::kind::barrier: return line(string(language_.barrier));
       case statement::kind::atomic: return print_atomic(step, number);
       case statement::kind::across_lanes:
+        require(language_.lane_support);
         return print_result(number, type::uint32,
                             fill(language_.lane_operations[step.which],
                                  {name(step.values[0]), name(step.values[1])}));

@@ -11,6 +11,7 @@
 #include "api/submission.hpp"
 #include "ir/index.hpp"
 #include "ir/memory.hpp"
+#include "support/access.hpp"
 #include "support/test_queue.hpp"
 
 namespace tilefft::ir {
@@ -96,6 +97,24 @@ TEST(ir, loops_change_variables) {
     }
     EXPECT_EQ(result[thread], total);
   }
+}
+
+TEST(ir, lanes_read_each_other) {
+  if (!detail::access::impl(test::test_queue().device())->limits.has_sub_groups) {
+    GTEST_SKIP() << "the device has no sub-groups";
+  }
+  const auto result = after(std::vector<std::uint32_t>(4), [](builder& code, pointer memory,
+                                                              const device_limits&) {
+    using enum lane_operation;
+    const value own = convert(code.thread(), type::uint32);
+    const std::array found{code.across_lanes(shuffle, own, code.integer(9)),
+                           code.across_lanes(shuffle_down, own, code.integer(2)),
+                           code.across_lanes(ballot, own < 36), code.across_lanes(match, own >> 2)};
+    code.fence(scope::device);
+    store(memory, packed(type::uint32, 4), found, 16,
+          equals(code.thread(), 37) && equals(code.group(), 0));
+  });
+  EXPECT_EQ(result, (std::vector<std::uint32_t>{41, 39, 0xf, 0xf0}));
 }
 
 }  // namespace
