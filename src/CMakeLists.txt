@@ -18,6 +18,6 @@ if(BUILD_SHARED_LIBS)
   tilefft_export_only(tilefft _ZN7tilefft* _ZNK7tilefft* _ZT?N7tilefft*)
 endif()
 
-foreach(folder api cpu gpu ir kernel math plan runtime)
+foreach(folder api cpu gpu ir kernel math plan primitives runtime)
   add_subdirectory(${folder})
 endforeach()

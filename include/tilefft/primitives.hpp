@@ -1,0 +1,11 @@
+#pragma once
+
+// Reduce, scan, sort, search and histogram, on the queues and buffers of the transforms.
+// Each checks its arguments, and throws before it writes anything. See docs/primitives.md.
+
+#include <tilefft/kernel/math.hpp>
+#include <tilefft/primitives/histogram.hpp>
+#include <tilefft/primitives/scan.hpp>
+#include <tilefft/primitives/search.hpp>
+#include <tilefft/primitives/sort.hpp>
+#include <tilefft/primitives/transform.hpp>

@@ -1,0 +1,63 @@
+#include "primitives/checks.hpp"
+
+#include "api/submission.hpp"
+#include "primitives/shape.hpp"
+#include "support/message.hpp"
+
+namespace tilefft::detail::primitives {
+namespace {
+
+std::intptr_t start_of(const operand& array) {
+  return reinterpret_cast<std::intptr_t>(array.memory.handle) + array.offset;
+}
+
+}  // namespace
+
+void check_same_size(const operand& a, const operand& b) {
+  if (a.count != b.count) {
+    throw invalid_configuration(
+        message("the ", a.role, " has ", a.count, " elements, but the ", b.role, " has ", b.count));
+  }
+}
+
+void check_can_hold(const operand& array, std::int64_t number) {
+  const scalar_type type = array.type.types[0];
+  const bool is_unsigned = ir::type_of(type) == ir::unsigned_type(array.type.bytes);
+  if (static_cast<int>(std::bit_width(static_cast<std::uint64_t>(number))) >
+      8 * array.type.bytes - (is_unsigned ? 0 : 1)) {
+    throw invalid_configuration(message("the ", array.role, " holds ",
+                                        to_string(element_type{type}), ", which cannot count to ",
+                                        number));
+  }
+}
+
+void check_reachable(runtime::context& context, const operand& array) {
+  if (array.count == 0) return;
+  if (array.count < 0 || array.count > most_elements) {
+    throw invalid_configuration(message("the ", array.role, " has more than 2^40 elements"));
+  }
+  const std::size_t bytes = reachable_bytes(context, array.memory, array.role);
+  if (array.offset < 0 || static_cast<std::size_t>(array.offset) + array.bytes() > bytes) {
+    throw invalid_configuration(
+        message("the ", array.role, " goes past the end of its ", bytes, " bytes of memory"));
+  }
+  if (context.device->has_addresses() &&
+      reinterpret_cast<std::uintptr_t>(array.memory.handle) % array.type.alignment != 0) {
+    throw invalid_configuration(
+        message("the ", array.role, " is not aligned to ", array.type.alignment, " bytes"));
+  }
+}
+
+void check_apart(const runtime::device& device, const operand& written, const operand& other,
+                 bool may_coincide) {
+  if (written.count == 0 || other.count == 0) return;
+  if (!device.has_addresses() && written.memory.handle != other.memory.handle) return;
+  const std::int64_t distance = start_of(other) - start_of(written);
+  if (distance >= written.bytes() || -distance >= other.bytes()) return;
+  if (may_coincide && distance == 0 && written.type.bytes == other.type.bytes) return;
+  throw invalid_configuration(message("the ", written.role, " overlaps the ", other.role,
+                                      "; use separate memory",
+                                      may_coincide ? ", or the very same elements" : ""));
+}
+
+}  // namespace tilefft::detail::primitives

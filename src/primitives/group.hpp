@@ -1,0 +1,73 @@
+#pragma once
+
+// The layer of one group: its threads move a tile, and combine their values. All must take part.
+
+#include "primitives/item.hpp"
+#include "primitives/shape.hpp"
+
+namespace tilefft::detail::primitives {
+
+inline constexpr int lanes = ir::sub_group_lanes;
+
+/// The items of a group's turn. Only the last tile of an array can be short.
+struct tile {
+  value first, count;
+};
+
+struct group_sums {
+  partial_sum before;  ///< Of the threads below this one.
+  item total;
+};
+
+class group {
+ public:
+  group(ir::builder& code, const shape& size, const device_limits& device, value number);
+
+  [[nodiscard]] value always() const { return code.boolean(true); }
+  [[nodiscard]] value is_first_thread() const { return equals(thread, 0); }
+
+  item_array local_array(const layout& type, int count);
+  /// Thread 0's item, for all.
+  item broadcast(const layout& type, const item& own);
+  /// The next number from a counter. Groups get them in the order in which they start, so one may
+  /// wait for any that has a lower number.
+  value take_ticket(const item_array& counter);
+
+  /// Tile number `which` of an array of `count` items.
+  [[nodiscard]] tile tile_at(value which, value count) const;
+  /// Calls `body` for each tile of this group's span, with a barrier after each.
+  void for_each_tile(value count, value span, const std::function<void(const tile&)>& body);
+  /// Calls `body` with a tile's count, in a branch of its own for a full tile, where no guard
+  /// remains.
+  void split_on_full(value count, const std::function<void(value)>& body);
+
+  /// Whether item i of this thread's consecutive ones lies in the tile.
+  [[nodiscard]] value holds(const tile& part, int i) const {
+    return thread * size.items + i < part.count;
+  }
+  /// This thread's consecutive items. Those past the tile's end are arbitrary.
+  std::vector<item> load(const item_array& array, const tile& part, access_method method);
+  void store(const item_array& array, const tile& part, const std::vector<item>& items,
+             access_method method);
+  /// Copies `count` items, at most a tile, with neighbouring threads on neighbouring runs.
+  void copy(const item_array& from, const item_array& to, value count);
+
+  /// Sums one item from each of the first `active` threads, in order.
+  group_sums scan(const layout& type, const item& own, const combiner& op, value active);
+  /// With sub-groups: an item from another lane, and the inclusive scan over the lanes.
+  item shuffle(ir::lane_operation how, const layout& type, const item& own, value which);
+  item scan_lanes(const layout& type, item own, const combiner& op);
+
+  ir::builder& code;
+  const shape size;
+  const device_limits& device;
+  const value number, thread, sub_group, lane;
+
+ private:
+  /// Room for a tile on its way through local memory. All types share it.
+  item_array staging(const layout& type);
+
+  std::optional<ir::pointer> staging_;
+};
+
+}  // namespace tilefft::detail::primitives

@@ -1,0 +1,215 @@
+#include "primitives/job.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "primitives/checks.hpp"
+#include "support/message.hpp"
+
+namespace tilefft::detail::primitives {
+namespace {
+
+/// Arrays in the workspace start on lines of the cache.
+constexpr std::int64_t scratch_alignment = 128;
+
+std::int64_t aligned(std::int64_t bytes) {
+  return (bytes + scratch_alignment - 1) / scratch_alignment * scratch_alignment;
+}
+
+template <class T>
+std::string_view bytes_of(const std::vector<T>& list) {
+  static_assert(std::has_unique_object_representations_v<T>);
+  return {reinterpret_cast<const char*>(list.data()), list.size() * sizeof(T)};
+}
+
+void check_arrays(runtime::context& context, const std::optional<operand>& workspace,
+                  const std::vector<const operand*>& inputs, std::vector<output> outputs) {
+  if (workspace) outputs.push_back({&*workspace});
+  for (const operand* input : inputs) check_reachable(context, *input);
+  for (auto each = outputs.begin(); each != outputs.end(); ++each) {
+    check_reachable(context, *each->array);
+    for (const operand* input : inputs) {
+      check_apart(*context.device, *each->array, *input,
+                  std::ranges::count(each->may_coincide, input) > 0);
+    }
+    for (auto other = outputs.begin(); other != each; ++other)
+      check_apart(*context.device, *each->array, *other->array);
+  }
+}
+
+/// The user's, or else borrowed.
+operand workspace_for(const call& given, submission& queue, std::size_t bytes) {
+  operand workspace;
+  if (bytes == 0) return workspace;
+  if (!given.workspace) {
+    workspace.memory = queue.borrow_workspace(bytes);
+  } else if (workspace = *given.workspace; static_cast<std::size_t>(workspace.count) < bytes) {
+    throw invalid_configuration(message("the workspace is too small: it has ", workspace.count,
+                                        " bytes, and the call needs ", bytes));
+  }
+  return workspace;
+}
+
+}  // namespace
+
+operand part_of(operand array, std::int64_t first, std::int64_t count) {
+  array.offset += first * array.type.bytes;
+  array.count = count;
+  return array;
+}
+
+operand job::scratch(const layout& type, std::int64_t count) {
+  operand array;
+  array.type = type;
+  array.count = count;
+  array.offset = aligned(scratch_bytes_);
+  scratch_bytes_ = array.offset + array.bytes();
+  return array;
+}
+
+std::size_t job::workspace_bytes() const {
+  return scratch_bytes_ == 0 ? 0 : scratch_bytes_ + scratch_alignment - 1;
+}
+
+void job::zero(const operand& array) {
+  steps_.push_back({.arguments = {argument_of(array.bytes()), argument_of(array.memory.handle),
+                                  argument_of(array.offset)}});
+}
+
+std::int64_t job::address_of(const operand& array) const {
+  return (has_addresses() ? reinterpret_cast<std::intptr_t>(array.memory.handle) : 0) +
+         array.offset;
+}
+
+bool job::coincide(const operand& a, const operand& b) const {
+  return address_of(a) == address_of(b) && (has_addresses() || a.memory.handle == b.memory.handle);
+}
+
+void job::run(operand& workspace) {
+  workspace.offset += aligned(address_of(workspace)) - address_of(workspace);
+  queue_.has_begun = true;
+  for (step& next : steps_) {
+    std::vector<runtime::kernel_argument>& arguments = next.arguments;
+    for (std::size_t a = 0; a < arguments.size(); ++a) {
+      if (!arguments[a].is_array) continue;
+      std::uint64_t &handle = arguments[a].bits, &offset = arguments[a + 1].bits;
+      if (handle == 0) {
+        handle = argument_of(workspace.memory.handle).bits;
+        offset += workspace.offset;
+      }
+      if (has_addresses()) handle += std::exchange(offset, 0);
+    }
+    if (!next.kernel)
+      queue_.target.fill_zero(reinterpret_cast<void*>(arguments[1].bits), arguments[2].bits,
+                              arguments[0].bits);
+    for (std::int64_t first = 0; first < next.groups; first += next.groups_per_launch) {
+      arguments[0] = argument_of(first);
+      queue_.launch(*next.kernel, std::min(next.groups - first, next.groups_per_launch), arguments);
+    }
+  }
+}
+
+launch::launch(job& owner, const char* name, const shape& size)
+    : owner_(owner),
+      name_(name),
+      size_(size),
+      key_(key_of(name, size.threads, size.items, size.resident_groups, size.local_bytes_per_item,
+                  size.has_sub_groups)) {
+  key_.reserve(1024);
+  declared_.reserve(32);
+  step_.arguments.reserve(32);
+  index(0);
+}
+
+int launch::add(ir::argument declared, runtime::kernel_argument bits) {
+  declared_.push_back(declared);
+  step_.arguments.push_back(bits);
+  return static_cast<int>(declared_.size()) - 1;
+}
+
+parameter<item_array> launch::array(const operand& elements, ir::usage use) {
+  // Two alignments are told apart: the best, and that of the type.
+  const bool is_aligned = owner_.address_of(elements) % ir::widest_access == 0;
+  const int alignment = is_aligned ? ir::widest_access : elements.type.alignment;
+  append_key(key_, 'a', elements.type, alignment, use);
+  const int handle =
+      add({.is_pointer = true}, argument_of(elements.count > 0 ? elements.memory.handle : nullptr));
+  add({}, argument_of(elements.offset));
+  return parameter<item_array>([this, handle, use, alignment, type = elements.type] {
+    const value offset = owner_.has_addresses()
+                             ? code_->integer(0)
+                             : code_->argument(handle + 1, {0, most_elements << 8});
+    return item_array{{handle, offset, use}, type, alignment};
+  });
+}
+
+parameter<value> launch::index(std::int64_t number) {
+  key_ += 'i';
+  return parameter<value>([this, place = add({}, argument_of(number))] {
+    return code_->argument(place, {0, most_elements});
+  });
+}
+
+parameter<item> launch::given(const constant& number) {
+  append_key(key_, 'c', number.type);
+  const auto first = static_cast<int>(declared_.size());
+  for (const std::uint32_t word : number.words) add({ir::type::uint32}, argument_of(word));
+  return parameter<item>([this, first, end = std::ssize(declared_), type = number.type] {
+    std::vector<value> words;
+    for (int place = first; place < end; ++place) words.push_back(code_->argument(place));
+    return from_words(type, words);
+  });
+}
+
+item_function launch::function(const tape& recorded) {
+  append_key(key_, 'f', bytes_of(recorded.steps), bytes_of(recorded.results));
+  return {&recorded};
+}
+
+void launch::finish(std::int64_t groups, const std::function<void(group&)>& write,
+                    std::int64_t span) {
+  if (owner_.only_measures_) return;
+  if (groups > INT32_MAX) {
+    throw unsupported_configuration(
+        message(name_, " needs more than 2^31 groups; use larger tiles"));
+  }
+  step_.groups = groups;
+  step_.groups_per_launch =
+      std::max<std::int64_t>(size_.size_limit / (span > 0 ? span : size_.tile()), 1);
+  step_.kernel = owner_.queue_.kernel(std::move(key_), [&] {
+    ir::builder code(name_, size_.threads);
+    code.kernel().arguments = declared_;
+    code.kernel().resident_groups = size_.resident_groups;
+    code_ = &code;
+    group threads(code, size_, owner_.device,
+                  assume(code.group() + code.argument(0, {0, most_elements}), {0, INT32_MAX}));
+    write(threads);
+    return std::move(code.kernel());
+  });
+  owner_.steps_.push_back(std::move(step_));
+}
+
+event run_call(const call& given, const std::vector<const operand*>& inputs,
+               const std::vector<output>& outputs, bool is_empty,
+               const std::function<void(job&)>& plan) {
+  const bool only_measures = given.workspace_query != nullptr;
+  return submit(given.on, only_measures ? std::span<const event>() : given.wait_for,
+                [&](submission& queue) {
+                  runtime::context& context = *queue.target.context;
+                  check_arrays(context, given.workspace, inputs, outputs);
+                  const bool on_cpu = context.device->backend == backend::cpu;
+                  job work(queue, only_measures);
+                  if (!is_empty && on_cpu)
+                    work.scratch(layout_of<char>(), static_cast<std::int64_t>(given.host_bytes));
+                  if (!is_empty && !on_cpu) plan(work);
+                  if (only_measures) {
+                    *given.workspace_query = work.workspace_bytes();
+                    return;
+                  }
+                  operand workspace = workspace_for(given, queue, work.workspace_bytes());
+                  work.run(workspace);
+                  if (!is_empty && on_cpu) given.on_host(workspace.data<std::byte>());
+                });
+}
+
+}  // namespace tilefft::detail::primitives

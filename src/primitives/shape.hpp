@@ -1,0 +1,66 @@
+#pragma once
+
+// A user's config, completed and checked for one device.
+
+#include <tilefft/primitives/config.hpp>
+
+#include "support/device_limits.hpp"
+
+namespace tilefft::detail::primitives {
+
+inline constexpr std::int64_t most_elements = std::int64_t{1} << 40;
+
+/// What an algorithm would choose, and what its kernels need.
+struct preference {
+  int threads, items;
+  /// Fewer items may do, by this many at a time.
+  int item_step = 1;
+  int local_bytes_per_item = 0, local_bytes_per_thread = 0;
+  /// An estimate. With it, the compiler is held to registers that let the most groups run.
+  double registers_per_item = 0;
+};
+
+struct shape {
+  int threads, items;
+  std::int64_t size_limit;
+  int resident_groups;  ///< On one compute unit.
+  int local_bytes_per_item;
+  bool has_sub_groups;
+
+  [[nodiscard]] int tile() const { return threads * items; }
+  [[nodiscard]] std::int64_t tiles(std::int64_t count) const {
+    return (count + tile() - 1) / tile();
+  }
+};
+
+/// The fields that all configs have.
+struct common_config {
+  std::optional<int> block_size, items_per_thread;
+  std::optional<std::int64_t> size_limit;
+  block_algorithm algorithm{};
+
+  template <class Config>
+  common_config(const Config& config)
+      : block_size(config.block_size),
+        items_per_thread(config.items_per_thread),
+        size_limit(config.size_limit) {
+    if constexpr (requires { config.algorithm; }) algorithm = config.algorithm;
+  }
+};
+
+shape choose_shape(const common_config& config, const preference& wanted,
+                   const device_limits& device);
+
+bool looks_back(prefix_method method, const shape& size, const device_limits& device);
+
+/// Throws invalid_configuration unless a config's field lies in [low, high].
+void check_field(const char* name, std::int64_t number, std::int64_t low, std::int64_t high);
+
+/// An array cut into spans of whole tiles, one for each group.
+struct spans {
+  spans(std::int64_t count, const shape& size, std::int64_t most_groups);
+
+  std::int64_t length, groups;
+};
+
+}  // namespace tilefft::detail::primitives
