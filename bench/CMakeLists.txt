@@ -1,3 +1,4 @@
+add_subdirectory(primitives)
 if(TARGET tilefft::mpi)
   add_subdirectory(mpi)
 endif()

@@ -1,7 +1,7 @@
 add_executable(tilefft-demo demo.cpp)
 target_link_libraries(tilefft-demo PRIVATE tilefft::tilefft)
 
-foreach(name blur poisson spectrogram)
+foreach(name blur peaks poisson spectrogram)
   add_executable(example-${name} ${name}.cpp)
   target_link_libraries(example-${name} PRIVATE tilefft::tilefft)
 endforeach()

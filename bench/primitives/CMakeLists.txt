@@ -1,0 +1,15 @@
+add_executable(tilefft-bench-primitives-cpu cpu.cpp)
+target_link_libraries(tilefft-bench-primitives-cpu PRIVATE tilefft::tilefft)
+
+option(TILEFFT_BENCH_CUB "Build the primitives' benchmark beside CUB, which needs nvcc" OFF)
+if(TILEFFT_BENCH_CUB)
+  if(NOT CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES native)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_library(bench_cub STATIC cub.cu)
+  add_executable(tilefft-bench-primitives-cuda cuda.cpp)
+  target_link_libraries(tilefft-bench-primitives-cuda
+    PRIVATE bench_cub tilefft::tilefft CUDA::cudart_static)
+endif()
