@@ -9,7 +9,7 @@ from .. import _core
 from .base import CPU, Array, DType, LongDoubleError, WritableFramework
 
 _READABLE = frozenset(map(np.dtype, ["float16", "float32", "float64", "complex64", "complex128"]))
-_CACHE_LINE = 64
+_CACHE_LINE, _HUGE_PAGE = 64, 2 << 20
 _LEAST_ALIGNED_BYTES = 1 << 15  # Below this, aligning costs more than it gains.
 
 
@@ -36,8 +36,10 @@ class NumPy(WritableFramework):
         if size < _LEAST_ALIGNED_BYTES:
             return np.empty(shape, dtype)
         # NumPy aligns to 16 bytes, which would split every other vector between two cache lines.
-        memory = np.empty(size + _CACHE_LINE, np.uint8)
-        return np.ndarray(shape, dtype, memory, -_core.address_of(memory) % _CACHE_LINE)
+        # It asks for huge pages from two of them on, but unaligned ends would fault in small ones.
+        alignment = _HUGE_PAGE if size >= 2 * _HUGE_PAGE else _CACHE_LINE
+        memory = np.empty(size + alignment, np.uint8)
+        return np.ndarray(shape, dtype, memory, -_core.address_of(memory) % alignment)
 
     def run(self, step: _core.Step, threads: int, out: Array, inputs: Sequence[Array]) -> bool:
         return step.run(CPU, threads, out, *inputs)
