@@ -65,9 +65,7 @@ def _result_shape(first: Shape, second: Shape, axes: Shape, mode: Mode) -> Shape
     return tuple(shape)
 
 
-def _convolve(
-    framework: Framework, x: Array, taps: Array, work: Work, axes: Shape, threads: int
-) -> Array:
+def _convolve(framework: Framework, x: Array, taps: Array, work: Work, axes: Shape) -> Array:
     """Gives the step signals of shape (groups, filters, ...), and taps of (filters, ...)."""
     xp = framework.xp
     others = [axis for axis in range(x.ndim) if axis not in axes]
@@ -82,11 +80,11 @@ def _convolve(
 
     whole = tuple(x.shape[axis] if axis in axes else work.shape[axis] for axis in in_order)
     signals = arranged(xp.broadcast_to(x, whole), groups, filters)
-    if framework.name_of(x.dtype) != framework.name_of(work.dtype):
+    if x.dtype != work.dtype:
         signals = framework.copy(signals, work.dtype, x)
     packed = framework.copy(arranged(taps, filters), work.dtype, x)
     flat = work._replace(shape=(groups, filters, *(work.shape[axis] for axis in axes)))
-    result = framework.compute(flat, threads, (signals, packed))
+    result = framework.compute(flat, 1, (signals, packed))  # The step ignores the thread count.
     return xp.moveaxis(result.reshape([work.shape[axis] for axis in order]), in_order, order)
 
 
@@ -133,7 +131,7 @@ def convolve(in1: Array, in2: Array, mode: Mode = "full", axes: Indices = None) 
     if mode == "valid" and any(x.shape[d] < taps.shape[d] for d in along):
         raise ValueError("in valid mode, one array must be at least as large along every axis")
     work = Work(_convolution(_core.Mode[mode]), shape, dtype)
-    return _convolve(framework, x, taps, work, along, thread_count(None, shape))
+    return _convolve(framework, x, taps, work, along)
 
 
 def spectrogram(
