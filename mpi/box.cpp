@@ -46,9 +46,9 @@ std::vector<std::int64_t> box::strides() const {
   const std::vector<int> axes = checked_order(*this, "the box");
   std::vector<std::int64_t> result(axes.size());
   std::size_t stride = 1;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    result[*axis] = static_cast<std::int64_t>(stride);
-    stride *= extents[*axis];
+  for (std::size_t i = axes.size(); i-- > 0;) {
+    result[axes[i]] = static_cast<std::int64_t>(stride);
+    stride *= extents[axes[i]];
   }
   return result;
 }

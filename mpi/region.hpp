@@ -27,7 +27,7 @@ struct region {
   }
   [[nodiscard]] bool empty() const { return count() == 0; }
 
-  friend auto operator<=>(const region&, const region&) = default;
+  friend bool operator==(const region&, const region&) = default;
 };
 
 // These give `region{}` for an empty result, so that all empty regions are equal.

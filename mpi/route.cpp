@@ -12,15 +12,16 @@ namespace {
 /// whose regions lie in a row. That turns slabs into slabs, and pencils or bricks into pencils.
 /// Nothing if the regions do not lie in rows.
 std::optional<layout> swap_cut(layout held, const region& grid, int joined, int split) {
-  std::map<region, std::vector<region*>> rows;
+  std::map<std::pair<shape, shape>, std::vector<region*>> rows;  // By their starts and extents.
   for (region& each : held.regions) {
     if (each.empty()) continue;
     region row = each;
     row.start[joined] = 0;
     row.extents[joined] = grid.extents[joined];
-    rows[row].push_back(&each);
+    rows[{row.start, row.extents}].push_back(&each);
   }
-  for (const auto& [row, members] : rows) {
+  for (const auto& [key, members] : rows) {
+    const region row{key.first, key.second};
     std::int64_t count = 0;
     for (const region* member : members) count += member->count();
     if (count < row.count()) return std::nullopt;
@@ -104,7 +105,7 @@ class search {
       }
     }
     for (int d = 1; d < dimensions; ++d) {
-      layout slabs{{}, held.is_real}, pencils = slabs;
+      layout slabs{{}, held.is_real}, pencils{{}, held.is_real};
       for (int rank = 0; rank < ranks; ++rank) {
         slabs.regions.push_back(part_of(grid, d, rank, ranks));
         pencils.regions.push_back(pencil_of(grid, d, rank, ranks));

@@ -29,8 +29,9 @@ std::vector<double> take(const std::vector<double>& all, const lengths& grid, co
   if (part.count() == 0) return {};
   const shape whole(grid.begin(), grid.end()), extents(part.extents.begin(), part.extents.end());
   const shape strides = row_major_strides(whole);
+  const shape start(part.start.begin(), part.start.end());
   const shape from = all_indices(
-      extents, strides, std::inner_product(strides.begin(), strides.end(), part.start.begin(), 0L));
+      extents, strides, std::inner_product(start.begin(), start.end(), strides.begin(), 0L));
   const shape to = all_indices(extents, part.strides());
   std::vector<double> own(batch * part.count() * width);
   for (std::size_t b = 0; b < batch; ++b) {
