@@ -101,9 +101,13 @@ void executor::bind(direction way, const input_data& in, const output_data& out)
   }
 }
 
-/// Most networks move data only inside a call to MPI.
+bool executor::advance() {
+  return std::any_of(channels_.begin(), channels_.end(),
+                     [](channel& each) { return each.advance(); });
+}
+
 void executor::wait_for(const event& work) {
-  while ((channels_[0].advance() || channels_[1].advance()) && !work.is_complete()) {
+  while (!work.is_complete() && advance()) {
   }
   work.wait();
 }
@@ -138,6 +142,7 @@ std::exception_ptr executor::run(direction way) {
         latest = {};  // An event that is still held costs a GPU's queue a mark.
         latest = next_plan++->run(arrays_);
       });
+      advance();
     }
   }
   attempt([&] { latest.wait(); });

@@ -39,6 +39,8 @@ class executor {
   }
   void commit(schedule steps, const pass_settings& settings);
   void stage();
+  /// Most networks start to move data only inside a call to MPI. False if none is under way.
+  bool advance();
   void wait_for(const event& work);
 
   call_arrays arrays_;

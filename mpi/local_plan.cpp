@@ -6,12 +6,12 @@ namespace tilefft::mpi {
 namespace {
 
 /// A copy is a transform of length 1. For reals that is a DCT-II, which doubles its element.
-any_descriptor describe(const local_pass& pass, const pass_settings& settings, direction way,
-                        const call_arrays& arrays) {
+tilefft::any_descriptor describe(const local_pass& pass, const pass_settings& settings,
+                                 direction way, const call_arrays& arrays) {
   const view& forward = way == direction::forward ? pass.from : pass.to;
   const view& backward = way == direction::forward ? pass.to : pass.from;
-  any_descriptor fields(arrays.precision, forward.first.is_real ? domain::real : domain::complex,
-                        {});
+  tilefft::any_descriptor fields(arrays.precision,
+                                 forward.first.is_real ? domain::real : domain::complex, {});
   for (int d = 0; d < dimensions; ++d) {
     const auto extent = static_cast<std::size_t>(forward.extents[d]);
     if (pass.axes[d]) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <set>
 
 #include <tilefft/error.hpp>
 
@@ -59,6 +60,7 @@ void check_memory(const problem& task, const schedule& made) {
 }
 
 TEST(planner, RanksAgreeOnEveryMessageAndKeepToTwoShares) {
+  std::set<array_id> senders;
   for (const int ranks : {2, 5, 12, 64}) {
     job_source source(ranks);
     for (int i = 0; i < (test_depth() == depth::long_ ? 50000 : 400) / ranks; ++i) {
@@ -72,12 +74,18 @@ TEST(planner, RanksAgreeOnEveryMessageAndKeepToTwoShares) {
           const schedule made = make_schedule(task, path, rank);
           transfers.push_back(enter(made, rank, sent, received));
           check_memory(task, made);
+          for (const step& each : made.steps) {
+            if (const auto* const sends = std::get_if<transfer>(&each))
+              senders.insert(sends->send.first.array);
+          }
         }
         ASSERT_EQ(transfers, std::vector(ranks, transfers[0]));
         ASSERT_EQ(sent, received);
       }
     }
   }
+  // The cases reach every place that a ring can have.
+  EXPECT_EQ(senders, (std::set{output_array, first_work_array, second_work_array}));
 }
 
 TEST(planner, TransposedOutputSavesAnExchange) {
