@@ -5,41 +5,63 @@
 namespace tilefft::mpi {
 namespace {
 
-/// MPI counts elements in an int. Half its range leaves room for pieces that come out uneven.
-constexpr std::int64_t most_piece_elements = std::int64_t{1} << 30;
-
-std::int64_t wanted_pieces(const problem& task, const layout& from, const layout& to) {
-  const auto peers = std::ssize(to.ranks_meeting(from.regions[from.largest_rank()]));
-  const std::int64_t bytes = std::max(task.piece_bytes, peers * task.message_bytes);
-  const std::int64_t elements =
-      std::clamp<std::int64_t>(bytes / task.element_bytes(from.is_real), 1, most_piece_elements);
-  return (std::max(from.largest_count(), to.largest_count()) + elements - 1) / elements;
-}
-
-/// The slowest free dimension that gives enough pieces, or else the longest. The split one is the
-/// last resort: each of its pieces would go to a few of the peers, while the others wait.
-int cut_dimension(const region& whole, std::int64_t pieces, const dimension_order& order,
-                  dimension_set transformed, std::optional<int> split) {
-  int longest = 0;
-  for (const int d : order) {
-    if (transformed[d] || d == split) continue;
-    if (whole.extents[d] >= pieces) return d;
-    if (whole.extents[d] > whole.extents[longest]) longest = d;
+/// Chooses how each rank cuts its region.
+class cutter {
+ public:
+  cutter(const problem& task, const layout& from, const layout& to, const dimension_order& order,
+         dimension_set transformed)
+      : order_(order),
+        transformed_(transformed),
+        split_(split_dimension(from, to)),
+        run_elements_(task.run_elements) {
+    // MPI counts elements in an int. Half its range leaves room for pieces that come out uneven.
+    constexpr std::int64_t most_elements = std::int64_t{1} << 30;
+    // So many pieces already hide all but a small part of an exchange.
+    constexpr std::int64_t plenty = 16;
+    const auto pieces_of = [&](std::int64_t elements) {
+      return (std::max(from.largest_count(), to.largest_count()) + elements - 1) / elements;
+    };
+    const auto peers = std::ssize(to.ranks_meeting(from.regions[from.largest_rank()]));
+    const std::int64_t bytes = std::max(task.piece_bytes, peers * task.message_bytes);
+    wanted_ = pieces_of(
+        std::clamp<std::int64_t>(bytes / task.element_bytes(from.is_real), 1, most_elements));
+    enough_ = std::max(std::min(wanted_, plenty), pieces_of(most_elements));
   }
-  return whole.extents[longest] > 1 ? longest : split.value_or(longest);
-}
+
+  /// The slowest free dimension that gives enough pieces, or else the one that gives most. The
+  /// split one is the last resort: each of its pieces would go to a few peers, while others wait.
+  [[nodiscard]] int dimension(const region& whole) const {
+    int best = 0;
+    for (const int d : order_) {
+      if (transformed_[d] || d == split_) continue;
+      if (pieces(whole, d) >= enough_) return d;
+      if (pieces(whole, d) > pieces(whole, best)) best = d;
+    }
+    return pieces(whole, best) > 1 ? best : split_.value_or(best);
+  }
+
+  [[nodiscard]] std::int64_t pieces(const region& whole, int d) const {
+    const bool fastest = packed_strides(whole.extents, order_)[d] == 1;
+    return std::min(wanted_, whole.extents[d] / (fastest ? run_elements_ : 1));
+  }
+
+ private:
+  dimension_order order_;
+  dimension_set transformed_;
+  std::optional<int> split_;
+  std::int64_t run_elements_, wanted_, enough_;
+};
 
 }  // namespace
 
 std::vector<piece> cut_exchange(const problem& task, const layout& from, const layout& to,
                                 const dimension_order& order, dimension_set transformed, int rank) {
-  const std::int64_t wanted = wanted_pieces(task, from, to);
-  const std::optional<int> split = split_dimension(from, to);
+  const cutter rule(task, from, to, order, transformed);
   std::vector<int> cuts;
   std::int64_t count = 1;
   for (const region& each : from.regions) {
-    cuts.push_back(cut_dimension(each, wanted, order, transformed, split));
-    count = std::max(count, std::min(wanted, each.extents[cuts.back()]));
+    cuts.push_back(rule.dimension(each));
+    count = std::max(count, rule.pieces(each, cuts.back()));
   }
 
   const std::vector<int> receivers = to.ranks_meeting(from.regions[rank]);

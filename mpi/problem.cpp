@@ -15,6 +15,8 @@ namespace {
 constexpr std::int64_t cpu_piece_bytes = 1 << 20, gpu_piece_bytes = 8 << 20;
 /// Below about this, a network's latency costs more than its bandwidth.
 constexpr std::int64_t least_message_bytes = 32 << 10;
+/// Shorter runs would fill neither vectors nor cache lines.
+constexpr std::int64_t least_run_elements = 16;
 
 /// The fields that must be the same on every rank, as names and values.
 std::vector<std::pair<const char*, std::string>> shared_fields(const request& one) {
@@ -120,8 +122,7 @@ problem make_problem(std::span<const request> requests) {
   problem task{common,
                checked_side(requests, &request::forward, common.grid, "forward_box"),
                {},
-               on_cpus ? cpu_piece_bytes : gpu_piece_bytes,
-               least_message_bytes};
+               on_cpus ? cpu_piece_bytes : gpu_piece_bytes};
   task.forward.where.is_real = common.is_real;
   if (!common.transposed) {
     task.backward =
@@ -130,7 +131,9 @@ problem make_problem(std::span<const request> requests) {
   if (common.piece_bytes > 0) {
     task.piece_bytes =
         static_cast<std::int64_t>(std::min<std::size_t>(common.piece_bytes, INT64_MAX));
-    task.message_bytes = 0;
+  } else {
+    task.message_bytes = least_message_bytes;
+    task.run_elements = least_run_elements;
   }
   return task;
 }

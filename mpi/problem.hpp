@@ -38,8 +38,9 @@ struct problem {
   request common;
   /// With `transposed`, `backward` is empty.
   side forward, backward;
-  /// A piece of an exchange is about `piece_bytes`, or more to give each peer `message_bytes`.
-  std::int64_t piece_bytes, message_bytes;
+  /// A piece of an exchange is about `piece_bytes`, or more to give each peer `message_bytes` and
+  /// to keep `run_elements` together along the fastest dimension.
+  std::int64_t piece_bytes, message_bytes = 0, run_elements = 1;
 
   [[nodiscard]] std::int64_t element_bytes(bool is_real) const {
     return static_cast<std::int64_t>(size_of(element_type{common.precision, !is_real}));

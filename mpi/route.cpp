@@ -176,6 +176,7 @@ std::vector<dimension_order> message_orders(const route& path) {
   std::vector<dimension_order> orders;
   for (std::size_t i = 0; i + 1 < path.stops.size(); ++i) {
     const auto split = split_dimension(path.stops[i].departure, path.stops[i + 1].arrival);
+    move_to_front(order, 0);  // Or the batch would end up the fastest.
     if (split) move_to_front(order, *split);
     orders.push_back(order);
   }

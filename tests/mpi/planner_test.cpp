@@ -120,6 +120,23 @@ TEST(planner, FusesThePackingOfSlabs) {
             "work arrays: 3145728 bytes, for a share of 67108864\n");
 }
 
+TEST(planner, KeepsRunsLongThoughPiecesGrow) {
+  for (const lengths& grid : {lengths{512, 512, 512}, lengths{32768, 32768}}) {
+    const boxes slabs = all_boxes(slab, grid, 2, 0);
+    const problem task = problem_of(make_job(domain::complex, grid, slabs, slabs));
+    std::int64_t shortest = INT64_MAX;
+    for (const step& each : make_schedule(task, find_route(task), 0).steps) {
+      const auto* const pass = std::get_if<local_pass>(&each);
+      for (int d = 0; pass != nullptr && d < dimensions; ++d) {
+        if (pass->to.strides[d] == 1 && d > dimensions - 1 - std::ssize(grid)) {
+          shortest = std::min(shortest, pass->to.extents[d]);
+        }
+      }
+    }
+    EXPECT_EQ(shortest, grid.size() == 3 ? 512 : 16);
+  }
+}
+
 TEST(planner, CutsPiecesThatMpiCanCount) {
   const lengths grid{8192, 8192, 8192};
   job huge = make_job(domain::complex, grid, all_boxes(slab, grid, 2, 0));
