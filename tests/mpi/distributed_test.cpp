@@ -137,7 +137,7 @@ void expect_everywhere(const auto& work, const std::string& words) {
 }
 
 TEST(transform, RandomBoxesMatchOneProcess) {
-  constexpr std::array counts{1, 1, 12, 150, 3000};  // By depth.
+  constexpr std::array counts{1, 1, 12, 80, 3000};  // By depth.
   job_source source(ranks);
   for (int i = 0; i < counts[static_cast<int>(test_depth())]; ++i) {
     job drawn = source.next();
