@@ -10,7 +10,6 @@
 #include "cpu/aligned.hpp"
 #include "kernel/survey.hpp"
 #include "kernel/writer.hpp"
-#include "support/access.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::detail {
@@ -34,12 +33,7 @@ void check_local(const launch_argument& given, const std::string& role) {
 
 void check_global(runtime::context& context, const launch_argument& given,
                   const std::string& role) {
-  const array_view& array = access::first(given.data);
-  if (array.type != given.type || access::is_split(given.data)) {
-    throw invalid_configuration(
-        message("the ", role, " holds ", access::is_split(given.data) ? "two arrays of " : "",
-                to_string(array.type), ", but is passed as one array of ", to_string(given.type)));
-  }
+  const array_view& array = given.array;
   reachable_bytes(context, array, role.c_str());
   const std::size_t scalar_bytes = size_of(given.type.scalar);
   if (!array.is_opencl_memory &&
@@ -71,7 +65,7 @@ void run_on_host(const user_kernel& user, std::int64_t count) {
     for (const launch_argument& given : user.arguments) {
       addresses.push_back(given.is == kind::local
                               ? local.emplace_back(given.local_count * size_of(given.type)).data()
-                              : access::first(given.data).handle);
+                              : static_cast<std::byte*>(given.array.handle) + given.first_byte);
     }
     user.run(addresses.data(), begin, end);
   });
@@ -82,8 +76,9 @@ std::vector<runtime::kernel_argument> device_arguments(const user_kernel& user,
                                                        std::int64_t count) {
   std::vector values{argument_of(count)};
   for (const launch_argument& given : user.arguments) {
-    void* const handle = access::first(given.data).handle;
+    void* const handle = given.array.handle;
     if (given.is == kind::global) values.push_back(argument_of(handle));
+    if (given.first_byte != 0) values.push_back(argument_of(given.first_byte));
     if (given.is != kind::scalar) continue;
     const std::size_t bytes = size_of(given.type.scalar);
     for (std::size_t first = 0; first < size_of(given.type); first += bytes) {
@@ -113,7 +108,7 @@ event run(const queue& on, const user_kernel& user, std::int64_t count, int grou
       return run_on_host(user, count);
     }
     for (const launch_argument& given : user.arguments) {
-      key += key_of(given.is, given.type, given.local_count);
+      key += key_of(given.is, given.type, given.first_byte != 0, given.local_count);
     }
     const int threads =
         has_groups ? group_size : std::min(item_threads, call.limits().max_group_threads);

@@ -43,6 +43,9 @@ class writer final : public ir::value_trace<detail::kernel_trace> {
       parameter& next = parameters_.emplace_back();
       if (given.is == launch_argument::kind::global) {
         next.array = ir::add_pointer(code);
+        if (given.first_byte != 0) {  // A cl_mem cannot point into an array.
+          next.array.offset = ir::to_index(of(add_scalar(scalar_type::int64)), any_index);
+        }
       } else if (given.is == launch_argument::kind::local) {
         next.array = ir::allocate_local(code, given.local_count * size_of(given.type));
       } else {

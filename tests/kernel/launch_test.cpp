@@ -134,19 +134,19 @@ const auto copy_one = [](auto item, auto from, auto to) {
   scalar_store(to + item.id(), scalar_load(from + item.id()));
 };
 
-TEST(launch, takes_the_users_own_memory) {
+TEST(launch, takes_slices_and_the_users_own_memory) {
   const std::vector<float> values{1, 2, 3};
   buffer<float> from = on_device(values), to(test_queue(), 3);
   if (test_queue().device().backend() == backend::opencl) {
-    const auto typed = [](const buffer<float>& array) {
-      return typed_data<float>(opencl_memory<float>(static_cast<_cl_mem*>(array.native_handle())));
-    };
-    launch(test_queue(), items(3), copy_one, typed(from), typed(to));
+    const slice<float> memory(static_cast<_cl_mem*>(to.native_handle()), 3);
+    launch(test_queue(), items(3), copy_one, from, memory);
   } else {
     const std::span span(static_cast<float*>(to.native_handle()), 3);
     launch(test_queue(), items(3), copy_one, static_cast<const float*>(from.native_handle()), span);
   }
   EXPECT_TRUE(holds(to, values));
+  launch(test_queue(), items(1), copy_one, slice(from).subslice(2, 1), slice(to).subslice(1, 1));
+  EXPECT_TRUE(holds<float>(to, {1, 3, 3}));
 }
 
 template <class Error = invalid_configuration>
@@ -177,7 +177,6 @@ TEST(launch, refuses_bad_launches_before_any_write) {
   expect_refusal("tilefft::groups", [&] { launch(on, items(1), clear, out, huge); });
   expect_refusal("argument 1 is null",
                  [&] { launch(on, items(1), clear, out, static_cast<float*>(nullptr)); });
-  expect_refusal("holds float32", [&] { launch(on, items(1), clear, out, typed_data<int>(out)); });
   if (!on_cpu) {
     buffer<float> foreign(queue(cpu_device()), 1);
     expect_refusal("another context", [&] { launch(on, items(1), clear, out, foreign); });

@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 #include <tilefft/data.hpp>
 #include <tilefft/kernel/pointer.hpp>
+#include <tilefft/primitives/slice.hpp>
 
 namespace tilefft {
 
@@ -20,6 +20,8 @@ class local_memory {
   static_assert(Count > 0, "local memory holds at least one element");
 
  public:
+  using value_type = T;
+
   local_memory() requires(Count != std::dynamic_extent) = default;
   explicit local_memory(std::size_t count) requires(Count == std::dynamic_extent) : count_(count) {}
 
@@ -29,91 +31,73 @@ class local_memory {
   std::size_t count_ = Count;
 };
 
-/// An argument whose element type C++ does not know, such as that of opencl_memory(). The kernel
-/// gets a T*. The launch throws invalid_configuration if the array holds another type.
-template <class T>
-struct typed_data {
-  explicit typed_data(std::conditional_t<std::is_const_v<T>, input_data, output_data> array)
-      : array(array) {}
-
-  input_data array;
-};
-
 namespace detail {
 
 /// An argument, as the library sees it.
 struct launch_argument {
   enum class kind : std::uint8_t { scalar, global, local };
 
+  template <element T>
+  launch_argument(const T& value)
+      : is(kind::scalar),
+        type(element_type_of<T>()),
+        array{.handle = const_cast<T*>(&value), .type = type} {}
+  template <class T>
+  launch_argument(T* values)
+      : is(kind::global),
+        type(element_type_of<std::remove_const_t<T>>()),
+        array{.handle = const_cast<std::remove_const_t<T>*>(values), .type = type} {}
+  template <class T>
+  launch_argument(const slice<T>& values)
+      : is(kind::global),
+        type(element_type_of<std::remove_const_t<T>>()),
+        array(values.array_),
+        first_byte(static_cast<std::int64_t>(values.first_ * sizeof(T))) {}
+  template <input_array Array>
+  launch_argument(const Array& values) : launch_argument(slice(values)) {}
+  template <class T, std::size_t Count>
+  launch_argument(const local_memory<T, Count>& memory)
+      : is(kind::local), type(element_type_of<T>()), local_count(memory.size()) {}
+
   kind is;
   element_type type;
-  input_data data{static_cast<const void*>(nullptr), type};  ///< Points to a scalar.
+  array_view array{};  ///< For a scalar, its handle is the value's address.
+  std::int64_t first_byte = 0;
   std::size_t local_count = 0;
 };
 
-/// How an argument of this type, which may be const, is described, run on the CPU and traced.
-template <class Given>
-struct argument_form {
-  static_assert(sizeof(Given) == 0,
-                "a kernel's argument is a buffer, a pointer, a span, a vector, a number, a "
-                "local_memory or a typed_data, each of an element type");
-};
-
-template <class Given>
-requires element<std::remove_const_t<Given>>
-struct argument_form<Given> {
-  using T = std::remove_const_t<Given>;
-
-  static launch_argument describe(const T& value) {
-    return {launch_argument::kind::scalar, element_type_of<T>(), &value};
-  }
+/// What a kernel gets for a scalar of type T.
+template <class T>
+struct scalar_form {
   static T on_cpu(void* address) { return *static_cast<const T*>(address); }
   static traced<T> in_kernel(int number) { return {{}, launched_kernel().scalar_argument(number)}; }
 };
 
-/// What an array that C++ knows the type of holds: const, unless the call may write it.
-template <class Given>
-struct array_element {};
-template <class Given>
-requires std::is_convertible_v<Given&, input_data> && element<typename Given::value_type>
-struct array_element<Given> {
-  using type = std::conditional_t<std::is_convertible_v<Given&, output_data>,
-                                  typename Given::value_type, const typename Given::value_type>;
-};
-template <class Given>
-requires std::is_pointer_v<std::decay_t<Given>> &&
-    element<std::remove_const_t<std::remove_pointer_t<std::decay_t<Given>>>>
-struct array_element<Given> : std::remove_pointer<std::decay_t<Given>> {
-};
-
+/// What it gets for an array of T, which may be const.
 template <class T>
 struct array_form {
-  static constexpr element_type type = element_type_of<std::remove_const_t<T>>();
+  static_assert(element<std::remove_const_t<T>>, "a kernel's array holds real or complex numbers");
 
-  static launch_argument describe(const input_data& array) {
-    return {launch_argument::kind::global, type, array};
-  }
-  static launch_argument describe(const typed_data<T>& typed) { return describe(typed.array); }
-  template <class U, std::size_t Count>
-  static launch_argument describe(const local_memory<U, Count>& memory) {
-    return {.is = launch_argument::kind::local, .type = type, .local_count = memory.size()};
-  }
   static T* on_cpu(void* address) { return static_cast<T*>(address); }
   static traced_pointer<T> in_kernel(int number) { return {number, 0}; }
 };
 
-template <class T>
-struct array_element<typed_data<T>> : std::type_identity<T> {};
-template <class T>
-struct array_element<const typed_data<T>> : std::type_identity<T> {};
-template <class T, std::size_t Count>
-struct array_element<local_memory<T, Count>> : std::type_identity<T> {};
-template <class T, std::size_t Count>
-struct array_element<const local_memory<T, Count>> : std::type_identity<T> {};
-
 template <class Given>
-requires requires { typename array_element<Given>::type; }
-struct argument_form<Given> : array_form<typename array_element<Given>::type> {};
+auto form_of(Given& /*argument*/) {
+  using plain = std::decay_t<Given>;
+  if constexpr (element<plain>) {
+    return scalar_form<plain>();
+  } else if constexpr (std::is_pointer_v<plain>) {
+    return array_form<std::remove_pointer_t<plain>>();
+  } else if constexpr (input_array<Given>) {
+    return array_form<typename slice_of<Given>::element_type>();
+  } else {
+    static_assert(std::is_constructible_v<launch_argument, Given>,
+                  "a kernel's argument is a buffer, a slice, a vector, a span, a pointer, a "
+                  "local_memory or a number");
+    return array_form<typename Given::value_type>();
+  }
+}
 
 }  // namespace detail
 }  // namespace tilefft

@@ -104,10 +104,9 @@ template <class Range, class Kernel, class... Arguments>
 event launch(const queue& on, const Range& range, const Kernel& kernel, Arguments&&... arguments) {
   static_assert(detail::is_one_of<Range, items, groups>,
                 "launch takes tilefft::items(count) or tilefft::groups(count, size)");
-  const std::array<detail::launch_argument, sizeof...(Arguments)> described{
-      detail::argument_form<std::remove_reference_t<Arguments>>::describe(arguments)...};
-  return detail::erase_and_submit<detail::argument_form<std::remove_reference_t<Arguments>>...>(
-      on, range, kernel, described, std::index_sequence_for<Arguments...>());
+  using described = std::array<detail::launch_argument, sizeof...(Arguments)>;
+  return detail::erase_and_submit<decltype(detail::form_of(arguments))...>(
+      on, range, kernel, described{arguments...}, std::index_sequence_for<Arguments...>());
 }
 
 }  // namespace tilefft

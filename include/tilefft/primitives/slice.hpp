@@ -11,9 +11,12 @@
 
 namespace tilefft {
 
-namespace detail::primitives {
+namespace detail {
+struct launch_argument;
+namespace primitives {
 struct operand;
 }
+}  // namespace detail
 
 /// Elements side by side in a buffer, a cl_mem, or host or CUDA memory. It owns nothing.
 /// The primitives make one from each array that they are given, so write it only to name a part of
@@ -54,6 +57,7 @@ class slice {
   }
 
  private:
+  friend struct detail::launch_argument;
   friend struct detail::primitives::operand;
   detail::array_view array_;
   std::size_t first_ = 0, count_;
