@@ -54,6 +54,23 @@ double move_cycles(access way, int lanes, int radix) {
   return radix > 8 ? 1.7 : 1.2;
 }
 
+/// The radices that divide a length, in rising order.
+class radices_of {
+ public:
+  explicit radices_of(std::int64_t n) {
+#pragma GCC unroll 32  // A search would spend most of its time here, dividing by variables.
+    for (int radix = 2; radix <= largest_radix; ++radix) {
+      if (n % radix == 0) found_[count_++] = radix;
+    }
+  }
+  [[nodiscard]] const int* begin() const { return found_.data(); }
+  [[nodiscard]] const int* end() const { return begin() + count_; }
+
+ private:
+  std::array<int, largest_radix> found_;
+  int count_ = 0;
+};
+
 bool is_smooth(std::int64_t n) {
   for (int p = 2; p <= largest_radix && n > 1; ++p) {
     while (n % p == 0) n /= p;
@@ -129,8 +146,8 @@ cookbook::choice cookbook::later_steps(std::int64_t n) {
   if (n == 1) return {1, 0};
   if (const auto known = later_steps_.find(n); known != later_steps_.end()) return known->second;
   choice best;
-  for (int radix = 2; radix <= largest_radix; ++radix) {
-    if (n % radix != 0 || !can_follow(radix)) continue;
+  for (const int radix : radices_of(n)) {
+    if (!can_follow(radix)) continue;
     const choice rest = later_steps(n / radix);
     const double cycles = later_step_cycles(radix) + rest.cycles;
     if (cycles < best.cycles) best = {radix, cycles, rest.count + 1};
@@ -145,21 +162,21 @@ recipe cookbook::steps(std::int64_t n, access in, access out) {
   // The radices at either end may meet memory; those between them are the cheapest.
   int best_first = 1, best_last = 1;
   const double sweep = miss_cycles(n) + call_cycles / packs;
-  for (int first = 2; first <= largest_radix; ++first) {
-    if (n % first != 0) continue;
-    const std::int64_t rest = n / first;
-    for (int last = rest == 1 ? 1 : 2; last <= std::min<std::int64_t>(rest, largest_radix);
-         ++last) {
-      if (rest % last != 0 || !can_follow(last)) continue;
-      const choice middle = later_steps(rest / last);
-      const double cycles = move_cycles(in, host_.lanes, first) + butterfly_cycles[first] + sweep +
-                            middle.cycles + middle.count * sweep +
-                            (last > 1 ? later_step_cycles(last) + sweep : 0) +
-                            move_cycles(out, host_.lanes, last > 1 ? last : first);
-      if (cycles * packs >= how.cycles) continue;
-      how.cycles = cycles * packs;
-      best_first = first;
-      best_last = last;
+  const auto consider = [&](int first, int last) {
+    const choice middle = later_steps(n / first / last);
+    const double cycles = move_cycles(in, host_.lanes, first) + butterfly_cycles[first] + sweep +
+                          middle.cycles + middle.count * sweep +
+                          (last > 1 ? later_step_cycles(last) + sweep : 0) +
+                          move_cycles(out, host_.lanes, last > 1 ? last : first);
+    if (cycles * packs >= how.cycles) return;
+    how.cycles = cycles * packs;
+    best_first = first;
+    best_last = last;
+  };
+  for (const int first : radices_of(n)) {
+    if (first == n) consider(first, 1);
+    for (const int last : radices_of(n / first)) {
+      if (can_follow(last)) consider(first, last);
     }
   }
   if (best_first > 1) how.radices.push_back(best_first);
@@ -223,11 +240,11 @@ double cookbook::turn_cycles(std::int64_t rows, std::int64_t columns) const {
 
 recipe cookbook::strips(std::int64_t n) const {
   recipe best{method::strips, n};
+  if (n > std::int64_t{largest_radix} * largest_radix) return best;
   const int width = host_.lanes / 2;
-  for (int rows = 2; rows <= largest_radix && n <= largest_radix * largest_radix; ++rows) {
-    const auto columns = static_cast<int>(n / rows);
-    if (n % rows != 0 || columns < 2 || !takes_strips(rows, host_.lanes) ||
-        !takes_strips(columns, host_.lanes))
+  for (const int rows : radices_of(n)) {
+    const int columns = static_cast<int>(n) / rows;
+    if (columns == 1 || !takes_strips(rows, host_.lanes) || !takes_strips(columns, host_.lanes))
       continue;
     const auto first_strips = static_cast<double>(math::ceil_div(columns, width));
     const auto last_strips = static_cast<double>(math::ceil_div(rows, width));

@@ -27,7 +27,10 @@ void step(const table& from, table& to, const table& roots, std::size_t radix, s
       if constexpr (Radix > 0) butterfly<Radix, double>(leg, store);
       for (std::size_t q = 0; Radix == 0 && q < radix; ++q) {
         complex<double> sum = leg(0);
-        for (std::size_t j = 1; j < radix; ++j) sum = sum + leg(j, j * q % radix * count);
+        for (std::size_t j = 1, turn = q; j < radix; ++j, turn += q) {
+          turn -= turn < radix ? 0 : radix;
+          sum = sum + leg(j, turn * count);
+        }
         store(q, sum);
       }
     }
@@ -62,8 +65,10 @@ table normalised_spectrum(table values) {
 table chirp(std::int64_t n) {
   const root_table roots(2 * n);
   table values(n);
-  for (std::int64_t j = 0, square = 0; j < n; square = (square + 2 * j + 1) % (2 * n), ++j) {
+  for (std::int64_t j = 0, square = 0; 2 * j <= n; square = (square + 2 * j + 1) % (2 * n), ++j) {
     values[j] = roots.at<double>(square);
+    // (n - j)^2 = j^2 + n^2 (mod 2n), and w(n^2, 2n) = (-1)^n.
+    if (j > 0) values[n - j] = scaled(values[j], n % 2 == 0 ? 1.0 : -1.0);
   }
   return values;
 }
