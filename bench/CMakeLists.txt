@@ -30,6 +30,30 @@ target_link_libraries(tilefft-bench PRIVATE bench_core CLI11::CLI11)
 # Optimising code that is never timed would only slow the build.
 set_source_files_properties(main.cpp options.cpp report.cpp suite.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+set(TILEFFT_BENCH_MKL "" CACHE PATH "The prefix of oneMKL, to time it as a peer")
+if(TILEFFT_BENCH_MKL)
+  file(GLOB mkl_library ${TILEFFT_BENCH_MKL}/lib/libmkl_rt.so*)
+  if(NOT mkl_library)
+    message(FATAL_ERROR "TILEFFT_BENCH_MKL is ${TILEFFT_BENCH_MKL}, which has no lib/libmkl_rt.so")
+  endif()
+  list(GET mkl_library 0 mkl_library)
+  target_sources(bench_core PRIVATE peers/mkl.cpp)
+  set_property(SOURCE peers/mkl.cpp PROPERTY COMPILE_OPTIONS -isystem ${TILEFFT_BENCH_MKL}/include)
+  set_property(SOURCE peers/mkl.cpp platforms/cpu.cpp APPEND
+    PROPERTY COMPILE_DEFINITIONS TILEFFT_BENCH_MKL="${mkl_library}")
+endif()
+
+set(TILEFFT_BENCH_DUCC "" CACHE PATH "The unpacked source of ducc, to time it as a peer")
+if(TILEFFT_BENCH_DUCC)
+  set(ducc ${TILEFFT_BENCH_DUCC}/src)
+  set(sources peers/ducc.cpp ${ducc}/ducc0/infra/mav.cc ${ducc}/ducc0/infra/string_utils.cc
+    ${ducc}/ducc0/infra/threading.cc)
+  target_sources(bench_core PRIVATE ${sources})
+  # As its own build does. Its vectors are as wide as the compiler is told.
+  set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -march=native -ffast-math -w -isystem ${ducc})
+  set_property(SOURCE platforms/cpu.cpp APPEND PROPERTY COMPILE_DEFINITIONS TILEFFT_BENCH_DUCC)
+endif()
+
 function(add_vkfft backend)
   if(NOT VKFFT_INCLUDE_DIR)
     return()

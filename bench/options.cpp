@@ -34,8 +34,8 @@ options parse_options(int count, char** arguments) {
 
   app.add_option("--device", chosen.device, "cpu, cuda[:N] or opencl[:N] (default: the best)");
   add_list("--peers", chosen.peers,
-           "cufft, vkfft, fftw, tilefft-r2c, or none (default: all found)");
-  app.add_option("--threads", chosen.threads, "On the CPU, for tilefft and FFTW alike")
+           "cufft, vkfft, fftw, mkl, ducc, tilefft-r2c, or none (default: all found)");
+  app.add_option("--threads", chosen.threads, "On the CPU, for tilefft and its peers alike")
       ->check(up_to(4096))
       ->capture_default_str();
   app.add_option("--wisdom", chosen.wisdom, "Keep FFTW's plans in STEM.f32 and STEM.f64")

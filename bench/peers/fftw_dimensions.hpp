@@ -1,6 +1,6 @@
 #pragma once
 
-// What the reference and the FFTW peer share.
+// What the reference and the peers on the CPU share.
 
 #include <fftw3.h>
 

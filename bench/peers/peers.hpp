@@ -9,6 +9,8 @@ namespace tilefft::bench {
 
 /// The shared FFTW that the loader finds, if any, so LD_LIBRARY_PATH chooses the build.
 std::optional<contender> fftw_peer(const cpu_settings& settings);
+contender mkl_peer(const cpu_settings& settings);
+contender ducc_peer(const cpu_settings& settings);
 
 /// `ordinal` is the CUDA device of the queue.
 contender cufft_peer(const queue& target, int ordinal);

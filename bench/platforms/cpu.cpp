@@ -12,6 +12,12 @@ class cpu_platform final : public platform {
   explicit cpu_platform(const cpu_settings& settings)
       : platform(tilefft::queue(cpu_device()), 1e-3), threads_(settings.threads) {
     if (auto fftw = fftw_peer(settings)) peers.push_back(std::move(*fftw));
+#ifdef TILEFFT_BENCH_MKL
+    peers.push_back(mkl_peer(settings));
+#endif
+#ifdef TILEFFT_BENCH_DUCC
+    peers.push_back(ducc_peer(settings));
+#endif
   }
 
   void copy(void* to, void* from, std::size_t bytes) override {
