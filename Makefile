@@ -10,7 +10,7 @@ BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcli11-dev libpng-dev libsnd
 TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd oclgrind clinfo \
   python3-numpy python3-scipy python3-matplotlib ccache
 MPI_PACKAGES = libopenmpi-dev openmpi-bin libfftw3-mpi-dev
-LINT_PACKAGES = git clang-format-14 clang-tidy-14 python3-venv
+LINT_PACKAGES = git clang-format-14 clang-tidy-22 python3-venv
 
 BUILD = cmake --build build --parallel $(JOBS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error

@@ -46,7 +46,7 @@ void outcome::fail(std::string_view why) {
 journal::journal(std::size_t cases, char** arguments) {
   const char* const inherited = std::getenv(descriptor_variable);
   is_resumed_ = inherited != nullptr;
-  int descriptor = is_resumed_ ? std::atoi(inherited) : -1;
+  int descriptor = is_resumed_ ? std::stoi(inherited) : -1;
   if (std::FILE* const file = is_resumed_ ? nullptr : std::tmpfile()) descriptor = fileno(file);
   const std::size_t bytes = cases * sizeof(case_record);
   void* const memory = ftruncate(descriptor, static_cast<off_t>(bytes)) == 0

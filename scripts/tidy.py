@@ -1,7 +1,8 @@
 """Runs clang-tidy once on each C++ source file, in parallel.
 
 The build compiles some files once for each instruction set, and clang-tidy would repeat them all.
-Headers are checked through the files that include them.
+Headers are checked through the files that include them. Version 22 takes half the time of Debian
+12's default, since it passes over system headers.
 """
 
 import argparse
@@ -34,8 +35,10 @@ def main() -> int:
         def is_clean(path: Path) -> bool:
             # The commands are GCC's, and hold options that Clang does not know.
             quiet = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+            # It also objects to libstdc++ 12's stable_sort, and to fields that only friends read.
+            quiet += ["-Wno-deprecated-declarations", "-Wno-unused-private-field"]
             extra = [f"--extra-arg={option}" for option in [*quiet, "-Qunused-arguments"]]
-            command = ["clang-tidy-14", "--quiet", "-p", folder, *extra, str(path)]
+            command = ["clang-tidy-22", "--quiet", "-p", folder, *extra, str(path)]
             result = subprocess.run(command, capture_output=True, text=True, check=False)
             if result.returncode != 0:
                 print(result.stdout + result.stderr, flush=True)

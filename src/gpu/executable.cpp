@@ -110,6 +110,7 @@ class gpu_executable final : public runtime::executable {
       written_program program(plan_, context_->device->limits, is_cuda ? ir::cuda : ir::opencl,
                               aligned);
       std::vector<std::future<std::shared_ptr<runtime::kernel>>> jobs;
+      jobs.reserve(program.kernels.size());
       for (const written_kernel& kernel : program.kernels) {
         jobs.push_back(std::async([&] { return context_->compile(kernel.source); }));
       }

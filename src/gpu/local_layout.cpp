@@ -111,6 +111,7 @@ local_layout lay_out(tile& box, std::int64_t point_bytes, const device_limits& l
   if (box.stages.size() == 1) return {shape(box.digits.size())};
   const int banks = bank_bytes / static_cast<int>(point_bytes);
   std::vector<std::vector<access_sample>> choices;
+  choices.reserve(box.stages.size());
   for (const stage& s : box.stages) choices.push_back(lane_choices(box, s, banks));
   const auto best_choice = [&](std::size_t s, const shape& strides) {
     std::pair<double, const access_sample*> best{std::numeric_limits<double>::max(), nullptr};

@@ -11,7 +11,7 @@ namespace tilefft::gpu {
 std::shared_ptr<runtime::memory> noise(runtime::queue& target, std::size_t bytes) {
   // Read as half, bfloat16, float or double, these words are all modest, finite numbers.
   std::vector<std::uint16_t> words(std::min<std::size_t>(bytes / 2 + 1, 1 << 22));
-  std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): any fixed numbers will do.
+  std::minstd_rand random(1);
   for (std::uint16_t& word : words) word = (random() & 0x80ff) | 0x3f00;
   std::shared_ptr<runtime::memory> array = target.context->allocate(bytes);
   for (std::size_t done = 0; done < bytes; done += 2 * words.size()) {

@@ -80,10 +80,10 @@ value compare_with_zero(operation what, value difference) {
 value without_quotient(value difference) {
   for (const auto& [addend, multiplier] : parts_of(difference).addends) {
     const value quotient{difference.owner, addend};
-    const node n = quotient.definition();
+    const node& n = quotient.definition();
     if (n.is != node::kind::apply || n.what != operation::divide || multiplier != 1) continue;
-    const value scaled = add_multiple({difference.owner, n.operands[0]}, difference - quotient,
-                                      value{difference.owner, n.operands[1]}.range().low);
+    const value dividend{difference.owner, n.operands[0]}, divisor{difference.owner, n.operands[1]};
+    const value scaled = add_multiple(dividend, difference - quotient, divisor.range().low);
     if (!scaled.definition().wide) return scaled;
   }
   return difference;

@@ -22,7 +22,7 @@ constexpr int threads = 64;
 /// Runs two groups of what `write(code, memory, limits)` makes, and returns the memory.
 template <class T>
 std::vector<T> after(const std::vector<T>& before, const auto& write) {
-  const queue on = test::test_queue();
+  const queue& on = test::test_queue();
   const buffer<T> memory(on, before);
   detail::submit(on, {}, [&](detail::submission& call) {
     const auto kernel =

@@ -523,7 +523,7 @@ void expect_exact_bins() {
       return static_cast<Sample>(lower + width * (bits % (bins + 1)) / bins + (bits >> 62) - 1);
     });
     vector<uint32_t> wanted(static_cast<std::size_t>(bins));
-    for (const exact x : samples) {
+    for (const exact x : samples) {  // NOLINT(bugprone-signed-char-misuse): they are numbers.
       if (x >= lower && x < upper) ++wanted[static_cast<std::size_t>((x - lower) * bins / width)];
     }
     guarded in(samples);

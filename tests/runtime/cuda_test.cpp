@@ -139,6 +139,7 @@ TEST_F(cuda, FourStreamsShareAPlanButNoWorkspace) {
   std::vector<queue> queues;
   std::vector<needs_workspace> arrays;
   std::vector<std::vector<float>> serial;
+  serial.reserve(4);
   for (unsigned i = 0; i < 4; ++i) {
     serial.push_back(arrays.emplace_back(queues.emplace_back(first.device()), i).run(transform));
   }

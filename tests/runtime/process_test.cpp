@@ -124,6 +124,7 @@ TEST_F(process, APlanKeepsNoAddress) {
   complex_descriptor fields({60});
   fields.complex_storage = complex_storage::split;
   std::vector<buffer<float>> arrays;
+  arrays.reserve(6);
   for (std::size_t i = 0; i < 6; ++i)
     arrays.emplace_back(target, std::vector<float>(60 + 999 * i, i));
   const plan transform = fields.commit(target);
