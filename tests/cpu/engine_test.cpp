@@ -178,6 +178,25 @@ TEST(instruction_sets, MustBeKnownAndPresent) {
                unsupported_configuration);
 }
 
+// A plain call on the CPU skips the general checks. These are each one step from plain.
+TEST(calls, AreRefusedThoughNearlyPlain) {
+  const plan transform = complex_transform({16}).commit(host());
+  values in(17), out(17);
+  constexpr element_type type{scalar_type::float32, true};
+  const auto expect_refused = [&](const input_data& from, const output_data& to,
+                                  const compute_options& options = {}) {
+    EXPECT_THROW(transform.compute_forward(from, to, options), invalid_configuration);
+  };
+  EXPECT_NO_THROW(transform.compute_forward(in, out));
+  expect_refused({reinterpret_cast<char*>(in.data()) + 2, type}, out);
+  expect_refused(in, {static_cast<void*>(reinterpret_cast<char*>(out.data()) + 1), type});
+  expect_refused(in, {reinterpret_cast<_cl_mem*>(out.data()), type});
+  expect_refused(in.data(), &in[1]);
+  expect_refused(&in[1], in.data());
+  expect_refused(in, out, {.load_arguments = {1.0F}});
+  expect_refused(in, out, {.store_arguments = {1.0F}});
+}
+
 /// Checks that the parts make up the length, and that every radix has the kernel that it needs.
 void expect_sound(const recipe& how, int lanes) {
   std::int64_t product = 1;
