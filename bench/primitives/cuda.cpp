@@ -64,8 +64,9 @@ int main(int argc, char** argv) try {
       pointer_to(keys), pointer_to(values),        pointer_to(keys_out), pointer_to(values_out)};
 
   const auto result_of = [&](const std::function<void()>& call) {
-    for (const auto& output : {keys_out, values_out})
+    for (const auto& output : {keys_out, values_out}) {
       check(cudaMemsetAsync(output.native_handle(), 0xff, 4 * count, stream));
+    }
     call();
     return std::pair(keys_out.to_host(), values_out.to_host());
   };

@@ -64,8 +64,9 @@ void group::copy(const item_array& from, const item_array& to, value count) {
     const int run = std::min(from.run_length(size.items), to.run_length(size.items));
     const auto place = [&](int i) { return thread * run + i * size.threads; };
     std::vector<std::vector<item>> runs;
-    for (int i = 0; i < size.items; i += run)
+    for (int i = 0; i < size.items; i += run) {
       runs.push_back(from.load_run(place(i), run, always()));
+    }
     for (int i = 0; i < size.items; i += run) to.store_run(place(i), runs[i / run], always());
   });
   code.when(is_short, [&] {

@@ -54,8 +54,9 @@ struct channel_counter {
     std::vector<value> found;
     if (edges) {
       const value length = to_index((*bins).front(), {0, INT32_MAX - 1}) + 1;
-      for (const value reached : partition_points(*edges, length, samples, function))
+      for (const value reached : partition_points(*edges, length, samples, function)) {
         found.push_back(convert(reached - 1, word));
+      }
     } else {
       for (const item& each : samples) found.push_back(function(each, *parameters).front());
     }
@@ -156,8 +157,9 @@ class group_histogram {
 /// The samples, as an array of pixels.
 operand pixels_of(const histogram_work& work) {
   operand pixels = work.samples;
-  for (int s = 1; s < work.pixel_samples; ++s)
+  for (int s = 1; s < work.pixel_samples; ++s) {
     pixels.type.add(pixels.type.types[0], s * work.samples.type.bytes);
+  }
   pixels.type.bytes *= work.pixel_samples;
   pixels.count /= work.pixel_samples;
   return pixels;
@@ -192,8 +194,9 @@ void plan_counting(job& plan, const histogram_work& work, const histogram_config
     return channel.counts.count / (group_spans != nullptr ? group_spans->groups : 1);
   };
   std::int64_t most_bins = 0;
-  for (const histogram_channel& channel : work.channels)
+  for (const histogram_channel& channel : work.channels) {
     most_bins = std::max(most_bins, bins_in(channel));
+  }
   const local_table table =
       choose_table(work, config, plan.device, most_bins, group_spans == nullptr);
   const bool searches = work.channels[0].edges && table.by_value == 0;
@@ -222,8 +225,9 @@ void plan_counting(job& plan, const histogram_work& work, const histogram_config
   const item_function function = kernel.function(work.bin);
   std::vector<channel_counter> channels;
   channels.reserve(work.channels.size());
-  for (const histogram_channel& channel : work.channels)
+  for (const histogram_channel& channel : work.channels) {
     channels.emplace_back(kernel, channel, bins_in(channel), function);
+  }
 
   const auto write = [&](group& threads) {
     const group_histogram counts(threads, table, channels);

@@ -28,8 +28,9 @@ item blank(ir::builder& code, const layout& type) {
 
 item select(value condition, const item& yes, const item& no) {
   item chosen;
-  for (std::size_t s = 0; s < yes.size(); ++s)
+  for (std::size_t s = 0; s < yes.size(); ++s) {
     chosen.push_back(ir::select(condition, yes[s], no[s]));
+  }
   return chosen;
 }
 
@@ -88,8 +89,9 @@ std::vector<item> item_array::load_run(value first, int count, value condition) 
   const std::vector<value> scalars = ir::load(from(first).start, fields_of(type, count),
                                               std::gcd(alignment, count * type.bytes), condition);
   std::vector<item> items;
-  for (auto next = scalars.begin(); next != scalars.end(); next += type.scalars)
+  for (auto next = scalars.begin(); next != scalars.end(); next += type.scalars) {
     items.emplace_back(next, next + type.scalars);
+  }
   return items;
 }
 

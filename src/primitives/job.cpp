@@ -32,8 +32,9 @@ void check_arrays(runtime::context& context, const std::optional<operand>& works
       check_apart(*context.device, *each->array, *input,
                   std::ranges::count(each->may_coincide, input) > 0);
     }
-    for (auto other = outputs.begin(); other != each; ++other)
+    for (auto other = outputs.begin(); other != each; ++other) {
       check_apart(*context.device, *each->array, *other->array);
+    }
   }
 }
 
@@ -99,9 +100,10 @@ void job::run(operand& workspace) {
       }
       if (has_addresses()) handle += std::exchange(offset, 0);
     }
-    if (!next.kernel)
+    if (!next.kernel) {
       queue_.target.fill_zero(reinterpret_cast<void*>(arguments[1].bits), arguments[2].bits,
                               arguments[0].bits);
+    }
     for (std::int64_t first = 0; first < next.groups; first += next.groups_per_launch) {
       arguments[0] = argument_of(first);
       queue_.launch(*next.kernel, std::min(next.groups - first, next.groups_per_launch), arguments);
@@ -193,23 +195,24 @@ event run_call(const call& given, const std::vector<const operand*>& inputs,
                const std::vector<output>& outputs, bool is_empty,
                const std::function<void(job&)>& plan) {
   const bool only_measures = given.workspace_query != nullptr;
-  return submit(given.on, only_measures ? std::span<const event>() : given.wait_for,
-                [&](submission& queue) {
-                  runtime::context& context = *queue.target.context;
-                  check_arrays(context, given.workspace, inputs, outputs);
-                  const bool on_cpu = context.device->backend == backend::cpu;
-                  job work(queue, only_measures);
-                  if (!is_empty && on_cpu)
-                    work.scratch(layout_of<char>(), static_cast<std::int64_t>(given.host_bytes));
-                  if (!is_empty && !on_cpu) plan(work);
-                  if (only_measures) {
-                    *given.workspace_query = work.workspace_bytes();
-                    return;
-                  }
-                  operand workspace = workspace_for(given, queue, work.workspace_bytes());
-                  work.run(workspace);
-                  if (!is_empty && on_cpu) given.on_host(workspace.data<std::byte>());
-                });
+  const auto submit_work = [&](submission& queue) {
+    runtime::context& context = *queue.target.context;
+    check_arrays(context, given.workspace, inputs, outputs);
+    const bool on_cpu = context.device->backend == backend::cpu;
+    job work(queue, only_measures);
+    if (!is_empty && on_cpu) {
+      work.scratch(layout_of<char>(), static_cast<std::int64_t>(given.host_bytes));
+    }
+    if (!is_empty && !on_cpu) plan(work);
+    if (only_measures) {
+      *given.workspace_query = work.workspace_bytes();
+      return;
+    }
+    operand workspace = workspace_for(given, queue, work.workspace_bytes());
+    work.run(workspace);
+    if (!is_empty && on_cpu) given.on_host(workspace.data<std::byte>());
+  };
+  return submit(given.on, only_measures ? std::span<const event>() : given.wait_for, submit_work);
 }
 
 }  // namespace tilefft::detail::primitives

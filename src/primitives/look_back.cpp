@@ -21,8 +21,9 @@ struct entry {
 
   [[nodiscard]] item poll(value condition) const {
     item flagged;
-    for (int w = 0; w < count; ++w)
+    for (int w = 0; w < count; ++w) {
       flagged.push_back(words.load(condition.owner->integer(w), condition).front());
+    }
     return flagged;
   }
 
@@ -74,8 +75,9 @@ partial_sum look_back::exchange(group& threads, value which, const item& total,
     entry_at(0, which).post(words_of(type_, total), threads.is_first_thread());
     std::vector<item> seen;
     seen.reserve(levels_);
-    for (int level = 0; level < levels_; ++level)
+    for (int level = 0; level < levels_; ++level) {
       seen.push_back(lane_entry(level).poll(threads.lane < digit(level)));
+    }
     for (int level = 0; level < levels_; ++level) {
       const std::vector<value> words =
           lane_entry(level).await(seen[level], threads.lane < digit(level));

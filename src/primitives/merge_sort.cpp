@@ -48,32 +48,36 @@ class local_tile {
   local_tile(group& threads, const columns& like, item_function less)
       : threads_(threads), code_(threads.code), less_(less) {
     // A merge reads a little past the end of its runs.
-    for (const item_array& column : like)
+    for (const item_array& column : like) {
       local_.push_back(
           threads.local_array(column.type, threads.size.tile() + threads.size.items + 1));
+    }
   }
 
   /// Item i of the tile comes from source(i).
   void gather(const columns& from, value count, const std::function<value(value)>& source) const {
-    for (std::size_t c = 0; c < local_.size(); ++c)
+    for (std::size_t c = 0; c < local_.size(); ++c) {
       move(
           count, [&](value i, value inside) { return from[c].load(source(i), inside); }, local_[c]);
+    }
     code_.barrier();
   }
 
   void write(const columns& to, const tile& part) const {
-    for (std::size_t c = 0; c < local_.size(); ++c)
+    for (std::size_t c = 0; c < local_.size(); ++c) {
       move(
           part.count, [&](value i, value inside) { return local_[c].load(i, inside); },
           to[c].from(part.first));
+    }
   }
 
   /// Each thread sorts its own items, by swaps of neighbours, which keep equal ones in order.
   void sort_threads(value count) const {
     const int items = threads_.size.items;
     std::vector<std::vector<item>> own;
-    for (const item_array& column : local_)
+    for (const item_array& column : local_) {
       own.push_back(column.load_run(threads_.thread * items, items, threads_.always()));
+    }
     for (int round = 0; round < items; ++round) {
       for (int i = round % 2; i + 1 < items; i += 2) {
         const value swaps =
@@ -113,8 +117,9 @@ class local_tile {
 
  private:
   void put(const std::vector<std::vector<item>>& own) const {
-    for (std::size_t c = 0; c < local_.size(); ++c)
+    for (std::size_t c = 0; c < local_.size(); ++c) {
       local_[c].store_run(threads_.thread * threads_.size.items, own[c], threads_.always());
+    }
     code_.barrier();
   }
 
@@ -125,8 +130,9 @@ class local_tile {
       const auto place = [&](int i) { return threads_.thread + i * threads_.size.threads; };
       std::vector<item> items;
       items.reserve(threads_.size.items);
-      for (int i = 0; i < threads_.size.items; ++i)
+      for (int i = 0; i < threads_.size.items; ++i) {
         items.push_back(load(place(i), place(i) < known));
+      }
       for (int i = 0; i < threads_.size.items; ++i) to.store(place(i), items[i], place(i) < known);
     });
   }

@@ -4,181 +4,11 @@
 // pass.
 
 #include "primitives/algorithms.hpp"
+#include "primitives/digit_look_back.hpp"
+#include "primitives/ranker.hpp"
 
 namespace tilefft::detail::primitives {
 namespace {
-
-constexpr ir::type word = ir::type::uint32;
-
-/// Stable ranks of a tile's digits. Each 32 threads hold consecutive keys, 32 at a time.
-class ranker {
- public:
-  ranker(group& threads, int bits)
-      : threads_(threads),
-        code_(threads.code),
-        bits_(bits),
-        digits_(1 << bits),
-        rows_(threads.size.threads / lanes),
-        places_(threads.local_array(layout_of<std::uint32_t>(), rows_ * digits_)) {
-    if (!threads.size.has_sub_groups) masks_ = threads.local_array(places_.type, rows_ * digits_);
-  }
-
-  /// Thread d's: how many keys have digit d, and how many a lower one.
-  struct digit_counts {
-    value count, start;
-  };
-
-  /// `publish` gets the count as soon as it is known.
-  digit_counts count(const std::vector<value>& digits,
-                     const std::function<void(value)>& publish) const {
-    for (int d = 0; d < digits_; d += lanes) {
-      const value digit = threads_.lane + d;
-      own_row(places_).store(digit, {code_.integer(0, word)}, digit < digits_);
-      if (masks_) own_row(*masks_).store(digit, {code_.integer(0, word)}, digit < digits_);
-    }
-    meet();
-    for (const value digit : digits)
-      update(ir::atomic_operation::add, places_, digit, code_.integer(1, word), threads_.always());
-    code_.barrier();
-
-    const value has_digit = threads_.thread < digits_;
-    std::vector<value> before{code_.integer(0, word)};
-    for (int row = 0; row < rows_; ++row)
-      before.push_back(before.back() +
-                       places_.load(threads_.thread + row * digits_, has_digit).front());
-    publish(before.back());
-    const auto add = [](const item& a, const item& b) { return item{a[0] + b[0]}; };
-    const partial_sum lower =
-        threads_.scan(places_.type, {before.back()}, add, code_.integer(threads_.size.threads))
-            .before;
-    const value start = select(lower.exists, lower.sum.front(), before.front());
-    for (int row = 0; row < rows_; ++row)
-      places_.store(threads_.thread + row * digits_, {start + before[row]}, has_digit);
-    code_.barrier();
-    return {before.back(), start};
-  }
-
-  /// The place in the tile of each thread's next key.
-  [[nodiscard]] value rank(value digit) const {
-    const value own_bit = code_.integer(1, word) << convert(threads_.lane, word);
-    const value peers = masks_ ? peers_by_memory(digit, own_bit) : peers_by_ballot(digit);
-    const value first = own_row(places_).load(digit).front();
-    meet();
-    const value place = first + code_.apply(operation::pop_count, peers & (own_bit - 1));
-    const value is_last = equals(peers & -(own_bit + own_bit), 0);
-    own_row(places_).store(digit, {place + 1}, is_last);
-    if (masks_) {
-      update(ir::atomic_operation::bit_xor, *masks_, digit, peers, is_last);
-    } else {
-      meet();
-    }
-    return to_index(place, {0, threads_.size.tile() - 1});
-  }
-
- private:
-  [[nodiscard]] item_array own_row(const item_array& table) const {
-    return table.from(threads_.sub_group * digits_);
-  }
-
-  void update(ir::atomic_operation what, const item_array& table, value digit, value operand,
-              value condition) const {
-    atomic(threads_.device, what, own_row(table).from(digit).start, operand, condition);
-  }
-
-  void meet() const { masks_ ? code_.barrier() : code_.fence(ir::scope::sub_group); }
-
-  /// A bit for each lane that has the same digit.
-  [[nodiscard]] value peers_by_ballot(value digit) const {
-    value peers = code_.integer(0xffffffff, word);
-    for (int bit = 0; bit < bits_; ++bit) {
-      peers =
-          peers & code_.across_lanes(ir::lane_operation::match_bit, digit, code_.integer(1 << bit));
-    }
-    return peers;
-  }
-
-  /// Bits are set and cleared by xor, so the next key need not wait for the clearing.
-  [[nodiscard]] value peers_by_memory(value digit, value own_bit) const {
-    update(ir::atomic_operation::bit_xor, *masks_, digit, own_bit, threads_.always());
-    meet();
-    return own_row(*masks_).load(digit).front();
-  }
-
-  group& threads_;
-  ir::builder& code_;
-  int bits_, digits_, rows_;
-  /// A row for each 32 threads: first their count of each digit, then the next place for it.
-  item_array places_;
-  std::optional<item_array> masks_;
-};
-
-/// A word for each tile and digit. Its two highest bits say whether the rest is the tile's own
-/// count, or that of all tiles so far. Odd passes flip the highest, so that what the pass before
-/// has left reads as neither.
-class digit_look_back {
- public:
-  digit_look_back(group& threads, const item_array& words, int digits, value which, value phase)
-      : threads_(threads),
-        words_(words.from(threads.thread)),
-        digits_(digits),
-        which_(which),
-        type_(phase.type()),
-        shift_(8 * words.type.bytes - 2),
-        flip_(phase << (shift_ + 1)) {
-    words_.alignment = words.type.bytes;
-  }
-
-  void publish_own(value count) const {
-    post(convert(count, type_),
-         select(equals(which_, 0), constant_like(flip_, all_so_far), constant_like(flip_, own)),
-         threads_.thread < digits_);
-  }
-
-  /// The count of the earlier tiles.
-  [[nodiscard]] value exchange(value count) const {
-    ir::builder& code = threads_.code;
-    const ir::variable sum(code.integer(0, type_)), unread(which_, which_.range());
-    code.when(threads_.thread < digits_ && !equals(which_, 0), [&] {
-      code.forever([&] {
-        // Several tiles at once, since each trip to memory is as long as many tiles are apart.
-        constexpr int window = 4;
-        const value end = unread.get();
-        std::vector<value> seen;
-        for (int back = 1; back <= window; ++back)
-          seen.push_back(words_.load((end - back) * digits_, !(end < back)).front() ^ flip_);
-        value goes_on = code.boolean(true), is_done = code.boolean(false), total = sum.get(),
-              left = end;
-        for (const value entry : seen) {
-          const value status = entry >> shift_, is_there = goes_on && !equals(status, 0);
-          total = select(is_there, total + (entry & ((std::int64_t{1} << shift_) - 1)), total);
-          left = select(is_there, left - 1, left);
-          is_done = is_done || (goes_on && equals(status, all_so_far));
-          goes_on = goes_on && equals(status, own);
-        }
-        sum.set(total);
-        unread.set(left);
-        code.leave_if(is_done);
-      });
-      post(sum.get() + convert(count, type_), constant_like(flip_, all_so_far), threads_.always());
-    });
-    return sum.get();
-  }
-
- private:
-  static constexpr int own = 1, all_so_far = 2;
-
-  void post(value count, value status, value condition) const {
-    words_.store(which_ * digits_, {(count | status << shift_) ^ flip_}, condition);
-  }
-
-  group& threads_;
-  item_array words_;
-  int digits_;
-  value which_;
-  ir::type type_;
-  int shift_;
-  value flip_;
-};
 
 struct records {
   operand keys;
@@ -226,16 +56,20 @@ class scatterer {
     const auto work_on = [&](value length) {
       std::vector<item> keys(items), values(items);
       std::vector<value> own_digits(items), places(items), destinations(items);
-      for (int i = 0; i < items; ++i)
+      for (int i = 0; i < items; ++i) {
         keys[i] = (*keys_in_).load(part.first + source(i), source(i) < length);
+      }
       // What lies past the end has the highest digit, and so stays there.
-      for (int i = 0; i < items; ++i)
+      for (int i = 0; i < items; ++i) {
         own_digits[i] = select(source(i) < length, digit_of(keys[i]), code.integer(digits - 1));
+      }
       const ranker::digit_counts counted = ranks.count(own_digits, publish);
-      for (int i = 0; i < items; ++i)
+      for (int i = 0; i < items; ++i) {
         staged_keys.store(places[i] = ranks.rank(own_digits[i]), keys[i]);
-      for (int i = 0; values_in_ && i < items; ++i)
+      }
+      for (int i = 0; values_in_ && i < items; ++i) {
         values[i] = (*values_in_).load(part.first + source(i), source(i) < length);
+      }
       const value start = first_place(counted.count);
       bases.store(threads.thread, {start - convert(counted.start, start.type())},
                   threads.thread < digits);
@@ -252,8 +86,9 @@ class scatterer {
       code.barrier();
       for (int i = 0; i < items; ++i) staged_values.store(places[i], values[i]);
       code.barrier();
-      for (int i = 0; i < items; ++i)
+      for (int i = 0; i < items; ++i) {
         (*values_out_).store(destinations[i], staged_values.load(target(i)), target(i) < length);
+      }
     };
     // Some OpenCL compilers mishandle barriers inside branches.
     threads.size.has_sub_groups ? threads.split_on_full(part.count, work_on) : work_on(part.count);
@@ -316,8 +151,9 @@ class pass_planner {
     all_three.count = (states_.offset + states_.bytes() - starts_.offset) / offset_type_.bytes;
     plan.zero(all_three);
     histogram_work digits{work.keys_in, 1, work.digit};
-    for (int pass = 0; pass < passes; ++pass)
+    for (int pass = 0; pass < passes; ++pass) {
       digits.channels.push_back(channel(pass, starts_of(pass)));
+    }
     plan_counting(plan, digits, {});
     scan_starts();
   }
@@ -409,8 +245,9 @@ class pass_planner {
 
 void plan_radix_sort(job& plan, const radix_sort_work& work, const radix_sort_config& config) {
   const std::int64_t count = work.keys_in.count;
-  if (count <= config.merge_sort_limit.value_or(plan.device.compute_units * 256))
+  if (count <= config.merge_sort_limit.value_or(plan.device.compute_units * 256)) {
     return plan_merge_sort(plan, work, config.merge_sort);
+  }
   const pass_planner planner(plan, work, config);
   records from{work.keys_in, work.values_in}, to{work.keys_out, work.values_out};
   records spare{plan.scratch(from.keys.type, count), {}};

@@ -64,8 +64,9 @@ class terms {
   /// The total leaves out what lies past the tile's end.
   group_sums sum(group& threads, const tile& part, const std::vector<item>& items) const {
     item own = items[0];
-    for (int i = 1; i < threads.size.items; ++i)
+    for (int i = 1; i < threads.size.items; ++i) {
       own = select(threads.holds(part, i), op(own, items[i]), own);
+    }
     return threads.scan(type, own, op,
                         (part.count + (threads.size.items - 1)) / threads.size.items);
   }

@@ -45,8 +45,9 @@ shape choose_shape(const common_config& config, const preference& wanted,
                (items * wanted.local_bytes_per_item + wanted.local_bytes_per_thread) +
            512;
   };
-  while (!config.items_per_thread && items > 1 && local_bytes() > room)
+  while (!config.items_per_thread && items > 1 && local_bytes() > room) {
     items = std::max(items - wanted.item_step, 1);
+  }
   while (!config.block_size && threads > lanes && local_bytes() > room) threads -= lanes;
 
   const auto registers = static_cast<int>(24 + items * wanted.registers_per_item);

@@ -43,8 +43,9 @@ TEST(ir, fields_move_at_every_alignment) {
                                   {type::float32, 4}, {type::int64, 8}, {type::int16, 16}};
   std::vector<std::uint8_t> expected = bytes;
   const auto place = [](int power) { return 64 * (power + 1) + (16 >> power); };
-  for (int power = 0; power <= 4; ++power)
+  for (int power = 0; power <= 4; ++power) {
     std::copy_n(&bytes[1 << power], 18, &expected[place(power)]);
+  }
   EXPECT_EQ(expected, after(bytes, [&](builder& code, pointer memory, const device_limits&) {
               const value first = equals(code.thread() + code.group(), 0);
               for (int power = 0; power <= 4; ++power) {

@@ -9,7 +9,7 @@ tilefft_test_run(primitives_emulated_cuda COMMAND ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=emulator TILEFFT_TEST_DEPTH=light)
 tilefft_test_run(primitives_oclgrind
   COMMAND bash ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh $<TARGET_FILE:primitives_tests>
-  ENVIRONMENT TILEFFT_TEST_DEVICE=opencl:0 TILEFFT_TEST_DEPTH=smoke)
+  ENVIRONMENT TILEFFT_TEST_DEVICE=opencl:0 TILEFFT_TEST_DEPTH=smoke TILEFFT_TEST_LIMITS=small)
 tilefft_test_run(primitives_cuda COMMAND ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_OPTIONAL=1)
 

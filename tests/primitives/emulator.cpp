@@ -170,8 +170,9 @@ class host_memory final : public runtime::context {
     std::string text = source.text;
     for (const std::string_view assembly :
          {ir::cuda.polling_support, ir::cuda.lane_support, ir::cuda.narrow_support}) {
-      if (const std::size_t at = text.find(assembly); at != std::string::npos)
+      if (const std::size_t at = text.find(assembly); at != std::string::npos) {
         text.erase(at, assembly.size());
+      }
     }
     // In the test's own folder. dlopen needs a new name for each library.
     const std::string stem = message("./emulated-", getpid(), '-', ++built_);

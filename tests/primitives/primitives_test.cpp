@@ -183,6 +183,21 @@ TEST(transform, sees_each_new_capture) {
   values.expect({10, 20});
 }
 
+TEST(transform, takes_native_memory_and_waits_for_another_queue) {
+  const tf::queue first(queue().device()), second(queue().device());
+  if (tf::test::environment("TILEFFT_TEST_DEVICE") == "emulator")
+    GTEST_SKIP() << "its queues share nothing";
+  tf::buffer values(second, vector(1000, 1));
+  void* const handle = values.native_handle();
+  const tf::slice native = is_on(tf::backend::opencl)
+                               ? tf::slice<int>(static_cast<_cl_mem*>(handle), 1000)
+                               : tf::slice(std::span(static_cast<int*>(handle), 1000));
+  const auto twice = [](auto x) { return x * 2; };
+  const tf::event earlier = tf::transform(first, native, native, twice);
+  tf::transform(second, values, values, twice, {.wait_for = {earlier}});
+  EXPECT_EQ(values.to_host(), vector(1000, 4));
+}
+
 TEST(reduce, keeps_the_order) {
   using config = tf::reduce_config;
   const config other{.block_size = 96,
@@ -306,11 +321,13 @@ TEST(scan, reals_repeat_bit_for_bit) {
     return out.to_host();
   };
   const vector<float> first = results("1");
-  for (int again = 0; again < (reaches(depth::full) ? 10 : 1); ++again)
+  for (int again = 0; again < (reaches(depth::full) ? 10 : 1); ++again) {
     EXPECT_TRUE(results("3") == first);
+  }
   double sum = 0, worst = 0;
-  for (std::size_t i = 0; i < values.size(); ++i)
+  for (std::size_t i = 0; i < values.size(); ++i) {
     worst = std::max(worst, std::abs(first[i] / (sum += values[i]) - 1));
+  }
   EXPECT_LT(worst, 1e-5);
   EXPECT_NEAR(first.back() / sum, 1, 1e-5);
 }
@@ -576,8 +593,9 @@ TEST(histogram, bins_reals_evenly_and_by_edges) {
     vector<uint64_t> even(1 << 17), uneven(edges.size() - 1);
     for (const float x : samples) {
       if (x >= 0 && x < 64) ++even[static_cast<std::size_t>(x * 2048)];
-      if (x >= -10 && x < 64)
+      if (x >= -10 && x < 64) {
         ++uneven[std::upper_bound(edges.begin(), edges.end(), x) - edges.begin() - 1];
+      }
     }
     guarded in(samples, 1);
     guarded edge_array(edges);

@@ -22,8 +22,9 @@ event transform_arrays(const queue& on, const std::vector<operand>& inputs, cons
                                            std::index_sequence<I...>) {
     const std::tuple from{inputs[I].data<const From>()...};
     To* const to = output.data<To>();
-    for (std::int64_t i = begin; i < end; ++i)
+    for (std::int64_t i = begin; i < end; ++i) {
       to[i] = converted<To>(function(std::get<I>(from)[i]...));
+    }
   };
   const auto on_host = [&](std::byte*) {
     host_ranges(host_threads(output.bytes() / 4.0), output.count,

@@ -35,8 +35,9 @@ void histogram(const Sample* samples, std::int64_t count, Count* counts, std::si
       const std::lock_guard lock(merging);
       for (int v = 0; v < 256; ++v) {
         const std::size_t bin = bin_of(static_cast<Sample>(v));
-        if (bin < bins)
+        if (bin < bins) {
           counts[bin] += static_cast<Count>(own[0][v] + own[1][v] + own[2][v] + own[3][v]);
+        }
       }
     } else {
       std::vector<Count> own(parts > 1 ? bins : 0);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <tilefft/kernel/host.hpp>
@@ -26,12 +27,16 @@ void for_each_block(int threads, std::int64_t first, std::int64_t last, const Bo
               });
 }
 
-/// Of a range that is not empty. Real arithmetic goes four at a time, so that it does not wait for
-/// one chain of results. For integers the compiler finds a better order.
+/// The sum of a range that is not empty. Reals go four at a time, so that they do not wait for one
+/// chain of results. Integers go in loops of a fixed length, which compilers vectorise even at -O2.
 template <class At, class Op>
 auto fold(std::int64_t begin, std::int64_t end, At at, Op op) {
   auto total = at(begin++);
-  if constexpr (!std::is_integral_v<decltype(total)>) {
+  if constexpr (std::is_integral_v<decltype(total)>) {
+    for (; begin + 256 <= end; begin += 256) {
+      for (int i = 0; i < 256; ++i) total = op(total, at(begin + i));
+    }
+  } else {
     for (; begin + 4 <= end; begin += 4) {
       total = op(total, op(op(at(begin), at(begin + 1)), op(at(begin + 2), at(begin + 3))));
     }
@@ -41,25 +46,29 @@ auto fold(std::int64_t begin, std::int64_t end, At at, Op op) {
 }
 
 /// Calls put(i, before, through) for each i of a range, with the sums that end before it and with
-/// it.
+/// it. Returns what `fold` would.
 template <class Sum, class At, class Op, class Put>
 Sum scan_block(Sum before, std::int64_t begin, std::int64_t end, At at, Op op, Put put) {
+  const auto step = [&](std::int64_t i) {
+    const Sum term = at(i), through = op(before, term);
+    put(i, std::exchange(before, through), through);
+    return term;
+  };
+  Sum total = step(begin++);
   for (; begin + 4 <= end; begin += 4) {
     const Sum a = at(begin), b = at(begin + 1), c = at(begin + 2), d = at(begin + 3);
-    const Sum ab = op(a, b), first = op(before, a), second = op(before, ab), third = op(second, c);
-    const Sum fourth = op(before, op(ab, op(c, d)));
+    const Sum two = op(a, b), four = op(two, op(c, d));
+    const Sum first = op(before, a), second = op(before, two), third = op(second, c),
+              fourth = op(before, four);
     put(begin, before, first);
     put(begin + 1, first, second);
     put(begin + 2, second, third);
     put(begin + 3, third, fourth);
     before = fourth;
+    total = op(total, four);
   }
-  for (; begin < end; ++begin) {
-    const Sum through = op(before, at(begin));
-    put(begin, before, through);
-    before = through;
-  }
-  return before;
+  for (; begin < end; ++begin) total = op(total, step(begin));
+  return total;
 }
 
 /// The sum of `start` and of all before each block of [first, last), and then the sum of all.
@@ -91,13 +100,7 @@ void scan(Sum start, std::int64_t first, std::int64_t last, const At& at, const 
                           });
   }
   for_each_block(1, first, last, [&](std::int64_t /*block*/, std::int64_t begin, std::int64_t end) {
-    if constexpr (std::is_integral_v<Sum>) {
-      start = scan_block(start, begin, end, at, op, put);
-    } else {  // Rounded as the threads would. It also brings the block into the cache.
-      const Sum next = op(start, fold(begin, end, at, op));
-      scan_block(start, begin, end, at, op, put);
-      start = next;
-    }
+    start = op(start, scan_block(start, begin, end, at, op, put));
   });
 }
 

@@ -60,16 +60,18 @@ digit_places radix_pass(int threads, Records from, Records to, std::int64_t begi
   std::vector<digit_places> places(threads);
   const auto edge = [&](std::int64_t part) { return begin + (end - begin) * part / threads; };
   host_ranges(threads, threads, [&](std::int64_t part, std::int64_t last) {
-    for (; part < last; ++part)
+    for (; part < last; ++part) {
       places[part] = count_digits(from, edge(part), edge(part + 1), digit);
+    }
   });
   std::int64_t start = begin;
   for (int d = 0; d < 256; ++d) {
     for (digit_places& part : places) start += std::exchange(part[d], start);
   }
   host_ranges(threads, threads, [&](std::int64_t part, std::int64_t last) {
-    for (; part < last; ++part)
+    for (; part < last; ++part) {
       places[part] = scatter(from, to, edge(part), edge(part + 1), digit, places[part]);
+    }
   });
   return places.back();
 }
@@ -116,8 +118,9 @@ void radix_sort(Records in, Records out, Records spare, std::int64_t count, int 
 template <class Records, class Less>
 void merge(Records from, Records to, std::int64_t first, std::int64_t middle, std::int64_t last,
            std::int64_t begin, std::int64_t end, Less less) {
-  if (middle == last || !less(from.keys[middle], from.keys[middle - 1]))
+  if (middle == last || !less(from.keys[middle], from.keys[middle - 1])) {
     return to.copy(from, begin, end);
+  }
   // Bisect for where the first run stands when the merge reaches `begin`.
   std::int64_t a = std::max(first, begin - (last - middle));
   for (std::int64_t high = std::min(middle, begin); a < high;) {
