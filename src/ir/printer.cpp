@@ -4,9 +4,9 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <initializer_list>
 #include <limits>
-#include <ranges>
 
 namespace tilefft::ir {
 namespace {
@@ -277,7 +277,7 @@ class printer {
     const statement& step = code_.body[number];
     if (!is_constant(step.condition, 1)) {
       const string zeros =
-          listed(std::views::iota(0, step.lanes), [&](int) { return "(" + type_name(of) + ")0"; });
+          listed(std::vector(step.lanes, "(" + type_name(of) + ")0"), std::identity());
       given = name(step.condition) + " ? " + given + " : " + vector_of(step, zeros);
     }
     line("const " + type_name(of, step.lanes) + " m" + to_string(number) + " = " + given + ";");
