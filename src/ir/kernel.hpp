@@ -145,7 +145,7 @@ enum class lane_operation : std::uint8_t {
   shuffle_down,  ///< The same, above.
   ballot,        ///< A bit for each lane whose condition holds.
   match,         ///< A bit for each lane that has the same value.
-  match_bit,  ///< The same, for the one bit that the second operand has.
+  match_bit,     ///< The same, for the one bit that the second operand has.
 };
 
 enum class scope : std::uint8_t { sub_group, group, device };
