@@ -1,5 +1,6 @@
-tilefft_add_test(primitives SOURCES emulator.cpp primitives_test.cpp LIBRARIES test_support
-  ENVIRONMENT TILEFFT_NUM_THREADS=3 LABELS sanitize)
+tilefft_add_test(primitives
+  SOURCES emulator.cpp histogram_test.cpp limits_test.cpp scan_test.cpp sort_test.cpp
+  LIBRARIES test_support ENVIRONMENT TILEFFT_NUM_THREADS=3 LABELS sanitize)
 target_compile_definitions(primitives_tests PRIVATE TILEFFT_TEST_COMPILER="${CMAKE_CXX_COMPILER}")
 
 set(run primitives_tests --gtest_brief=1)
