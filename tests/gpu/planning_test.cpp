@@ -122,12 +122,15 @@ constexpr std::string_view format_1 =
     "to complex float32 {100003, 1} strides {1, 0}\tcut padded=204800 factors=400x512 launch "
     "threads=64 "
     "tile widths=1x1x4 axis direct radices=20x20 launch threads=32 tile axis direct radices=32x16 "
-    "launch threads=64 tile widths=1x1x4 axis direct radices=20x20\n";
+    "launch threads=64 tile widths=1x1x4 axis direct radices=20x20\n"
+    "cuda NVIDIA H100\tfloat32 complex forward {8192} from complex float32 {8192, 1} strides "
+    "{1, 0} to complex float32 {8192, 1} strides {1, 0}\tcut launch threads=256 tile chained held "
+    "axis direct radices=32x8x32\n";
 
 TEST(tuning_file, format_1_opens_whole) {
   for (const planner::problem& task :
        {problem_of({65536}, 512), problem_of({37, 202}, 2, domain::real), problem_of({8, 8}, 1),
-        problem_of({100003}, 1)}) {
+        problem_of({100003}, 1), problem_of({8192}, 1)}) {
     const auto text = detail::tuning_file::find(format_1, "cuda NVIDIA H100", name_of(task));
     ASSERT_TRUE(text) << name_of(task);
     EXPECT_TRUE(make_schedule(lower(task), from_text(*text).value(), h100)) << *text;
