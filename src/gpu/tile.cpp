@@ -27,10 +27,6 @@ std::vector<int> stage_order(const planner::pass& step, const std::vector<digit>
 
 }  // namespace
 
-std::int64_t volume(const shape& extents) {
-  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
-}
-
 std::int64_t axis_points(const planner::pass& step, int axis) {
   return step.extents[axis] / (step.real && axis == step.axes.front() ? 2 : 1);
 }

@@ -9,9 +9,12 @@
 #include <vector>
 
 #include "gpu/recipe.hpp"
+#include "plan/layout.hpp"
 #include "plan/pass.hpp"
 
 namespace tilefft::gpu {
+
+using planner::volume;
 
 /// The points whose loads a thread starts before it waits for one.
 inline constexpr std::int64_t points_in_flight = 16;
@@ -57,9 +60,6 @@ struct tile {
   [[nodiscard]] std::vector<int> in_memory_order(const planner::side& way, bool by_output,
                                                  int except) const;
 };
-
-/// The product of some extents.
-std::int64_t volume(const shape& extents);
 
 /// The complex points along an axis of a pass.
 std::int64_t axis_points(const planner::pass& step, int axis);

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <numeric>
 
 #include <tilefft/error.hpp>
 
 #include "math/factor.hpp"
+#include "plan/layout.hpp"
 #include "plan/lower.hpp"
 #include "plan/overlap.hpp"
 #include "support/message.hpp"
@@ -16,10 +16,6 @@ namespace tilefft::planner {
 namespace {
 
 using enum convolution_mode;
-
-std::int64_t product(const shape& extents) {
-  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
-}
 
 /// The index in the full convolution of the first output.
 std::int64_t first_output(convolution_mode mode, std::int64_t taps) {
@@ -60,7 +56,7 @@ problem spectrum_problem(const convolution_problem& task, const shape& padded, b
                            {padded.begin(), padded.end()});
   transform.forward_extents = fields.filter_lengths;
   transform.number_of_transforms = fields.filter_per_transform ? fields.number_of_transforms : 1;
-  transform.forward_scale = fields.scale / static_cast<double>(product(padded));
+  transform.forward_scale = fields.scale / static_cast<double>(volume(padded));
   problem result = validate(transform, direction::forward);
   result.input.prefix = "filter_";
   result.input.element = task.input.element;
@@ -203,7 +199,7 @@ convolution_programs lower(const convolution_problem& task, const convolution_li
   // A real signal goes through a half spectrum only where one tile cannot hold it: one trip through
   // memory with an idle imaginary part beats three trips with half the arithmetic.
   const bool halved =
-      task.fields.domain == domain::real && rank > 1 && product(padded) > limits.tile_points;
+      task.fields.domain == domain::real && rank > 1 && volume(padded) > limits.tile_points;
 
   const problem spectrum = spectrum_problem(task, padded, halved);
   convolution_programs result{lower(spectrum),

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include <tilefft/error.hpp>
 
@@ -44,6 +46,10 @@ std::int64_t resolve_strides(const layout_fields& fields, shape& strides) {
 }
 
 }  // namespace
+
+std::int64_t volume(const shape& extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
+}
 
 bool layout::empty() const { return std::find(extents.begin(), extents.end(), 0) != extents.end(); }
 

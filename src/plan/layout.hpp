@@ -14,6 +14,9 @@ inline constexpr std::int64_t max_elements = std::int64_t{1} << 48;
 /// The most axes and batch axes that a transform may have, together.
 inline constexpr std::size_t max_dimensions = 64;
 
+/// The product of some extents, which must have passed the checks below.
+std::int64_t volume(const shape& extents);
+
 /// Where the elements of a whole batch lie. The dimensions are numbered as in a pass.
 struct layout {
   shape extents;
