@@ -43,7 +43,8 @@ class Jax(Framework):
         return jax.dtypes.canonicalize_dtype(name)
 
     def copy(self, x: Array, dtype: DType, like: Array) -> Array:
-        return jnp.asarray(x, dtype)
+        is_placed = not isinstance(like, jax.core.Tracer) and len(like.devices()) == 1
+        return jnp.asarray(x, dtype, device=like.device if is_placed and like.committed else None)
 
     def compute(self, work: Work, threads: int, inputs: Sequence[Array]) -> Array:
         return _compiled(work, threads)(*inputs)
