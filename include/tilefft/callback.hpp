@@ -35,7 +35,8 @@ struct host_line {
   /// Of the first element: the transform's axes, the batch, then the outer batches.
   std::span<const std::int64_t> position;
   std::size_t rank;
-  std::size_t axis;  ///< The entry of `position` that counts up along the line.
+  std::size_t axis;   ///< The entry of `position` that changes along the line.
+  std::int64_t step;  ///< By how much, from one element to the next.
   /// For each parameter, the address of the scalar or of the array's first element.
   const void* const* arguments;
 };

@@ -6,9 +6,12 @@ target_sources(tilefft PRIVATE
   isa.cpp
   lane_fft.cpp
   line_fft.cpp
+  long_line.cpp
+  long_pass.cpp
   pass_node.cpp
   pass_plan.cpp
   recipe.cpp
+  root_maker.cpp
   runs.cpp
   schedule.cpp
   short_line.cpp

@@ -1,12 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 
 namespace tilefft::cpu {
 
 inline constexpr std::size_t cache_line = 64;
+
+inline bool is_on_cache_line(const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % cache_line == 0;
+}
 
 /// An array of numbers, left unset, that starts on a cache line.
 template <class T>

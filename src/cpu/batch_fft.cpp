@@ -1,11 +1,10 @@
 #include "cpu/batch_fft.hpp"
 
-#include <algorithm>
+#include <optional>
 
-#include "cpu/grid.hpp"
 #include "cpu/lane_fft.hpp"
 #include "cpu/line_fft.hpp"
-#include "math/factor.hpp"
+#include "cpu/root_maker.hpp"
 #include "math/roots.hpp"
 
 namespace tilefft::cpu {
@@ -94,13 +93,8 @@ class real_lines final : public batch_fft<T> {
       : on_(on),
         task_(task),
         fft_(make_line_fft(on, how, task.way, 1)),
-        real_(task, 1, on.host.is_long_line(task.n) ? std::min(stretch, task.n / 2) : task.n / 2) {
-    if (!on.host.is_long_line(task.n)) return;
-    for (std::int64_t k = 0; k < task.n / 2; k += stretch) {
-      const math::complex<long double> w =
-          math::root(task.way == direction::forward ? k : -k, 2 * task.n);
-      turns_.push_back({static_cast<T>(w.re), static_cast<T>(w.im)});
-    }
+        real_(task, 1, on.host.is_long_line(task.n) ? 0 : task.n / 2) {
+    if (on.host.is_long_line(task.n)) roots_.emplace(on.code, 2 * task.n);
   }
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
@@ -116,7 +110,7 @@ class real_lines final : public batch_fft<T> {
 
   [[nodiscard]] std::int64_t scratch_size() const override { return fft_->scratch_size(); }
   [[nodiscard]] std::size_t table_bytes() const override {
-    return fft_->table_bytes() + real_.table_bytes() + bytes_of(turns_);
+    return fft_->table_bytes() + real_.table_bytes() + (roots_ ? roots_->table_bytes() : 0);
   }
 
  private:
@@ -139,15 +133,14 @@ class real_lines final : public batch_fft<T> {
   }
 
   void pair(worker& self, const lines<const T>& from, const lines<T>& to) const {
-    if (turns_.empty()) return on_.code.pair_line(real_.bins(), from, 1, task_.n / 2 + 1, to);
+    if (!roots_) return on_.code.pair_line(real_.bins(), from, 1, task_.n / 2 + 1, to);
+    const std::int64_t sign = task_.way == direction::forward ? 1 : -1;
+    const double weight = task_.way == direction::forward ? -task_.scale / 2 : task_.scale;
     each_stretch(self, on_.threads, task_.n / 2,
                  [&](worker& runner, std::int64_t begin, std::int64_t end) {
                    pairing<T> bins = real_.bins();
-                   T* const first = const_cast<T*>(&bins.factors->re);
-                   T* const turned = runner.tile.get<T>(2 * stretch);
-                   copy<T>(on_.code, {first, first + 1, 2}, {turned, turned + 1, 2}, end - begin, 1,
-                           {.factors = &turns_[begin / stretch], .factor_step = 0});
-                   bins.factors = reinterpret_cast<const math::complex<T>*>(turned);
+                   bins.factors = roots_->line({sign * (begin + 1), sign, end - begin}, {0, weight},
+                                               runner.tile.get<T>(root_maker<T>::room(stretch)));
                    on_.code.pair_line(bins, from, begin + 1, end + 1, to);
                  });
   }
@@ -156,8 +149,7 @@ class real_lines final : public batch_fft<T> {
   line_task task_;
   std::unique_ptr<batch_fft<T>> fft_;
   real_step<T> real_;
-  /// A long line keeps the factors of its first stretch, and what turns them into those of each.
-  std::vector<math::complex<T>> turns_;
+  std::optional<root_maker<T>> roots_;  ///< For a long line, which keeps no factors.
 };
 
 }  // namespace

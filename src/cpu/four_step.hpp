@@ -12,6 +12,8 @@ namespace tilefft::cpu {
 /// Takes a line as a matrix, with j = row * columns + column. It transforms the columns, turns the
 /// result about its diagonal, times w(row * column, n), and transforms the columns of that. Both
 /// halves work on adjacent columns, so both fill the lanes from contiguous memory.
+///
+/// This is for lines that the caches hold, along with a table of all their twiddles.
 template <class T>
 class four_step final : public batch_fft<T> {
  public:
@@ -23,38 +25,24 @@ class four_step final : public batch_fft<T> {
   [[nodiscard]] std::size_t table_bytes() const override;
 
  private:
-  static constexpr std::int64_t scalar_bytes = sizeof(T);
-
-  void make_twiddles(direction way, double scale);
+  void make_twiddles(double scale);
   void first_half(worker& self, const lines<const T>& from, std::int64_t index, T* middle) const;
   void second_half(worker& self, T* middle, std::int64_t index, const lines<T>& to) const;
 
   target<T> on_;
   lane_fft<T> first_, second_;
   std::int64_t rows_, columns_;
-  /// The line is long: see cache_sizes.
-  bool long_;
   bool backward_;
-  bool streams_middle_;
   /// Set where one butterfly is the whole first half, and turns its own results.
   decltype(radix_kernels<T>::first_and_turn) first_and_turn_ = nullptr;
   std::int64_t together_;  ///< The lines that it then takes at once.
-  double first_sweeps_, second_sweeps_;
   tiling first_tiles_, second_tiles_;
-  /// The middle array holds the groups of the second half, and is its tile if the line is short and
-  /// the second half needs no more room. Else its positions are in order, to be written in long
-  /// runs.
+  /// The middle array holds the groups of the second half, and is its tile unless that is a
+  /// convolution, which needs more room. Then it has these places.
   std::vector<place> middle_places_;
   std::int64_t middle_pitch_ = 0;
-
-  /// The twiddles of every group, or where the line is long, of the first.
   aligned_array<T> twiddles_;
-  std::int64_t group_twiddles_ = 0;
-  /// Where the line is long, group g also takes rows g / fine_rows_ of coarse_ and g % fine_rows_
-  /// of fine_. The last group, which may not start at a multiple of the lanes, has a coarse row
-  /// alone.
-  std::vector<math::complex<T>> coarse_, fine_;
-  std::int64_t fine_rows_ = 1;
+  std::int64_t group_twiddles_ = 0;  ///< In scalars, for each group of the first half.
 };
 
 }  // namespace tilefft::cpu

@@ -162,6 +162,9 @@ struct turn_twiddles {
   const T* packs = nullptr;
   /// If set, a line of further factors, one for each position of the first half.
   const T* factors = nullptr;
+  /// If set, position k first gains `sign` times the conjugate of what lies at mirrors[k].
+  const place* mirrors = nullptr;
+  T sign = 1;
 };
 
 /// Bins k and n - k of a real transform of length 2n from those of a complex one, or the reverse:
@@ -193,6 +196,10 @@ struct kernels {
   /// Position k of line j, times its twiddle, becomes position j of line k.
   void (*turn)(const tile<T>& from, const turn_twiddles<T>&, const tile<T>& to, bool stream,
                lookahead&) = nullptr;
+  /// Takes bins 0 to n / 2 of the transforms of real lines, as groups of packs in order. Each line
+  /// of the tile gets all n bins of a + i b, for two neighbours a and b.
+  void (*join_real)(const T* from, std::int64_t from_pitch, std::int64_t n, const tile<T>& to,
+                    lookahead&) = nullptr;
   /// Sets positions [begin, end) to 0.
   void (*clear)(const tile<T>&, std::int64_t begin, std::int64_t end) = nullptr;
   /// Pairs all bins, in place. Forward, bin n is a copy of bin 0; backward, both are real.

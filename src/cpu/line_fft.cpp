@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cpu/four_step.hpp"
+#include "cpu/long_line.hpp"
 #include "cpu/short_line.hpp"
 #include "cpu/tables.hpp"
 #include "math/factor.hpp"
@@ -141,8 +142,10 @@ std::unique_ptr<batch_fft<T>> make_line_fft(const target<T>& on, const recipe& h
     case method::rader: return std::make_unique<rader_line<T>>(on, how, backward, scale);
     case method::bluestein: return std::make_unique<bluestein_line<T>>(on, how, backward, scale);
     case method::strips: return std::make_unique<short_line<T>>(on, how, way, scale);
-    default: return std::make_unique<four_step<T>>(on, how, way, scale);
+    default: break;
   }
+  if (on.host.is_long_line(how.n)) return std::make_unique<long_line<T>>(on, how, way, false, scale);
+  return std::make_unique<four_step<T>>(on, how, way, scale);
 }
 
 template std::unique_ptr<batch_fft<float>> make_line_fft(const target<float>&, const recipe&,

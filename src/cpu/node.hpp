@@ -8,6 +8,7 @@
 #include "cpu/isa.hpp"
 #include "cpu/machine.hpp"
 #include "cpu/threads.hpp"
+#include "plan/pass.hpp"
 #include "runtime/executable.hpp"
 
 namespace tilefft::cpu {
@@ -34,6 +35,12 @@ struct call_memory {
   std::byte* scratch_array;
   /// For a line too long for a thread's own scratch.
   std::byte* long_line;
+
+  [[nodiscard]] runtime::array_handles array_of(const planner::side& way) const {
+    if (way.role == planner::array_role::input) return arrays.input;
+    if (way.role == planner::array_role::output) return arrays.output;
+    return {scratch_array};
+  }
 };
 
 /// A part of a schedule: a pass, or a loop or a sequence of nodes.

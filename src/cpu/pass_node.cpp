@@ -14,22 +14,10 @@ using planner::array_role;
 using planner::side;
 using block = block_walk::block;
 
-runtime::array_handles array_of(const side& way, const call_memory& memory) {
-  if (way.role == array_role::input) return memory.arrays.input;
-  if (way.role == array_role::output) return memory.arrays.output;
-  return {memory.scratch_array};
-}
-
 /// An element's address, which may lie past its array.
 const void* address_of(const side& way, const call_memory& memory, std::int64_t offset) {
-  const auto array = reinterpret_cast<std::uintptr_t>(array_of(way, memory).first);
+  const auto array = reinterpret_cast<std::uintptr_t>(memory.array_of(way).first);
   return reinterpret_cast<const void*>(array + offset * stored_bytes(way));
-}
-
-/// A real line is taken as pairs.
-template <class T>
-lines<T> as_lines(std::int64_t stride, std::int64_t distance, bool real) {
-  return {nullptr, 2 * stride, real ? distance : 2 * distance, real ? stride : 1};
 }
 
 template <class T>
@@ -58,14 +46,14 @@ class pass_node final : public node {
     if (plan_.block_count == 1 && scratch_size_ == 0 && !plan_.long_lines && !plan_.streams &&
         step.load.role == array_role::input && step.load.offset == 0 &&
         step.store.role == array_role::output && step.store.offset == 0) {
-      direct_lines_ = plan_.blocks.size(0);
+      only_lines_ = plan_.blocks.size(0);
     }
   }
 
   void run(worker& self, const call_memory& memory, const origin* piece) const override {
-    if (direct_lines_ == 0 || piece != nullptr) return walk_blocks(self, memory, piece);
+    if (only_lines_ == 0 || piece != nullptr) return walk_blocks(self, memory, piece);
     fft_->run(self, in_.shape.at(static_cast<const T*>(memory.arrays.input.first)),
-              out_.shape.at(static_cast<T*>(memory.arrays.output.first)), direct_lines_, nullptr);
+              out_.shape.at(static_cast<T*>(memory.arrays.output.first)), only_lines_, nullptr);
   }
 
   [[nodiscard]] std::size_t long_line_bytes() const override {
@@ -103,14 +91,16 @@ class pass_node final : public node {
     const side& way = load ? plan_.step.load : plan_.step.store;
     part.real = plan_.is_real(load);
     if (!(load ? plan_.stages_load : plan_.stages_store)) {
-      part.shape = as_lines<T>(way.strides[plan_.axis], way.strides[plan_.across], part.real);
+      part.shape = direct_lines<T>(plan_, load);
       return 0;
     }
-    part.shape =
-        part.real && plan_.buffer_has_columns ? as_lines<T>(buffer_.step / 2, 1, true) : buffer_;
-    return part.staging
-        .emplace(code_, way, load, rank, plan_.axis, plan_.across, plan_.length(load))
-        .spare_size();
+    part.shape = part.real && plan_.buffer_has_columns
+                     ? lines<T>{nullptr, buffer_.step, 1, buffer_.step / 2}
+                     : buffer_;
+    // A table of factors may be twice the line, and must not push it out of the caches.
+    const line_shape shape{rank, plan_.axis, plan_.across, plan_.length(load),
+                           !plan_.host.is_long_line(4 * plan_.task.n)};
+    return part.staging.emplace(code_, way, load, shape).spare_size();
   }
 
   [[gnu::noinline]] void walk_blocks(worker& self, const call_memory& memory,
@@ -119,13 +109,13 @@ class pass_node final : public node {
                     [&](worker& runner, std::int64_t begin, std::int64_t end) {
                       run_blocks(runner, memory, block_walk(plan_, piece, begin), end - begin);
                     });
-    if (plan_.streams || plan_.long_lines) finish_streaming();
+    if (plan_.streams) finish_streaming();
   }
 
   void run_blocks(worker& self, const call_memory& memory, block_walk&& walk,
                   std::int64_t count) const {
     const side &load = plan_.step.load, &store = plan_.step.store;
-    const runtime::array_handles in = array_of(load, memory), out = array_of(store, memory);
+    const runtime::array_handles in = memory.array_of(load), out = memory.array_of(store);
     T* buffer = plan_.long_lines ? reinterpret_cast<T*>(memory.long_line)
                                  : self.lines.get<T>(scratch_size_);
     T* const scratch = buffer + buffer_size_;
@@ -137,7 +127,7 @@ class pass_node final : public node {
       lines<T> to = out_.find(out, at.store, buffer);
       if (plan_.buffer_is_output) buffer = to.data;
       const lines<T> from = in_.find(in, at.load, buffer);
-      to.stream = plan_.streams && reinterpret_cast<std::uintptr_t>(to.data) % cache_line == 0;
+      to.stream = plan_.streams && is_on_cache_line(to.data);
       if (fetches) fetch(self, memory, at, walk.here(), to.stream);
       if (in_.staging) {
         in_.staging->move({in, at.load, at.count, first, memory.arrays.load_arguments},
@@ -191,7 +181,7 @@ class pass_node final : public node {
   std::int64_t buffer_size_ = 0, scratch_size_ = 0;
   /// Set where the pass is one call of the transform, on the input and the output as they are
   /// given.
-  std::int64_t direct_lines_ = 0;
+  std::int64_t only_lines_ = 0;
 };
 
 }  // namespace

@@ -109,12 +109,28 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
   return best;
 }
 
-/// A buffer for a long line would be a second copy of it, so that line does without if it can.
+/// A buffer for a long line would be a second copy of it, so that line does without if it is a
+/// matrix. `given` is the pass before any widening.
+void choose_tiled(pass_plan& plan, const planner::pass& given) {
+  if (!plan.long_lines || given.filter || plan.how.method != method::four_step) return;
+  if (!given.real) {
+    plan.tiled = true;
+    return;
+  }
+  const std::int64_t n = given.extents[plan.axis];
+  recipe how = cookbook(plan.host).real_matrix(n);
+  if (how.parts.empty()) return;
+  plan.tiled = true;
+  plan.how = std::move(how);
+  plan.task = {n, given.way, true, given.scale};
+  plan.step = given;
+  plan.real_zero_bin = false;
+  auto& maps = (given.way == direction::forward ? plan.step.store : plan.step.load).maps;
+  maps.insert(maps.begin(), {map_kind::hermitian, plan.axis, n});
+}
+
 void choose_stages(pass_plan& plan, const side_shape& in, const side_shape& out, bool fresh_store) {
-  // A real line's bins are paired on their way to the output, and must not land on other bins.
-  const bool takes_strides =
-      plan.use == lane_use::across || (plan.long_lines && plan.how.method == method::four_step &&
-                                       (fresh_store || !plan.is_real(false)));
+  const bool takes_strides = plan.use == lane_use::across || plan.tiled;
   plan.stages_load = !in.plain || (!takes_strides && in.way != access::rows);
   plan.stages_store = !out.plain || (!takes_strides && out.way != access::rows);
   // The real output of a backward transform has no room for the last bin.
@@ -128,10 +144,11 @@ std::int64_t block_width(const pass_plan& plan, bool columns, const reuse& data)
     const bool far = data.before > static_cast<double>(host.level_2_bytes) / 3;
     return tile_width(host, plan.how, columns && far);
   }
+  if (plan.long_lines) return 1;
   // Lines that are gathered from columns come a cache line at a time.
   const std::int64_t bytes = plan.task.n * host.point_bytes;
   const std::int64_t gathered =
-      columns && !plan.long_lines
+      columns
           ? std::min<std::int64_t>(cache_line / host.point_bytes, most_tile_bytes / bytes)
           : 1;
   return std::max(host.lines_together(plan.task.n), gathered);
@@ -149,9 +166,10 @@ region block_region(const pass_plan& plan, bool load) {
 
 /// Whether the transform ends on columns, in whole groups and whole cache lines.
 bool ends_on_cache_lines(const pass_plan& plan, const side_shape& out) {
-  if (plan.stages_store || plan.task.real) return false;
+  if (plan.stages_store || (plan.task.real && !plan.tiled)) return false;
   const std::int64_t unit =
-      std::max<std::int64_t>(plan.host.lanes, cache_line / plan.host.point_bytes);
+      std::max<std::int64_t>(plan.host.lanes, cache_line / plan.host.point_bytes) *
+      (plan.task.real ? 2 : 1);
   const planner::shape& strides = plan.step.store.strides;
   if (plan.use == lane_use::along) {
     return out.way == access::rows && plan.how.method == method::four_step &&
@@ -210,18 +228,22 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   plan.axis = step.axes.front();
   halve_real_filter(plan);
   plan.long_lines = has_long_lines(step, precision, limits.caches);
+  const planner::pass unwidened = step;
   widen_odd_real(plan);
   choose_dimensions(plan, limits.isas.front()->lanes(precision));
   const std::int64_t count = step.extents[plan.across];
   plan.task = {step.extents[plan.axis] / (step.real ? 2 : 1), step.way, step.real, step.scale};
 
-  const side_shape in = shape_of(plan, true, precision), out = shape_of(plan, false, precision);
+  side_shape in = shape_of(plan, true, precision), out = shape_of(plan, false, precision);
   const bool columns =
       count > 1 && step_size(step.store, plan.across) < step_size(step.store, plan.axis);
   plan.buffer_has_columns = columns;
   double cycles =
       choose_method(plan, in, out, limits.caches.outlasts_caches(data.before), precision, limits) *
       (step.filter ? 2 : 1);
+  choose_tiled(plan, unwidened);
+  in = shape_of(plan, true, precision);
+  out = shape_of(plan, false, precision);
 
   const bool along = plan.use == lane_use::along;
   plan.buffer_has_columns = columns && !along;

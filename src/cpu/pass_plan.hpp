@@ -24,8 +24,8 @@ struct reuse {
 /// The pass's lines are cut into blocks of neighbours. A side whose lines the transform cannot
 /// reach itself is staged: its block goes through a buffer.
 struct pass_plan {
-  /// With its batch dimensions merged, an odd real transform made a complex one with maps, and a
-  /// filter on real values made a real pass if its length is even.
+  /// With its batch dimensions merged, maps for the mirrored bins of an odd or tiled real line, and
+  /// a filter on real values made a real pass if its length is even.
   planner::pass step;
   int axis = 0;
   int across = 0;            ///< The dimension of a block's lines.
@@ -45,7 +45,11 @@ struct pass_plan {
   bool buffer_has_columns = false;
   /// The line of the output is the buffer, until the result replaces it.
   bool buffer_is_output = false;
+  /// Lines go through the workspace, one at a time.
   bool long_lines = false;
+  /// Each is a long_line, which stages its own tiles. A real one is not taken as pairs, so task.n
+  /// is its length.
+  bool tiled = false;
   /// What each block fetches of the next one's load, if anything, and over how many sweeps.
   region next_block{};
   double sweeps = 0;
@@ -63,9 +67,22 @@ struct pass_plan {
   [[nodiscard]] bool is_real(bool load) const {
     return task.real && (step.filter || load == (task.way == direction::forward));
   }
-  [[nodiscard]] std::int64_t length(bool load) const { return is_real(load) ? 2 * task.n : bins(); }
-  [[nodiscard]] std::int64_t bins() const { return task.n + (task.real ? 1 : 0); }
+  [[nodiscard]] std::int64_t length(bool load) const {
+    return is_real(load) ? step.extents[axis] : bins();
+  }
+  [[nodiscard]] std::int64_t bins() const {
+    return task.real ? step.extents[axis] / 2 + 1 : task.n;
+  }
 };
+
+/// The shape of a side's lines, where it is not staged. A real line is taken as pairs.
+template <class T>
+lines<T> direct_lines(const pass_plan& plan, bool load) {
+  const planner::shape& strides = (load ? plan.step.load : plan.step.store).strides;
+  const std::int64_t stride = strides[plan.axis], distance = strides[plan.across];
+  if (plan.is_real(load)) return {nullptr, 2 * stride, distance, stride};
+  return {nullptr, 2 * stride, 2 * distance, 1};
+}
 
 /// The bytes of an element in one array: half of it, if the side is split.
 inline std::int64_t stored_bytes(const planner::side& way) {

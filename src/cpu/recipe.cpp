@@ -261,16 +261,19 @@ recipe cookbook::strips(std::int64_t n) const {
   return best;
 }
 
-recipe cookbook::four_step(std::int64_t n) {
+recipe cookbook::four_step(std::int64_t n, std::int64_t share) {
   recipe best{method::four_step, n};
+  const std::int64_t unit = share * host_.lanes;
   std::int64_t best_rows = 0;
   for (const std::int64_t rows : math::divisors(n)) {
     const std::int64_t columns = n / rows;
-    if (rows < host_.lanes || columns < host_.lanes) continue;
-    const auto first_groups = static_cast<double>(math::ceil_div(columns, host_.lanes));
-    const auto second_groups = static_cast<double>(math::ceil_div(rows, host_.lanes));
+    if (rows < unit || columns < unit) continue;
+    // The middle column of a real line's bins may need a group of its own.
+    const auto first_groups = static_cast<double>(math::ceil_div(columns + share - 1, unit));
+    const auto second_groups = static_cast<double>(math::ceil_div(rows + share - 1, unit));
+    const double packs = first_groups * second_groups * static_cast<double>(unit);
     const double cycles = first_groups * lane_cycles(rows, access::none) +
-                          first_groups * second_groups * host_.lanes * turn_cycles(rows, columns) +
+                          packs * turn_cycles(rows, columns) +
                           second_groups * lane_cycles(columns, access::columns);
     if (cycles < best.cycles) {
       best.cycles = cycles;
@@ -278,12 +281,14 @@ recipe cookbook::four_step(std::int64_t n) {
     }
   }
   if (best_rows == 0) return best;
-  const std::int64_t packs = n / host_.lanes;
+  const std::int64_t packs = n / unit;
   best.cycles += 3 * static_cast<double>(packs) * std::min(miss_cycles(3 * packs), 10.0);
   best.parts = {across_lanes(best_rows, access::columns, access::none),
                 across_lanes(n / best_rows, access::none, access::columns)};
   return best;
 }
+
+recipe cookbook::real_matrix(std::int64_t n) { return four_step(n, 2); }
 
 recipe cookbook::as_matrix(std::int64_t n) {
   recipe best = four_step(n);

@@ -53,6 +53,9 @@ class cookbook {
   /// For one contiguous line, whose own columns fill the lanes. It may come from `far`, beyond the
   /// caches.
   recipe along_line(std::int64_t n, bool far);
+  /// A four-step transform for a long line of n reals: see long_line. It has no parts if n has no
+  /// two factors large enough.
+  recipe real_matrix(std::int64_t n);
 
  private:
   /// The cheapest steps for a length: the radix of one, and the cycles of all for each pack.
@@ -66,7 +69,8 @@ class cookbook {
   recipe steps(std::int64_t n, access in, access out);
   recipe convolution_across_lanes(std::int64_t n);
   [[nodiscard]] recipe strips(std::int64_t n) const;
-  recipe four_step(std::int64_t n);
+  /// Each half works on one column in `share`, or on two at once.
+  recipe four_step(std::int64_t n, std::int64_t share = 1);
   recipe as_matrix(std::int64_t n);
   double lane_cycles(std::int64_t n, access out);
   [[nodiscard]] double turn_cycles(std::int64_t rows, std::int64_t columns) const;

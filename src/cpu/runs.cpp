@@ -1,153 +1,127 @@
 #include "cpu/runs.hpp"
 
 #include <algorithm>
-#include <array>
-#include <optional>
+#include <cstdlib>
+#include <numeric>
 
 #include <tilefft/error.hpp>
 
-#include "math/roots.hpp"
+#include "math/factor.hpp"
 
 namespace tilefft::cpu {
 namespace {
 
 using planner::map;
 using enum planner::map_kind;
-using factor = math::complex<double>;
 
-/// One element of memory that a position reaches, as far as the maps so far say.
-struct term {
-  bool live = false;
-  std::int64_t index = 0;
-  factor weight{1, 0};
-  bool conjugate = false;
-};
+/// Past every index.
+constexpr std::int64_t beyond = std::int64_t{1} << 61;
 
-/// Follows one position after another through the maps.
-class tracer {
- public:
-  tracer(std::span<const map> maps, bool load) : maps_(maps), load_(load) {
-    for (const map& m : maps) {
-      roots_.emplace_back(m.kind == phase ? m.n : m.kind == cosine_bins ? 4 * m.n : 1);
-    }
+/// Index p becomes a * p + b.
+run moved(run r, std::int64_t a, std::int64_t b) {
+  r.index = a * r.index + b;
+  r.step *= a;
+  return r;
+}
+
+run as_second(run r) {
+  r.second = true;
+  return r;
+}
+
+/// Takes runs through one more map, towards memory. A load is factor * C(next), and a store hands
+/// on factor * C(value), where C may conjugate.
+struct tracer {
+  bool load;
+
+  /// Times w(a * p + b, n) at index p.
+  [[nodiscard]] run turned(run r, std::int64_t a, std::int64_t b, std::int64_t n) const {
+    const std::int64_t unit = (load && r.conjugate ? -r.order : r.order) / n;
+    r.turn = (r.turn + math::multiply_mod(a * r.index + b, unit, r.order)) % r.order;
+    r.turn_step = (r.turn_step + math::multiply_mod(a * r.step, unit, r.order)) % r.order;
+    return r;
   }
 
-  [[nodiscard]] std::array<term, 2> trace(std::int64_t position) const {
-    std::array<term, 2> terms{{{true, position}, {}}};
-    for (std::size_t i = 0; i < maps_.size(); ++i) {
-      if (maps_[i].kind == fold || maps_[i].kind == cosine_bins) {
-        fork(maps_[i], roots_[i], terms);
-        continue;
-      }
-      for (term& t : terms) {
-        if (t.live) follow(maps_[i], roots_[i], t);
-      }
-    }
-    return terms;
+  [[nodiscard]] run flipped(run r) const {
+    r.conjugate = !r.conjugate;
+    if (load) return r;
+    r.turn = (r.order - r.turn) % r.order;
+    r.turn_step = (r.order - r.turn_step) % r.order;
+    return r;
   }
 
- private:
-  // A load is weight * C(next), and a store hands on weight * C(value), where C may conjugate.
-
-  void multiply(term& t, factor by) const {
-    t.weight = t.weight * (load_ && t.conjugate ? conj(by) : by);
-  }
-
-  void flip(term& t) const {
-    t.conjugate = !t.conjugate;
-    if (!load_) t.weight = conj(t.weight);
-  }
-
-  /// The maps that give a position two real elements. In a store, -im u is re(i u).
-  void fork(const map& m, const math::root_table& roots, std::array<term, 2>& terms) const {
-    auto& [first, second] = terms;
-    const std::int64_t p = first.index;
-    if (m.kind == cosine_bins)
-      multiply(first, load_ ? conj(roots.at<double>(p)) : roots.at<double>(p));
-    second = first;
-    multiply(second, {0, m.kind == cosine_bins && load_ ? -1.0 : 1.0});
-    if (m.kind == fold) {
-      first.index = 2 * p;
-      second.index = m.n - 1 - 2 * p;
-    } else {
-      second.index = m.n - p;
-      second.live = first.live && p > 0 && (load_ || 2 * p < m.n);
-    }
-  }
-
-  void follow(const map& m, const math::root_table& roots, term& t) const {
-    const std::int64_t p = t.index, n = m.n;
+  /// In a store, -im u is re(i u); and i is w(3, 4).
+  [[nodiscard]] std::vector<run> follow(const map& m, const run& r) const {
+    const std::int64_t n = m.n;
+    const auto below = [&](std::int64_t p) { return r.within(-beyond, p); };
+    const auto from = [&](std::int64_t p) { return r.within(p, beyond); };
     switch (m.kind) {
-      case window:
-        t.index = p - m.a;
-        t.live = t.index >= 0 && t.index < n;
-        break;
-      case reverse: t.index = n - 1 - p; break;
-      case even_then_odd: t.index = 2 * p < n ? 2 * p : 2 * n - 1 - 2 * p; break;
-      case mirror_even: t.index = p < n ? p : 2 * n - 2 - p; break;
+      case window: return {moved(r.within(m.a, m.a + n), 1, -m.a)};
+      case reverse: return {moved(r, -1, n - 1)};
+      case even_then_odd:
+        return {moved(below((n + 1) / 2), 2, 0), moved(from((n + 1) / 2), -2, 2 * n - 1)};
+      case mirror_even: return {below(n), moved(from(n), -1, 2 * n - 2)};
       case mirror_odd:
-        t.live = p != 0 && p != n + 1;
-        t.index = p <= n ? p - 1 : 2 * n + 1 - p;
-        multiply(t, {p <= n ? 1.0 : -1.0, 0});
-        break;
-      case alternate: multiply(t, {p % 2 == 0 ? 1.0 : -1.0, 0}); break;
-      case weigh_one: multiply(t, {p == m.a ? m.factor : 1, 0}); break;
-      case phase: multiply(t, roots.at<double>(m.a * p + m.b)); break;
-      case conjugate: flip(t); break;
-      case hermitian:
-        if (2 * p > n) {
-          t.index = n - p;
-          flip(t);
-        }
-        break;
+        return {moved(r.within(1, n + 1), 1, -1),
+                moved(turned(from(n + 2), 0, 1, 2), -1, 2 * n + 1)};
+      case alternate: return {turned(r, 1, 0, 2)};
+      case weigh_one: {
+        run one = r.within(m.a, m.a + 1);
+        one.weight *= m.factor;
+        return {below(m.a), one, from(m.a + 1)};
+      }
+      case phase: return {turned(r, m.a, m.b, n)};
+      case conjugate: return {flipped(r)};
+      case hermitian: return {below(n / 2 + 1), moved(flipped(from(n / 2 + 1)), -1, n)};
+      case fold: return {moved(r, 2, 0), as_second(moved(turned(r, 0, 3, 4), -2, n - 1))};
+      case cosine_bins: {
+        const run first = turned(r, load ? -1 : 1, 0, 4 * n);
+        const run paired = first.within(1, load ? beyond : (n + 1) / 2);
+        return {first, as_second(moved(turned(paired, 0, load ? 1 : 3, 4), -1, n))};
+      }
       default: throw unsupported_configuration("the CPU back end was given a map that it lacks");
     }
   }
-
-  std::span<const map> maps_;
-  bool load_;
-  std::vector<math::root_table> roots_;
 };
-
-/// Adds a position to the last run, or starts a run with it.
-void extend(std::vector<run>& runs, std::int64_t position, const term& t, bool second) {
-  const auto continues = [&](const run& last) {
-    return last.position + last.count == position && last.conjugate == t.conjugate &&
-           (last.count == 1 || last.index + last.count * last.step == t.index);
-  };
-  if (runs.empty() || !continues(runs.back())) {
-    runs.push_back({position, 0, t.index, 1, t.conjugate, second});
-  }
-  run& last = runs.back();
-  if (last.count == 1) last.step = t.index - last.index;
-  if (!last.factors.empty() || t.weight.re != 1 || t.weight.im != 0) {
-    last.factors.resize(last.count, {1, 0});
-    last.factors.push_back(t.weight);
-  }
-  ++last.count;
-}
-
-std::vector<run> make_runs(std::span<const map> maps, std::int64_t n, bool load) {
-  if (maps.empty()) return {{0, n}};
-  const tracer path(maps, load);
-  std::vector<run> firsts, seconds;
-  for (std::int64_t position = 0; position < n; ++position) {
-    const auto [first, second] = path.trace(position);
-    if (first.live) extend(firsts, position, first, false);
-    if (second.live) extend(seconds, position, second, true);
-  }
-  std::move(seconds.begin(), seconds.end(), std::back_inserter(firsts));
-  return firsts;
-}
 
 }  // namespace
 
-std::vector<run> load_runs(std::span<const map> maps, std::int64_t n) {
-  return make_runs(maps, n, true);
+run run::part(std::int64_t skipped, std::int64_t taken) const {
+  run r = *this;
+  r.position += skipped;
+  r.count = taken;
+  r.index += skipped * step;
+  if (turn_step != 0) r.turn = (turn + math::multiply_mod(skipped, turn_step, order)) % order;
+  return r;
 }
 
-std::vector<run> store_runs(std::span<const map> maps, std::int64_t n) {
-  return make_runs(maps, n, false);
+run run::within(std::int64_t low, std::int64_t high) const {
+  const auto steps_to = [&](std::int64_t distance) {
+    return std::clamp<std::int64_t>(math::ceil_div(distance, std::abs(step)), 0, count);
+  };
+  const std::int64_t begin = steps_to(step > 0 ? low - index : index - high + 1);
+  const std::int64_t end = steps_to(step > 0 ? high - index : index - low + 1);
+  return part(begin, std::max<std::int64_t>(end - begin, 0));
+}
+
+std::vector<run> make_runs(std::span<const map> maps, bool load, std::int64_t n) {
+  run whole{.count = n, .order = 4};
+  for (const map& m : maps) {
+    if (m.kind == phase) whole.order = std::lcm(whole.order, m.n);
+    if (m.kind == cosine_bins) whole.order = std::lcm(whole.order, 4 * m.n);
+  }
+  std::vector<run> runs{whole};
+  for (const map& m : maps) {
+    std::vector<run> next;
+    for (const run& r : runs) {
+      for (const run& piece : tracer{load}.follow(m, r)) {
+        if (piece.count > 0) next.push_back(piece);
+      }
+    }
+    runs = std::move(next);
+  }
+  std::stable_partition(runs.begin(), runs.end(), [](const run& r) { return !r.second; });
+  return runs;
 }
 
 }  // namespace tilefft::cpu

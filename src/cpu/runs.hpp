@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "math/prime_tables.hpp"
 #include "plan/pass.hpp"
 
 namespace tilefft::cpu {
@@ -22,12 +21,20 @@ struct run {
   bool conjugate = false;
   /// The second of two runs that share their positions: a load adds it to the first.
   bool second = false;
-  math::table factors{};  ///< One for each position, or none if all are 1.
+  /// The i-th position has the factor weight * w(turn + i * turn_step, order).
+  double weight = 1;
+  std::int64_t turn = 0, turn_step = 0, order = 1;
+
+  /// The part that starts `skipped` positions on.
+  [[nodiscard]] run part(std::int64_t skipped, std::int64_t taken) const;
+  /// The part whose indices lie in [low, high). Its count may be 0.
+  [[nodiscard]] run within(std::int64_t low, std::int64_t high) const;
+  [[nodiscard]] bool has_factors() const { return weight != 1 || turn != 0 || turn_step != 0; }
 };
 
-/// The runs of the maps, for positions [0, n). Where a map takes a real part, so must the memory.
-/// The maps must not include a join, a twiddle or a chirp, nor `hermitian` in a store.
-std::vector<run> load_runs(std::span<const planner::map> maps, std::int64_t n);
-std::vector<run> store_runs(std::span<const planner::map> maps, std::int64_t n);
+/// The runs of a load's or a store's maps, for positions [0, n). All have the same order, and the
+/// second ones come last. Where a map takes a real part, so must the memory.
+/// The maps must not include a join, a twiddle or a chirp.
+std::vector<run> make_runs(std::span<const planner::map> maps, bool load, std::int64_t n);
 
 }  // namespace tilefft::cpu

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "cpu/long_pass.hpp"
 #include "cpu/pass_node.hpp"
 #include "math/factor.hpp"
 #include "support/message.hpp"
@@ -119,8 +120,9 @@ class scheduler {
       const planner::array_role from = steps.front().load.role, to = steps.front().store.role;
       data.fresh_store = to == planner::array_role::output && from != to &&
                          !(program_.in_place && from == planner::array_role::input);
-      return make_pass_node(plan_pass(steps.front(), data, program_.precision, limits),
-                            program_.precision, program_.rank);
+      pass_plan plan = plan_pass(steps.front(), data, program_.precision, limits);
+      const auto make = plan.tiled ? make_long_pass : make_pass_node;
+      return make(std::move(plan), program_.precision, program_.rank);
     }
     if (const std::optional<cut> pieces = cache_cut(steps, threads)) {
       return make_loop(steps, *pieces, pieces->threads > 1 ? 1 : threads, data);

@@ -4,20 +4,34 @@
 #include <utility>
 
 #include "cpu/aligned.hpp"
-#include "cpu/tables.hpp"
+#include "cpu/threads.hpp"
+#include "math/factor.hpp"
 
 namespace tilefft::cpu {
+namespace {
+
+/// The first `count` factors of a run.
+template <class T>
+std::vector<math::complex<T>> factors_of(const run& r, std::int64_t count,
+                                         const math::root_table& roots) {
+  std::vector<math::complex<T>> factors(count);
+  std::int64_t turn = r.turn;
+  for (math::complex<T>& factor : factors) {
+    const math::complex<double> w = scaled(roots.at<double>(turn), r.weight);
+    factor = {static_cast<T>(w.re), static_cast<T>(w.im)};
+    turn += turn + r.turn_step < r.order ? r.turn_step : r.turn_step - r.order;
+  }
+  return factors;
+}
+
+}  // namespace
 
 template <class T>
-stage<T>::stage(const kernels<T>& code, planner::side way, bool load, int rank, int axis,
-                int across, std::int64_t n)
+stage<T>::stage(const kernels<T>& code, planner::side way, bool load, const line_shape& shape)
     : code_(code),
       way_(std::move(way)),
       load_(load),
-      rank_(rank),
-      axis_(axis),
-      across_(across),
-      n_(n),
+      shape_(shape),
       complex_(!way_.callback ? way_.element.is_complex
                               : (load ? way_.callback->to : way_.callback->from).is_complex),
       native_(!way_.callback && way_.element.scalar == element_type_of<T>().scalar) {
@@ -28,81 +42,83 @@ stage<T>::stage(const kernels<T>& code, planner::side way, bool load, int rank, 
     join_ = *join;
     window_ = way_.maps.at(join - way_.maps.begin() + 1);
   }
-  runs_ = (load ? load_runs : store_runs)({way_.maps.begin(), join}, n);
+  runs_ = make_runs({way_.maps.begin(), join}, load, shape.n);
+  const math::root_table exact(runs_.empty() ? 1 : runs_.front().order);
   std::int64_t given = 0;
-  lowest_ = runs_.empty() ? 0 : runs_.front().index;
-  for (run& r : runs_) {
-    factors_.push_back(rounded<T>(std::exchange(r.factors, {})));
-    const std::int64_t last = r.index + (r.count - 1) * r.step;
-    lowest_ = std::min({lowest_, r.index, last});
-    highest_ = std::max({highest_, r.index, last});
+  for (const run& r : runs_) {
+    const bool made = r.turn_step != 0 && !shape.keeps_factors;
+    if (made && !roots_) roots_.emplace(code, r.order);
+    const std::int64_t kept = made || !r.has_factors() ? 0 : r.turn_step == 0 ? 1 : r.count;
+    factors_.push_back(factors_of<T>(r, kept, exact));
     if (!r.second) given += r.count;
   }
-  covered_ = given == n;
+  covered_ = given == shape.n;
+  const std::int64_t most = std::min(shape.n, stretch);
+  if (roots_) factor_room_ = root_maker<T>::room(most);
+  if (!native_) value_room_ = 2 * most;
+  if (way_.callback) outer_room_ = most * sizeof(math::complex<double>) / sizeof(T);
 }
 
 template <class T>
 std::int64_t stage<T>::spare_size() const {
-  // A line of the inner type, then one of the callback's outer type, at most complex double.
-  const std::int64_t count = highest_ - lowest_ + 1;
-  return native_ ? 0 : count * (2 + (way_.callback ? 2 * sizeof(double) / sizeof(T) : 0));
+  return factor_room_ + value_room_ + outer_room_;
 }
 
 template <class T>
 std::size_t stage<T>::table_bytes() const {
-  std::size_t bytes = 0;
+  std::size_t bytes = roots_ ? roots_->table_bytes() : 0;
   for (const auto& factors : factors_) bytes += bytes_of(factors);
   return bytes;
 }
 
 template <class T>
-typename stage<T>::reach stage<T>::reach_of(const side_lines& memory, std::int64_t line) const {
-  if (!join_) return {lowest_, highest_ + 1, 0};
-  const std::int64_t block = memory.first[join_->other] + (join_->other == across_ ? line : 0);
-  const std::int64_t shift = join_->b * block - window_->a;
-  return {std::max(lowest_, -shift), std::min(highest_ + 1, window_->n - shift), shift};
+change<T> stage<T>::change_of(const patch& at, T* spare) const {
+  const run& r = at.whole;
+  const std::vector<math::complex<T>>& kept = factors_[&r - runs_.data()];
+  change<T> how{r.conjugate, nullptr, load_ && r.second};
+  if (!r.has_factors()) return how;
+  if (r.turn_step == 0) {
+    how.factors = kept.data();
+    how.factor_step = 0;
+  } else if (!roots_) {
+    how.factors = &kept[at.skipped];
+    how.factor_distance = at.pitch;
+  } else if (const std::int64_t turn = r.part(at.skipped, 0).turn; at.rows == 1) {
+    how.factors = roots_->line({turn, r.turn_step, at.count}, {r.weight, 0}, spare);
+  } else {
+    const std::int64_t row_step = math::multiply_mod(r.turn_step, at.pitch, r.order);
+    how.factors =
+        roots_->matrix({turn, row_step, at.rows}, {0, r.turn_step, at.count}, {r.weight, 0}, spare);
+    how.factor_distance = at.count;
+  }
+  return how;
 }
 
 template <class T>
-grid<T> stage<T>::array_grid(const side_lines& memory) const {
+grid<T> stage<T>::array_grid(const side_lines& memory, const patch& at) const {
   const std::int64_t width = complex_ && !way_.split ? 2 : 1;
-  T* const re = static_cast<T*>(memory.array.first) + memory.offset * width;
-  T* const im = way_.split ? static_cast<T*>(memory.array.second) + memory.offset
+  const std::int64_t stride = way_.strides[shape_.axis], distance = way_.strides[shape_.across];
+  const std::int64_t offset = memory.offset + at.line * distance + at.index() * stride;
+  T* const re = static_cast<T*>(memory.array.first) + offset * width;
+  T* const im = way_.split ? static_cast<T*>(memory.array.second) + offset
                 : complex_ ? re + 1
                            : nullptr;
-  return {re, im, way_.strides[axis_] * width, way_.strides[across_] * width};
+  const std::int64_t step = at.whole.step * stride * width;
+  return {re, im, step, at.rows > 1 ? at.pitch * step : distance * width};
 }
 
-/// `elements` starts at index part.begin.
+/// Between the elements of one line or row of a patch and `values`, which are interleaved.
 template <class T>
-void stage<T>::apply_runs(const grid<T>& elements, const reach& part, const grid<T>& buffer,
-                          std::int64_t lines) const {
-  const bool cut = part.begin > lowest_ || part.end <= highest_;
-  if (load_ && (cut || !covered_)) clear(buffer, n_, lines);
-  for (std::size_t i = 0; i < runs_.size(); ++i) {
-    const run& r = runs_[i];
-    // Only a join cuts a run, and the runs before a join have a step of 1.
-    const std::int64_t skipped = cut ? std::max<std::int64_t>(part.begin - r.index, 0) : 0;
-    const std::int64_t count = (cut ? std::min(r.count, part.end - r.index) : r.count) - skipped;
-    if (count <= 0) continue;
-    const grid<T> outer = elements.from(r.index + skipped - part.begin, 0, r.step);
-    const grid<T> inner = buffer.from(r.position + skipped);
-    const change<T> how{r.conjugate, factors_[i].empty() ? nullptr : &factors_[i][skipped],
-                        load_ && r.second};
-    copy(code_, load_ ? outer : inner, load_ ? inner : outer, count, lines, how);
-  }
-}
-
-/// Between the elements of one line in memory and `values`, which are interleaved.
-template <class T>
-void stage<T>::convert_line(const side_lines& memory, std::int64_t line, const reach& part,
+void stage<T>::convert_line(const side_lines& memory, const patch& at, std::int64_t which,
                             const grid<T>& values, T* spare) const {
   const detail::callback_body* const callback = way_.callback.get();
-  const std::int64_t count = part.end - part.begin, stride = way_.strides[axis_];
+  const std::int64_t line = at.line + (at.rows > 1 ? 0 : which), step = at.whole.step;
+  const std::int64_t index = at.index() + (at.rows > 1 ? which * at.pitch * step : 0);
+  const std::int64_t stride = way_.strides[shape_.axis];
   const int parts = way_.element.is_complex ? 2 : 1, width = way_.split ? 1 : parts;
   const auto scalar_bytes = static_cast<std::int64_t>(size_of(way_.element.scalar));
   const std::int64_t offset =
-      (memory.offset + line * way_.strides[across_] + part.begin * stride) * width * scalar_bytes;
+      (memory.offset + line * way_.strides[shape_.across] + index * stride) * width * scalar_bytes;
   std::byte* const first = static_cast<std::byte*>(memory.array.first) + offset;
 
   // The callback works on memory itself where it can; else on a copy that is interleaved and wide.
@@ -117,26 +133,27 @@ void stage<T>::convert_line(const side_lines& memory, std::int64_t line, const r
       const scalars stored{way_.split && i == 1
                                ? static_cast<std::byte*>(memory.array.second) + offset
                                : first + i * scalar_bytes,
-                           way_.element.scalar, stride * width};
+                           way_.element.scalar, step * stride * width};
       const scalars held{packed + i * size_of(outer.scalar), outer.scalar,
                          callback != nullptr ? parts : values.step};
-      convert(load_ ? stored : held, load_ ? held : stored, count);
+      convert(load_ ? stored : held, load_ ? held : stored, at.count);
     }
   };
   if (load_ && !direct) repack();
   if (callback != nullptr) {
-    position at;
-    std::copy_n(memory.first.begin(), way_.strides.size(), at.begin());
-    at[across_] += line;
-    at[axis_] = part.begin;
+    position start;
+    std::copy_n(memory.first.begin(), way_.strides.size(), start.begin());
+    start[shape_.across] += line;
+    start[shape_.axis] = index;
     detail::host_line work{direct ? static_cast<void*>(first) : spare,
-                           direct ? stride : 1,
+                           direct ? step * stride : 1,
                            values.re,
                            values.step / (complex_ ? 2 : 1),
-                           count,
-                           {at.data(), way_.strides.size()},
-                           static_cast<std::size_t>(rank_),
-                           static_cast<std::size_t>(axis_),
+                           at.count,
+                           {start.data(), way_.strides.size()},
+                           static_cast<std::size_t>(shape_.rank),
+                           static_cast<std::size_t>(shape_.axis),
+                           step,
                            memory.arguments.data()};
     if (!load_) {
       work.from = std::exchange(work.to, const_cast<void*>(work.from));
@@ -148,29 +165,71 @@ void stage<T>::convert_line(const side_lines& memory, std::int64_t line, const r
 }
 
 template <class T>
-void stage<T>::move(const side_lines& memory, const grid<T>& buffer, T* spare) const {
+void stage<T>::move_patch(const side_lines& memory, const patch& at, const grid<T>& buffer,
+                          T* spare) const {
+  change<T> how = change_of(at, spare);
+  const std::int64_t lines = at.lines * at.rows;
   if (native_) {
-    const std::int64_t together = join_ ? 1 : memory.count;
-    for (std::int64_t line = 0; line < memory.count; line += together) {
-      const reach part = reach_of(memory, line);
-      apply_runs(array_grid(memory).from(part.begin + part.shift, line), part, buffer.from(0, line),
-                 together);
-    }
-    return;
+    const grid<T> array = array_grid(memory, at);
+    return copy(code_, load_ ? array : buffer, load_ ? buffer : array, at.count, lines, how);
   }
-  // Only convolutions join, and they are native; so each line has all that the runs reach.
-  const reach part{lowest_, highest_ + 1, 0};
-  const run& only = runs_.front();
-  const bool straight = runs_.size() == 1 && only.step == 1 && !only.conjugate &&
-                        factors_[0].empty() && complex_ == (buffer.im != nullptr);
-  if (straight && load_ && !covered_) clear(buffer, n_, memory.count);
-  const grid<T> values{spare, complex_ ? spare + 1 : nullptr, complex_ ? 2 : 1};
-  T* const rest = spare + 2 * (part.end - part.begin);
+  const bool straight =
+      !how.conjugate && !how.add && how.factors == nullptr && complex_ == (buffer.im != nullptr);
+  T* const room = spare + factor_room_;
+  const grid<T> values{room, complex_ ? room + 1 : nullptr, complex_ ? 2 : 1};
+  for (std::int64_t i = 0; i < lines; ++i) {
+    const grid<T> line = buffer.from(0, i);
+    if (i > 0 && how.factors != nullptr) how.factors += how.factor_distance;
+    if (!straight && !load_) copy(code_, line, values, at.count, 1, how);
+    convert_line(memory, at, i, straight ? line : values, room + value_room_);
+    if (!straight && load_) copy(code_, values, line, at.count, 1, how);
+  }
+}
+
+/// Each line is a block of the signal, of which it may reach past either end.
+template <class T>
+void stage<T>::move_joined(const side_lines& memory, const window& part, const grid<T>& buffer,
+                           T* spare) const {
   for (std::int64_t line = 0; line < memory.count; ++line) {
-    if (!straight && !load_) apply_runs(values, part, buffer.from(0, line), 1);
-    convert_line(memory, line, part, straight ? buffer.from(only.position, line) : values, rest);
-    if (!straight && load_) apply_runs(values, part, buffer.from(0, line), 1);
+    const std::int64_t block = memory.first[join_->other] + (join_->other == shape_.across ? line : 0);
+    const std::int64_t shift = join_->b * block - window_->a;
+    for (const run& r : runs_) {
+      const run kept = r.within(-shift, window_->n - shift);
+      const std::int64_t begin = std::max(kept.position, part.first);
+      const std::int64_t end = std::min(kept.position + kept.count, part.first + part.count);
+      if (load_ && &r == runs_.data() && end - begin < part.count)
+        clear(buffer.from(0, line), part.count, 1);
+      if (begin >= end) continue;
+      move_patch(memory, {r, begin - r.position, end - begin, shift, line, 1, 1, 0},
+                 buffer.from(begin - part.first, line), spare);
+    }
   }
+}
+
+template <class T>
+void stage<T>::move(const side_lines& memory, const window& part, const grid<T>& buffer,
+                    T* spare) const {
+  if (join_) return move_joined(memory, part, buffer, spare);
+  if (load_ && !covered_) clear(buffer, part.count, memory.count * part.rows);
+  for (const run& r : runs_) {
+    const std::int64_t run_end = r.position + r.count;
+    for (std::int64_t row = 0, rows = 1; row < part.rows; row += std::exchange(rows, 1)) {
+      const std::int64_t start = part.first + row * part.pitch;
+      const std::int64_t begin = std::max(start, r.position);
+      const std::int64_t end = std::min(start + part.count, run_end);
+      if (begin >= end) continue;
+      if (part.rows > 1 && end - begin == part.count)
+        rows = std::min(part.rows - row, (run_end - end) / part.pitch + 1);
+      move_patch(memory, {r, begin - r.position, end - begin, 0, 0, memory.count, rows, part.pitch},
+                 buffer.from(begin - start, row), spare);
+    }
+  }
+}
+
+template <class T>
+void stage<T>::move(const side_lines& memory, const grid<T>& buffer, T* spare) const {
+  for (std::int64_t first = 0; first < shape_.n; first += stretch)
+    move(memory, {first, std::min(stretch, shape_.n - first)}, buffer.from(first), spare);
 }
 
 template class stage<float>;

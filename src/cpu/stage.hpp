@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/grid.hpp"
+#include "cpu/root_maker.hpp"
 #include "cpu/runs.hpp"
 #include "plan/layout.hpp"
 #include "runtime/executable.hpp"
@@ -24,46 +25,72 @@ struct side_lines {
   std::span<const void* const> arguments;
 };
 
+/// The positions first + row * pitch + i of a line, for i < count: at most `stretch` in all.
+/// Several rows must be of one line, and fill whole packs.
+struct window {
+  std::int64_t first, count;
+  std::int64_t rows = 1, pitch = 0;
+};
+
+/// The lines that a stage serves.
+struct line_shape {
+  int rank;
+  int axis, across;  ///< The dimensions along a line, and from one to its neighbour.
+  std::int64_t n;    ///< The positions of a line.
+  /// Factors are kept in a table, rather than made for each window.
+  bool keeps_factors;
+};
+
 /// Carries lines between a side's array and a buffer of plain values of type T, through the side's
 /// maps, callback, element type and storage.
 template <class T>
 class stage {
  public:
-  /// For lines of n positions along `axis`, whose neighbours lie along `across`.
-  stage(const kernels<T>& code, planner::side way, bool load, int rank, int axis, int across,
-        std::int64_t n);
+  stage(const kernels<T>& code, planner::side way, bool load, const line_shape& shape);
 
   /// Loads the buffer or stores it. `spare` has spare_size() scalars.
   void move(const side_lines& memory, const grid<T>& buffer, T* spare) const;
+  /// The same for a window, whose rows are the buffer's lines if it has several.
+  void move(const side_lines& memory, const window& part, const grid<T>& buffer, T* spare) const;
 
   [[nodiscard]] std::int64_t spare_size() const;
   [[nodiscard]] std::size_t table_bytes() const;
 
  private:
-  /// The indices [begin, end) of the runs that one line has in memory, at index + shift.
-  struct reach {
-    std::int64_t begin, end, shift;
+  /// The part of a window that lies in one run: like the window, it has several lines or rows.
+  struct patch {
+    const run& whole;
+    std::int64_t skipped, count;  ///< Of the run's positions.
+    std::int64_t shift;           ///< Added to the run's indices.
+    std::int64_t line, lines;
+    std::int64_t rows, pitch;
+
+    [[nodiscard]] std::int64_t index() const { return whole.index + skipped * whole.step + shift; }
   };
 
-  [[nodiscard]] reach reach_of(const side_lines& memory, std::int64_t line) const;
-  [[nodiscard]] grid<T> array_grid(const side_lines& memory) const;
-  void apply_runs(const grid<T>& elements, const reach& part, const grid<T>& buffer,
-                  std::int64_t lines) const;
-  void convert_line(const side_lines& memory, std::int64_t line, const reach& part,
+  void move_joined(const side_lines& memory, const window& part, const grid<T>& buffer,
+                   T* spare) const;
+  void move_patch(const side_lines& memory, const patch& at, const grid<T>& buffer, T* spare) const;
+  [[nodiscard]] change<T> change_of(const patch& at, T* spare) const;
+  [[nodiscard]] grid<T> array_grid(const side_lines& memory, const patch& at) const;
+  void convert_line(const side_lines& memory, const patch& at, std::int64_t which,
                     const grid<T>& values, T* spare) const;
 
   const kernels<T>& code_;
   planner::side way_;
   bool load_;
-  int rank_, axis_, across_;
-  std::int64_t n_;
+  line_shape shape_;
   /// What the runs see: the memory's elements, or the inner type of the callback.
   bool complex_;
   /// The elements are of type T, and there is no callback.
   bool native_;
   std::vector<run> runs_;
-  std::vector<std::vector<math::complex<T>>> factors_;  ///< Of each run.
-  std::int64_t lowest_ = 0, highest_ = -1;              ///< The indices that the runs reach.
+  /// Of each run: one for each position, or one for all, or none if they are 1 or made by roots_.
+  std::vector<std::vector<math::complex<T>>> factors_;
+  std::optional<root_maker<T>> roots_;
+  /// The parts of the spare memory: for factors, for a line of the type that the runs see, and for
+  /// one of the callback's outer type.
+  std::int64_t factor_room_ = 0, value_room_ = 0, outer_room_ = 0;
   /// Where the runs end, blocks of a long signal are joined, and then cut to its length.
   std::optional<planner::map> join_, window_;
   /// The runs give every position a value.

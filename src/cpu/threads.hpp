@@ -72,4 +72,16 @@ void parallel_for(worker& self, int threads, std::int64_t count, const Body& bod
   });
 }
 
+/// How many positions of a line to take at a time, where it may be long.
+inline constexpr std::int64_t stretch = 8192;
+
+/// Calls body(worker, begin, end) on the stretches of [0, n), for work along a line that threads
+/// can share.
+template <class Body>
+void each_stretch(worker& self, int threads, std::int64_t n, const Body& body) {
+  parallel_for(self, threads, (n + stretch - 1) / stretch, [&](worker& runner, std::int64_t i) {
+    body(runner, i * stretch, i * stretch + stretch < n ? i * stretch + stretch : n);
+  });
+}
+
 }  // namespace tilefft::cpu

@@ -45,6 +45,10 @@ class root_table {
     return {static_cast<Real>(w.re), static_cast<Real>(w.im)};
   }
 
+  [[nodiscard]] std::size_t bytes() const {
+    return (coarse_.size() + fine_.size()) * sizeof(complex<long double>);
+  }
+
  private:
   std::int64_t order_;
   int shift_;

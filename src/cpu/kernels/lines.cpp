@@ -104,7 +104,8 @@ struct form {
     if constexpr (Kind == storage::interleaved && Step > 0) {
       return load_interleaved(re);
     } else if constexpr (Kind == storage::interleaved) {
-      return {spaced<T, Step>::load(re), spaced<T, Step>::load(re + 1)};
+      const pack<T> x = load_interleaved(re + (lanes<T> - 1) * Step);
+      return {permuted<picks::reverse_lines<T>>(x.re), permuted<picks::reverse_lines<T>>(x.im)};
     } else {
       return {spaced<T, Step>::load(re),
               is_complex ? spaced<T, Step>::load(line.im + j * Step) : 0};
@@ -115,6 +116,10 @@ struct form {
     T* const re = line.re + j * Step;
     if constexpr (Kind == storage::interleaved && Step > 0) {
       store_interleaved(x, re);
+    } else if constexpr (Kind == storage::interleaved) {
+      store_interleaved<T>(
+          {permuted<picks::reverse_lines<T>>(x.re), permuted<picks::reverse_lines<T>>(x.im)},
+          re + (lanes<T> - 1) * Step);
     } else {
       spaced<T, Step>::store(x.re, re);
       if constexpr (is_complex) spaced<T, Step>::store(x.im, line.im + j * Step);

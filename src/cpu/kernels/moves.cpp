@@ -147,11 +147,13 @@ void clear(const tile<T>& work, std::int64_t begin, std::int64_t end) {
   }
 }
 
-template <class T, bool Factored, bool Stream>
+template <class T, bool Factored, bool Mirrored, bool Stream>
 void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to,
                  lookahead& ahead) {
   const std::int64_t columns = from.count, rows = to.count, pitch = to.pitch;
   const T *source = from.data, *packs = twiddles.packs;
+  const place* const mirrors = twiddles.mirrors;
+  const vector<T> sign = twiddles.sign;
   for (std::int64_t column = 0; column < columns; column += lanes<T>, source += from.pitch) {
     const place* const places = to.places + group_start<T>(column, columns);
     T* group = to.data;
@@ -160,7 +162,11 @@ void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const ti
       const std::int64_t start = group_start<T>(row, rows);
       const place* const positions = from.places + start;
       const pack<T> factor = Factored ? load_interleaved(twiddles.factors + 2 * start) : pack<T>{};
-      turn_square<T>([&](int k) TILEFFT_INLINE_LAMBDA { return load_pack(source + positions[k]); },
+      const auto position = [&](int k) TILEFFT_INLINE_LAMBDA {
+        const pack<T> x = load_pack(source + positions[k]);
+        return Mirrored ? x + scaled(conj(load_pack(source + mirrors[start + k])), sign) : x;
+      };
+      turn_square<T>(position,
                      [&](int j, int lane, pack<T> x) TILEFFT_INLINE_LAMBDA {
                        x = x * load_pack(packs + lane * pack_size<T>);
                        if (Factored) x = x * factor;
@@ -174,10 +180,36 @@ void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const ti
 template <class T>
 void turn(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to, bool stream,
           lookahead& ahead) {
-  const auto code = twiddles.factors == nullptr ? turn_groups<T, false, false>
-                    : stream                    ? turn_groups<T, true, true>
-                                                : turn_groups<T, true, false>;
+  auto code = turn_groups<T, false, false, false>;
+  if (twiddles.mirrors != nullptr) {
+    code = stream ? turn_groups<T, true, true, true> : turn_groups<T, true, true, false>;
+  } else if (twiddles.factors != nullptr) {
+    code = stream ? turn_groups<T, true, false, true> : turn_groups<T, true, false, false>;
+  }
   code(from, twiddles, to, ahead);
+}
+
+/// Of two groups, the even (Parity = 0) or odd lines.
+template <int Parity, class T>
+TILEFFT_INLINE pack<T> every_other_line(const pack<T>& low, const pack<T>& high) {
+  return {pick<lanes<T>, picks::every_other<T, Parity>>(low.re, high.re),
+          pick<lanes<T>, picks::every_other<T, Parity>>(low.im, high.im)};
+}
+
+template <class T>
+void join_real(const T* from, std::int64_t from_pitch, std::int64_t n, const tile<T>& to,
+               lookahead& ahead) {
+  auto [group, pitch, count, places] = to;
+  for (; count > 0; count -= lanes<T>, from += 2 * from_pitch, group += pitch) {
+    for (std::int64_t k = 0; 2 * k <= n; ++k) {
+      ahead.advance(2 * sizeof(pack<T>));
+      const T* const at = from + k * pack_size<T>;
+      const pack<T> low = load_pack(at), high = load_pack(at + from_pitch);
+      const pack<T> a = every_other_line<0, T>(low, high), b = every_other_line<1, T>(low, high);
+      store_pack<T>({a.re + b.im, b.re - a.im}, group + places[n - k]);
+      store_pack<T>({a.re - b.im, b.re + a.im}, group + places[k]);
+    }
+  }
 }
 
 template <class T>
@@ -205,6 +237,7 @@ void add_moves<TILEFFT_SCALAR, vector_bytes>(kernels<TILEFFT_SCALAR>& table) {
   table.store = store;
   table.multiply = multiply;
   table.turn = turn;
+  table.join_real = join_real;
   table.clear = clear;
   table.pair = pair;
 }

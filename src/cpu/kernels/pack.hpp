@@ -112,6 +112,18 @@ constexpr int to_lines(int line) {
   return lane;
 }
 
+template <class T>
+constexpr int reverse_lines(int lane) {
+  return to_lines<T>(lanes<T> - 1 - to_lanes<T>(lane));
+}
+
+/// The even (Parity = 0) or odd lines of two groups.
+template <class T, int Parity>
+constexpr int every_other(int lane) {
+  const int line = part<T, Parity>(lane);
+  return line / lanes<T> * lanes<T> + to_lines<T>(line % lanes<T>);
+}
+
 // These take a vector as interleaved complex values.
 
 template <class T>
