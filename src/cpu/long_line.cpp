@@ -30,8 +30,22 @@ void long_line<T>::half::each_band(std::int64_t first, std::int64_t count,
 
 template <class T>
 lines<T> long_line<T>::half::columns_of(const lines<T>& line, const band& part) const {
+  if (line.data == nullptr) return line;
   const std::int64_t step = line.step / per_lane;
   return {line.data + part.first * step, width * step, line.step, line.imaginary, line.stream};
+}
+
+template <class T>
+void long_line<T>::half::fetch(const line_end<T>& end, const band& part, double within,
+                               lookahead& ahead) const {
+  constexpr std::int64_t bytes = sizeof(T);
+  const std::int64_t row_bytes = 2 * lanes_of(part) * bytes;
+  ahead.begin(within * static_cast<double>(row_bytes * fft.length()));
+  if (end.staging != nullptr) {
+    end.staging->fetch(*end.memory, {part.first, part.count, fft.length(), width}, ahead);
+  } else if (const lines<T> source = columns_of(end.direct, part); source.are_columns()) {
+    ahead.add(source.data, {row_bytes, fft.length(), source.step * bytes});
+  }
 }
 
 template <class T>
@@ -137,21 +151,14 @@ void long_line<T>::turn(worker& self, T* group, std::int64_t column, bool odd, T
 template <class T>
 void long_line<T>::first_half(worker& self, const line_end<T>& from, const band& part,
                               T* middle) const {
-  constexpr std::int64_t bytes = sizeof(T);
   const lane_fft<T>& fft = first_.fft;
   const std::int64_t lanes = first_.lanes_of(part), size = on_.code.groups(lanes) * fft.pitch();
   T* const data = self.tile.get<T>(size + root_maker<T>::room(second_.columns));
-  if (from.staging != nullptr) {
-    move_tile(self, from, true, part, data);
-    fft.run(nullptr, data, lanes, nullptr, 1, self.ahead);
-  } else {
-    const lines<const T> source = first_.columns_of(from.direct, part).read_only();
-    if (source.are_columns() && part.first + part.count < first_.columns) {
-      self.ahead.aim(source.data + 2 * lanes,
-                     {2 * lanes * bytes, fft.length(), source.step * bytes}, first_.sweeps + 1);
-    }
-    fft.run(&source, data, lanes, nullptr, 1, self.ahead);
-  }
+  if (from.staging != nullptr) move_tile(self, from, true, part, data);
+  if (const std::int64_t next = part.first + part.count; next + part.count <= first_.columns)
+    first_.fetch(from, {next, part.count, next}, first_.sweeps + 1, self.ahead);
+  const lines<const T> source = first_.columns_of(from.direct, part).read_only();
+  fft.run(from.staging != nullptr ? nullptr : &source, data, lanes, nullptr, 1, self.ahead);
   T* group = data;
   for (std::int64_t column = 0; column < part.count; column += first_.unit, group += fft.pitch()) {
     for (std::int64_t i = 0; i < first_.per_lane; ++i)
@@ -167,14 +174,13 @@ void long_line<T>::second_half(worker& self, T* middle, const band& part,
   const std::int64_t lanes = second_.lanes_of(part);
   T* const groups = middle + on_.code.groups(part.slot) * middle_pitch_;
   const bool direct = to.staging == nullptr;
-  const lines<T> result = direct ? second_.columns_of(to.direct, part) : lines<T>{};
+  const lines<T> result = second_.columns_of(to.direct, part);
   if (result.stream && part.first + part.count < second_.columns) {
     const std::int64_t size = on_.code.groups(part.count) * middle_pitch_;
     self.ahead.aim(groups + size, {size * bytes}, second_.sweeps);
-  } else if (!result.stream && result.are_columns()) {
+  } else if (!result.stream) {
     // The hardware foresees reads of the middle array, which are in order, but not these writes.
-    self.ahead.aim(result.data, {2 * lanes * bytes, fft.length(), result.step * bytes},
-                   second_.sweeps - 1);
+    second_.fetch(to, part, second_.sweeps - (direct ? 1 : 0), self.ahead);
   }
   T* const data = self.tile.get<T>(on_.code.groups(lanes) * fft.pitch());
   if (second_.per_lane == 2) {

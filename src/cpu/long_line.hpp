@@ -52,6 +52,8 @@ class long_line final : public batch_fft<T> {
     void each_band(std::int64_t first, std::int64_t count, const Visit& visit) const;
     /// Of a line in memory.
     [[nodiscard]] lines<T> columns_of(const lines<T>& line, const band& part) const;
+    /// Spreads the fetches of some columns over this many sweeps through their tile.
+    void fetch(const line_end<T>& end, const band& part, double within, lookahead& ahead) const;
     [[nodiscard]] std::int64_t lanes_of(const band& part) const { return part.count / per_lane; }
 
     lane_fft<T> fft;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 
@@ -18,35 +19,60 @@ struct region {
 /// Left to the hardware, a thread would wait for memory and compute by turns.
 class lookahead {
  public:
-  /// Spreads the fetches of a region over this many sweeps through as much data. A second region of
-  /// the same shape may go with it. Neither need exist.
-  void aim(const void* start, const region& shape, double sweeps, const void* second = nullptr) {
-    const std::int64_t fetches = (shape.row_bytes + chunk - 1) / chunk;
-    pace_ = 1 + static_cast<std::int64_t>(sweeps * static_cast<double>(shape.row_bytes) /
-                                          static_cast<double>(fetches));
-    row_ = reinterpret_cast<std::uintptr_t>(start);
-    to_second_ = second != nullptr ? reinterpret_cast<std::uintptr_t>(second) - row_ : 0;
-    shape_ = shape;
+  /// Drops what is left to fetch. What is added next is spread over this many bytes of work.
+  void begin(double work) {
+    work_ = work;
+    waiting_ = fetches_ = 0;
+    debt_ = idle;
+  }
+
+  /// Adds a region, to be fetched before the others. A second one of the same shape may go with it.
+  /// Neither need exist.
+  void add(const void* start, const region& shape, const void* second = nullptr) {
+    if (fetches_ > 0) {
+      if (waiting_ == std::ssize(later_)) return;
+      later_[waiting_++] = now_;
+    }
+    const auto row = reinterpret_cast<std::uintptr_t>(start);
+    now_ = {row, second != nullptr ? reinterpret_cast<std::uintptr_t>(second) - row : 0, shape};
+    fetches_ += (shape.row_bytes + chunk - 1) / chunk * shape.rows;
+    pace_ = 1 + static_cast<std::int64_t>(work_ / static_cast<double>(fetches_));
     offset_ = debt_ = 0;
+  }
+
+  /// Spreads the fetches of one region over this many sweeps through as much data.
+  void aim(const void* start, const region& shape, double sweeps, const void* second = nullptr) {
+    begin(sweeps * static_cast<double>(shape.row_bytes * shape.rows));
+    add(start, shape, second);
   }
 
   /// Tells of a sweep through this many bytes of packs.
   TILEFFT_INLINE void advance(std::int64_t work) {
     for (debt_ += work; __builtin_expect(debt_ > 0, 0); debt_ -= pace_) {
-      const std::uintptr_t at = row_ + offset_;
+      const std::uintptr_t at = now_.row + offset_;
       fetch(at);
-      if (to_second_ != 0) fetch(at + to_second_);
+      if (now_.to_second != 0) fetch(at + now_.to_second);
       offset_ += chunk;
-      if (offset_ < shape_.row_bytes) continue;
+      if (offset_ < now_.shape.row_bytes) continue;
       offset_ = 0;
-      row_ += shape_.stride;
-      if (--shape_.rows == 0) debt_ = idle;
+      now_.row += now_.shape.stride;
+      if (--now_.shape.rows > 0) continue;
+      if (waiting_ > 0) {
+        now_ = later_[--waiting_];
+      } else {
+        debt_ = idle;
+      }
     }
   }
 
  private:
   static constexpr std::int64_t chunk = 256;
   static constexpr std::int64_t idle = std::numeric_limits<std::int64_t>::min() / 2;
+
+  struct target {
+    std::uintptr_t row = 0, to_second = 0;
+    region shape;
+  };
 
   TILEFFT_INLINE static void fetch(std::uintptr_t at) {
 #pragma GCC unroll 4
@@ -56,8 +82,10 @@ class lookahead {
   }
 
   std::int64_t debt_ = idle, pace_ = 1, offset_ = 0;
-  std::uintptr_t row_ = 0, to_second_ = 0;
-  region shape_;
+  target now_;
+  std::int64_t waiting_ = 0, fetches_ = 0;
+  double work_ = 0;
+  std::array<target, 3> later_{};
 };
 
 }  // namespace tilefft::cpu

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "cpu/stage.hpp"
 #include "math/factor.hpp"
 #include "support/message.hpp"
 
@@ -167,9 +168,7 @@ region block_region(const pass_plan& plan, bool load) {
 /// Whether the transform ends on columns, in whole groups and whole cache lines.
 bool ends_on_cache_lines(const pass_plan& plan, const side_shape& out) {
   if (plan.stages_store || (plan.task.real && !plan.tiled)) return false;
-  const std::int64_t unit =
-      std::max<std::int64_t>(plan.host.lanes, cache_line / plan.host.point_bytes) *
-      (plan.task.real ? 2 : 1);
+  const std::int64_t unit = plan.host.streamed_points() * (plan.task.real ? 2 : 1);
   const planner::shape& strides = plan.step.store.strides;
   if (plan.use == lane_use::along) {
     return out.way == access::rows && plan.how.method == method::four_step &&

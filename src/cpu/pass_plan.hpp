@@ -84,11 +84,6 @@ lines<T> direct_lines(const pass_plan& plan, bool load) {
   return {nullptr, 2 * stride, 2 * distance, 1};
 }
 
-/// The bytes of an element in one array: half of it, if the side is split.
-inline std::int64_t stored_bytes(const planner::side& way) {
-  return static_cast<std::int64_t>(size_of(way.element)) / (way.split ? 2 : 1);
-}
-
 /// Whether the pass's lines are so long that they go through the workspace, one at a time.
 bool has_long_lines(const planner::pass& step, scalar_type precision, const cache_sizes& caches);
 

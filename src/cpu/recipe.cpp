@@ -215,11 +215,9 @@ recipe cookbook::across_lanes(std::int64_t n, access in, access out) {
   return how;
 }
 
-/// One half of a four-step transform: the first if `out` is none.
-double cookbook::lane_cycles(std::int64_t n, access out) {
-  const bool first = out == access::none;
-  const auto [entry, is_new] = (first ? first_halves_ : second_halves_).try_emplace(n);
-  if (is_new) entry->second = across_lanes(n, first ? access::columns : access::none, out).cycles;
+double cookbook::lane_cycles(std::int64_t n, access in, access out) {
+  const auto [entry, is_new] = halves_.try_emplace({n, in, out});
+  if (is_new) entry->second = across_lanes(n, in, out).cycles;
   return entry->second;
 }
 
@@ -227,15 +225,24 @@ double cookbook::lane_cycles(std::int64_t n, access out) {
 double cookbook::turn_cycles(std::int64_t rows, std::int64_t columns) const {
   const std::int64_t packs = rows * columns / host_.lanes;
   if (!can_fuse(rows, rows * columns, host_)) {
-    // Both halves then walk many rows of the line at once, which the hardware cannot foresee. A
-    // long line's first half also keeps two wide tiles in the cache: its own, and the next.
+    // Both halves then walk many rows of the line at once, which the hardware cannot foresee.
     return separate_turn_cycles + 10 * call_cycles / static_cast<double>(packs) +
-           4 * miss_cycles(packs) +
-           (host_.is_long_line(rows * columns) ? 6 * miss_cycles(8 * rows) : 0);
+           4 * miss_cycles(packs);
   }
   // Rows a multiple of half a page apart crowd into sets of the first cache, which has 8 ways.
   const bool crowded = rows > 8 && columns * host_.point_bytes % 2048 == 0;
   return fused_turn_cycles + (crowded ? 2.5 : 0);
+}
+
+/// What the shape of a long line's matrix adds, for each pack. The larger of its tiles is smallest
+/// where it is square, but the first half keeps two in the second cache: its own, and the next.
+/// Rows of whole cache lines are read once, and written past the caches.
+double cookbook::long_cycles(std::int64_t rows, std::int64_t columns, std::int64_t share) const {
+  const double side = std::sqrt(static_cast<double>(rows * columns));
+  const double fitting = static_cast<double>(host_.level_2_bytes) / (2 * far_row_bytes);
+  const std::int64_t unit = share * host_.streamed_points();
+  return 2.5 * std::abs(std::log2(static_cast<double>(rows) / std::clamp(fitting, side / 2, side))) +
+         (rows % unit != 0 ? 6 : 0) + (columns % unit != 0 ? 2 : 0);
 }
 
 recipe cookbook::strips(std::int64_t n) const {
@@ -264,6 +271,9 @@ recipe cookbook::strips(std::int64_t n) const {
 recipe cookbook::four_step(std::int64_t n, std::int64_t share) {
   recipe best{method::four_step, n};
   const std::int64_t unit = share * host_.lanes;
+  const bool is_long = share > 1 || host_.is_long_line(n);
+  // A long line's second half reads the middle array as it would columns.
+  const access middle = is_long ? access::columns : access::none;
   std::int64_t best_rows = 0;
   for (const std::int64_t rows : math::divisors(n)) {
     const std::int64_t columns = n / rows;
@@ -272,9 +282,10 @@ recipe cookbook::four_step(std::int64_t n, std::int64_t share) {
     const auto first_groups = static_cast<double>(math::ceil_div(columns + share - 1, unit));
     const auto second_groups = static_cast<double>(math::ceil_div(rows + share - 1, unit));
     const double packs = first_groups * second_groups * static_cast<double>(unit);
-    const double cycles = first_groups * lane_cycles(rows, access::none) +
-                          packs * turn_cycles(rows, columns) +
-                          second_groups * lane_cycles(columns, access::columns);
+    const double turn = turn_cycles(rows, columns) + (is_long ? long_cycles(rows, columns, share) : 0);
+    const double cycles = first_groups * lane_cycles(rows, access::columns, access::none) +
+                          packs * turn +
+                          second_groups * lane_cycles(columns, middle, access::columns);
     if (cycles < best.cycles) {
       best.cycles = cycles;
       best_rows = rows;
@@ -284,7 +295,7 @@ recipe cookbook::four_step(std::int64_t n, std::int64_t share) {
   const std::int64_t packs = n / unit;
   best.cycles += 3 * static_cast<double>(packs) * std::min(miss_cycles(3 * packs), 10.0);
   best.parts = {across_lanes(best_rows, access::columns, access::none),
-                across_lanes(n / best_rows, access::none, access::columns)};
+                across_lanes(n / best_rows, middle, access::columns)};
   return best;
 }
 

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -72,13 +74,14 @@ class cookbook {
   /// Each half works on one column in `share`, or on two at once.
   recipe four_step(std::int64_t n, std::int64_t share = 1);
   recipe as_matrix(std::int64_t n);
-  double lane_cycles(std::int64_t n, access out);
+  double lane_cycles(std::int64_t n, access in, access out);
   [[nodiscard]] double turn_cycles(std::int64_t rows, std::int64_t columns) const;
+  [[nodiscard]] double long_cycles(std::int64_t rows, std::int64_t columns, std::int64_t share) const;
   [[nodiscard]] double miss_cycles(std::int64_t packs) const;
 
   machine host_;
   std::unordered_map<std::int64_t, choice> later_steps_;
-  std::unordered_map<std::int64_t, double> first_halves_, second_halves_;
+  std::map<std::tuple<std::int64_t, access, access>, double> halves_;
 };
 
 }  // namespace tilefft::cpu

@@ -107,13 +107,12 @@ grid<T> stage<T>::array_grid(const side_lines& memory, const patch& at) const {
   return {re, im, step, at.rows > 1 ? at.pitch * step : distance * width};
 }
 
-/// Between the elements of one line or row of a patch and `values`, which are interleaved.
+/// Between elements in memory and `values`, which are interleaved.
 template <class T>
-void stage<T>::convert_line(const side_lines& memory, const patch& at, std::int64_t which,
-                            const grid<T>& values, T* spare) const {
+void stage<T>::convert_line(const side_lines& memory, const elements& at, const grid<T>& values,
+                            T* spare) const {
   const detail::callback_body* const callback = way_.callback.get();
-  const std::int64_t line = at.line + (at.rows > 1 ? 0 : which), step = at.whole.step;
-  const std::int64_t index = at.index() + (at.rows > 1 ? which * at.pitch * step : 0);
+  const auto [line, index, step, count] = at;
   const std::int64_t stride = way_.strides[shape_.axis];
   const int parts = way_.element.is_complex ? 2 : 1, width = way_.split ? 1 : parts;
   const auto scalar_bytes = static_cast<std::int64_t>(size_of(way_.element.scalar));
@@ -133,7 +132,7 @@ void stage<T>::convert_line(const side_lines& memory, const patch& at, std::int6
       const scalars stored{way_.split && i == 1
                                ? static_cast<std::byte*>(memory.array.second) + offset
                                : first + i * scalar_bytes,
-                           way_.element.scalar, step * stride * width};
+                           way_.element.scalar, at.step * stride * width};
       const scalars held{packed + i * size_of(outer.scalar), outer.scalar,
                          callback != nullptr ? parts : values.step};
       convert(load_ ? stored : held, load_ ? held : stored, at.count);
@@ -149,7 +148,7 @@ void stage<T>::convert_line(const side_lines& memory, const patch& at, std::int6
                            direct ? step * stride : 1,
                            values.re,
                            values.step / (complex_ ? 2 : 1),
-                           at.count,
+                           count,
                            {start.data(), way_.strides.size()},
                            static_cast<std::size_t>(shape_.rank),
                            static_cast<std::size_t>(shape_.axis),
@@ -173,16 +172,22 @@ void stage<T>::move_patch(const side_lines& memory, const patch& at, const grid<
     const grid<T> array = array_grid(memory, at);
     return copy(code_, load_ ? array : buffer, load_ ? buffer : array, at.count, lines, how);
   }
-  const bool straight =
-      !how.conjugate && !how.add && how.factors == nullptr && complex_ == (buffer.im != nullptr);
+  // Memory is taken upwards, since a callback's loop is fastest on neighbours in order.
+  const std::int64_t step = at.whole.step, last = step < 0 ? at.count - 1 : 0;
+  const bool straight = step > 0 && !how.conjugate && !how.add && how.factors == nullptr &&
+                        complex_ == (buffer.im != nullptr);
   T* const room = spare + factor_room_;
   const grid<T> values{room, complex_ ? room + 1 : nullptr, complex_ ? 2 : 1};
+  const grid<T> in_order = values.from(last, 0, step < 0 ? -1 : 1);
+  elements next{at.line, at.index() + last * step, std::abs(step), at.count};
   for (std::int64_t i = 0; i < lines; ++i) {
     const grid<T> line = buffer.from(0, i);
     if (i > 0 && how.factors != nullptr) how.factors += how.factor_distance;
-    if (!straight && !load_) copy(code_, line, values, at.count, 1, how);
-    convert_line(memory, at, i, straight ? line : values, room + value_room_);
-    if (!straight && load_) copy(code_, values, line, at.count, 1, how);
+    if (!straight && !load_) copy(code_, line, in_order, at.count, 1, how);
+    convert_line(memory, next, straight ? line : values, room + value_room_);
+    if (!straight && load_) copy(code_, in_order, line, at.count, 1, how);
+    next.line += at.rows > 1 ? 0 : 1;
+    next.index += at.pitch * step;
   }
 }
 
@@ -207,10 +212,8 @@ void stage<T>::move_joined(const side_lines& memory, const window& part, const g
 }
 
 template <class T>
-void stage<T>::move(const side_lines& memory, const window& part, const grid<T>& buffer,
-                    T* spare) const {
-  if (join_) return move_joined(memory, part, buffer, spare);
-  if (load_ && !covered_) clear(buffer, part.count, memory.count * part.rows);
+template <class Visit>
+void stage<T>::each_patch(std::int64_t lines, const window& part, const Visit& visit) const {
   for (const run& r : runs_) {
     const std::int64_t run_end = r.position + r.count;
     for (std::int64_t row = 0, rows = 1; row < part.rows; row += std::exchange(rows, 1)) {
@@ -220,10 +223,35 @@ void stage<T>::move(const side_lines& memory, const window& part, const grid<T>&
       if (begin >= end) continue;
       if (part.rows > 1 && end - begin == part.count)
         rows = std::min(part.rows - row, (run_end - end) / part.pitch + 1);
-      move_patch(memory, {r, begin - r.position, end - begin, 0, 0, memory.count, rows, part.pitch},
-                 buffer.from(begin - start, row), spare);
+      visit(patch{r, begin - r.position, end - begin, 0, 0, lines, rows, part.pitch},
+            begin - start, row);
     }
   }
+}
+
+template <class T>
+void stage<T>::move(const side_lines& memory, const window& part, const grid<T>& buffer,
+                    T* spare) const {
+  if (join_) return move_joined(memory, part, buffer, spare);
+  if (load_ && !covered_) clear(buffer, part.count, memory.count * part.rows);
+  each_patch(memory.count, part, [&](const patch& at, std::int64_t column, std::int64_t row) {
+    move_patch(memory, at, buffer.from(column, row), spare);
+  });
+}
+
+template <class T>
+void stage<T>::fetch(const side_lines& memory, const window& part, lookahead& ahead) const {
+  const std::int64_t bytes = stored_bytes(way_), stride = way_.strides[shape_.axis];
+  each_patch(1, part, [&](const patch& at, std::int64_t /*column*/, std::int64_t /*row*/) {
+    const std::int64_t step = at.whole.step * stride;
+    if (at.rows == 1 || std::abs(step) * bytes > static_cast<std::int64_t>(cache_line)) return;
+    const std::int64_t lowest =
+        (memory.offset + at.index() * stride + std::min<std::int64_t>(step * (at.count - 1), 0)) *
+        bytes;
+    ahead.add(static_cast<std::byte*>(memory.array.first) + lowest,
+              {at.count * std::abs(step) * bytes, at.rows, at.pitch * step * bytes},
+              way_.split ? static_cast<std::byte*>(memory.array.second) + lowest : nullptr);
+  });
 }
 
 template <class T>

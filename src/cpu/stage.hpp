@@ -16,6 +16,11 @@ namespace tilefft::cpu {
 /// One entry for each dimension of a program, which may add one to a layout's.
 using position = std::array<std::int64_t, planner::max_dimensions + 1>;
 
+/// The bytes of an element in one array: half of it, if the side is split.
+inline std::int64_t stored_bytes(const planner::side& way) {
+  return static_cast<std::int64_t>(size_of(way.element)) / (way.split ? 2 : 1);
+}
+
 /// Some neighbouring lines of one side, in one call.
 struct side_lines {
   runtime::array_handles array;
@@ -52,6 +57,8 @@ class stage {
   void move(const side_lines& memory, const grid<T>& buffer, T* spare) const;
   /// The same for a window, whose rows are the buffer's lines if it has several.
   void move(const side_lines& memory, const window& part, const grid<T>& buffer, T* spare) const;
+  /// Adds the memory of a window, which may have any size, to what `ahead` fetches.
+  void fetch(const side_lines& memory, const window& part, lookahead& ahead) const;
 
   [[nodiscard]] std::int64_t spare_size() const;
   [[nodiscard]] std::size_t table_bytes() const;
@@ -68,13 +75,21 @@ class stage {
     [[nodiscard]] std::int64_t index() const { return whole.index + skipped * whole.step + shift; }
   };
 
+  /// Every `step`-th element of one line in memory.
+  struct elements {
+    std::int64_t line, index, step, count;
+  };
+
+  /// Calls visit(patch, its first column in the window, its first row).
+  template <class Visit>
+  void each_patch(std::int64_t lines, const window& part, const Visit& visit) const;
   void move_joined(const side_lines& memory, const window& part, const grid<T>& buffer,
                    T* spare) const;
   void move_patch(const side_lines& memory, const patch& at, const grid<T>& buffer, T* spare) const;
   [[nodiscard]] change<T> change_of(const patch& at, T* spare) const;
   [[nodiscard]] grid<T> array_grid(const side_lines& memory, const patch& at) const;
-  void convert_line(const side_lines& memory, const patch& at, std::int64_t which,
-                    const grid<T>& values, T* spare) const;
+  void convert_line(const side_lines& memory, const elements& at, const grid<T>& values,
+                    T* spare) const;
 
   const kernels<T>& code_;
   planner::side way_;

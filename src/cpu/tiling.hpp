@@ -33,14 +33,12 @@ class tiling {
 /// How many lines a tile should have.
 ///
 /// A tile leaves most of the first cache to the data that streams past it. But where columns come
-/// from `far` beyond the caches, each row must be long enough to repay the search for its page,
-/// even if the tile then outgrows the second cache.
+/// from `far` beyond the caches, it takes long rows, even if it then outgrows the second cache.
 inline std::int64_t tile_width(const machine& host, const recipe& how, bool far) {
-  constexpr std::int64_t row_bytes = 256;
   const std::int64_t group_bytes = group_packs(how) * host.pack_bytes();
   const std::int64_t near_groups = host.level_1_bytes / 3 / group_bytes;
   const std::int64_t far_groups =
-      far ? std::min(row_bytes / host.pack_bytes(), most_tile_bytes / group_bytes) : 0;
+      far ? std::min(far_row_bytes / host.pack_bytes(), most_tile_bytes / group_bytes) : 0;
   return std::max({near_groups, far_groups, std::int64_t{1}}) * host.lanes;
 }
 

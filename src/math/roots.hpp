@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <numbers>
 #include <vector>
@@ -31,8 +32,9 @@ constexpr complex<long double> root(std::int64_t k, std::int64_t n) {
   return {octant >= 2 && octant < 6 ? -x : x, octant < 4 ? -y : y};
 }
 
-/// Gives many roots of one order quickly: each is the product, in long double, of two entries from
-/// tables of about sqrt(n) roots.
+/// Gives many roots of one order quickly, from two tables of about sqrt(n) entries and in double
+/// alone. Each is c + c * (f - 1), for a coarse root c that is kept with its rounding error, and a
+/// fine one f so near 1 that only the last sum loses anything.
 class root_table {
  public:
   explicit root_table(std::int64_t order);
@@ -41,18 +43,20 @@ class root_table {
   template <class Real>
   [[nodiscard]] complex<Real> at(std::int64_t k) const {
     const auto index = static_cast<std::size_t>(k < order_ ? k : k % order_);
-    const complex<long double> w = coarse_[index >> shift_] * fine_[index & (fine_.size() - 1)];
+    const auto& [c, rest] = coarse_[index >> shift_];
+    const complex<double> w = c + (rest + c * fine_[index & (fine_.size() - 1)]);
     return {static_cast<Real>(w.re), static_cast<Real>(w.im)};
   }
 
   [[nodiscard]] std::size_t bytes() const {
-    return (coarse_.size() + fine_.size()) * sizeof(complex<long double>);
+    return coarse_.size() * sizeof(coarse_[0]) + fine_.size() * sizeof(fine_[0]);
   }
 
  private:
   std::int64_t order_;
   int shift_;
-  std::vector<complex<long double>> coarse_, fine_;
+  std::vector<std::array<complex<double>, 2>> coarse_;
+  std::vector<complex<double>> fine_;  ///< Less 1.
 };
 
 }  // namespace tilefft::math
