@@ -38,7 +38,7 @@ class pass_node final : public node {
     const std::int64_t pitch =
         (math::ceil_div(2 * (plan_.buffer_has_columns ? most : bins), line) | 1) * line;
     buffer_ = plan_.buffer_has_columns ? lines<T>{nullptr, pitch, 2} : lines<T>{nullptr, 2, pitch};
-    if ((plan_.stages_load || plan_.stages_store || inverse_) && !plan_.buffer_is_output) {
+    if (plan_.has_buffer() && !plan_.buffer_is_output) {
       buffer_size_ = pitch * (plan_.buffer_has_columns ? bins : most);
     }
     scratch_size_ = buffer_size_ + std::max({fft_->scratch_size(), connect(in_, true, rank),

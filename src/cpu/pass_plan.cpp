@@ -14,6 +14,9 @@ namespace {
 using planner::map_kind;
 using planner::side;
 
+/// What a pass may plan to take of each thread's 4 MiB, beyond one copy of a transform.
+constexpr std::int64_t thread_bytes = 3400 << 10;
+
 /// An odd real line has no pairs to take as complex values, so it is widened to a complex line.
 void widen_odd_real(pass_plan& plan) {
   planner::pass& step = plan.step;
@@ -67,6 +70,12 @@ side_shape shape_of(const pass_plan& plan, bool load, scalar_type precision) {
   return {plain, way.strides[plan.across] == 1 ? access::columns : access::scattered};
 }
 
+/// How many groups a thread may hold, beside their tables and perhaps a buffer as large as they.
+std::int64_t most_groups(const recipe& how, const machine& host, bool buffered) {
+  const std::int64_t packs = group_packs(how), tables = how.n * (2 * host.point_bytes + 16);
+  return (thread_bytes - tables) / (packs * host.pack_bytes() * (buffered ? 2 : 1));
+}
+
 /// Takes the cheapest of the instruction sets, and of the two uses of their lanes. Returns its
 /// cycles for the lines along `across`.
 double choose_method(pass_plan& plan, const side_shape& in, const side_shape& out, bool far,
@@ -96,7 +105,7 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
     const double pairing = plan.task.real ? pair_cycles * static_cast<double>(n) : 0;
     if (!plan.long_lines) {
       recipe how = book.across_lanes(n, reached(in), reached(out));
-      if (group_packs(how) * host.pack_bytes() <= most_tile_bytes) {
+      if (most_groups(how, host, !in.plain || !out.plain || plan.step.filter) > 0) {
         consider(lane_use::across, std::move(how), math::ceil_div(count, host.lanes), pairing);
       }
     }
@@ -110,49 +119,53 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
   return best;
 }
 
-/// A buffer for a long line would be a second copy of it, so that line does without if it is a
-/// matrix. `given` is the pass before any widening.
-void choose_tiled(pass_plan& plan, const planner::pass& given) {
-  if (!plan.long_lines || given.filter || plan.how.method != method::four_step) return;
-  if (!given.real) {
-    plan.tiled = true;
-    return;
-  }
-  const std::int64_t n = given.extents[plan.axis];
-  recipe how = cookbook(plan.host).real_matrix(n);
-  if (how.parts.empty()) return;
-  plan.tiled = true;
-  plan.how = std::move(how);
-  plan.task = {n, given.way, true, given.scale};
-  plan.step = given;
-  plan.real_zero_bin = false;
-  auto& maps = (given.way == direction::forward ? plan.step.store : plan.step.load).maps;
-  maps.insert(maps.begin(), {map_kind::hermitian, plan.axis, n});
-}
-
-void choose_stages(pass_plan& plan, const side_shape& in, const side_shape& out, bool fresh_store) {
+void choose_stages(pass_plan& plan, scalar_type precision) {
   const bool takes_strides = plan.use == lane_use::across || plan.tiled;
-  plan.stages_load = !in.plain || (!takes_strides && in.way != access::rows);
-  plan.stages_store = !out.plain || (!takes_strides && out.way != access::rows);
-  // The real output of a backward transform has no room for the last bin.
-  plan.buffer_is_output = plan.long_lines && fresh_store && out.plain && out.way == access::rows &&
-                          !plan.is_real(false);
+  const auto is_staged = [&](bool load) {
+    const side_shape shape = shape_of(plan, load, precision);
+    return !shape.plain || (!takes_strides && shape.way != access::rows);
+  };
+  plan.stages_load = is_staged(true);
+  plan.stages_store = is_staged(false);
 }
 
-std::int64_t block_width(const pass_plan& plan, bool columns, const reuse& data) {
+/// A buffer for a long line would be a second copy of it, so a matrix stages its tiles instead.
+/// `given` is the pass before any widening.
+void avoid_long_buffer(pass_plan& plan, const planner::pass& given, scalar_type precision) {
+  if (!plan.long_lines || given.filter || plan.how.method != method::four_step) return;
+  if (!plan.stages_load && !plan.stages_store) return;
+  if (given.real) {
+    const std::int64_t n = given.extents[plan.axis];
+    recipe how = cookbook(plan.host).real_matrix(n);
+    if (how.parts.empty()) return;
+    plan.how = std::move(how);
+    plan.task = {n, given.way, true, given.scale};
+    plan.step = given;
+    auto& maps = (given.way == direction::forward ? plan.step.store : plan.step.load).maps;
+    maps.insert(maps.begin(), {map_kind::hermitian, plan.axis, n});
+  }
+  plan.tiled = true;
+  choose_stages(plan, precision);
+}
+
+tiling choose_blocks(const pass_plan& plan, bool columns, const reuse& data) {
   const machine& host = plan.host;
+  const std::int64_t count = plan.step.extents[plan.across];
   if (plan.use == lane_use::across) {
     const bool far = data.before > static_cast<double>(host.level_2_bytes) / 3;
-    return tile_width(host, plan.how, columns && far);
+    const std::int64_t width = tile_width(host, plan.how, columns && far);
+    const std::int64_t most = most_groups(plan.how, host, plan.has_buffer()) * host.lanes;
+    // Where the last tile has no room for the rest, that is a tile of its own.
+    return {count, std::min(width, most), width < most ? host.lanes : 1};
   }
-  if (plan.long_lines) return 1;
-  // Lines that are gathered from columns come a cache line at a time.
+  if (plan.long_lines) return {count, 1, 1};
+  // Lines that are gathered from columns come a cache line at a time, if there is room beside the
+  // middle array and the tables.
   const std::int64_t bytes = plan.task.n * host.point_bytes;
+  const std::int64_t room = (thread_bytes - 3 * bytes / 2) / bytes;
   const std::int64_t gathered =
-      columns
-          ? std::min<std::int64_t>(cache_line / host.point_bytes, most_tile_bytes / bytes)
-          : 1;
-  return std::max(host.lines_together(plan.task.n), gathered);
+      columns ? std::min<std::int64_t>(cache_line / host.point_bytes, room) : 1;
+  return {count, std::max(host.lines_together(plan.task.n), gathered), 1};
 }
 
 /// The memory of a block on one side, where it is made of rows.
@@ -233,22 +246,21 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   const std::int64_t count = step.extents[plan.across];
   plan.task = {step.extents[plan.axis] / (step.real ? 2 : 1), step.way, step.real, step.scale};
 
-  side_shape in = shape_of(plan, true, precision), out = shape_of(plan, false, precision);
+  const side_shape in = shape_of(plan, true, precision), out = shape_of(plan, false, precision);
   const bool columns =
       count > 1 && step_size(step.store, plan.across) < step_size(step.store, plan.axis);
   plan.buffer_has_columns = columns;
   double cycles =
       choose_method(plan, in, out, limits.caches.outlasts_caches(data.before), precision, limits) *
       (step.filter ? 2 : 1);
-  choose_tiled(plan, unwidened);
-  in = shape_of(plan, true, precision);
-  out = shape_of(plan, false, precision);
 
   const bool along = plan.use == lane_use::along;
   plan.buffer_has_columns = columns && !along;
-  choose_stages(plan, in, out, data.fresh_store);
-  plan.blocks = tiling(count, block_width(plan, columns || in.way == access::columns, data),
-                       along ? 1 : plan.host.lanes);
+  choose_stages(plan, precision);
+  avoid_long_buffer(plan, unwidened, precision);
+  // The real output of a backward transform has no room for the last bin.
+  plan.buffer_is_output = plan.long_lines && data.fresh_store && !plan.stages_store && !plan.is_real(false);
+  plan.blocks = choose_blocks(plan, columns || in.way == access::columns, data);
   plan.block_count = plan.blocks.count();
   for (const int d : plan.outer) {
     plan.block_count *= step.extents[d];

@@ -63,6 +63,7 @@ struct pass_plan {
   /// Threads share either the blocks or each line.
   int block_threads = 1, line_threads = 1;
 
+  [[nodiscard]] bool has_buffer() const { return stages_load || stages_store || step.filter; }
   /// Whether the transform takes real values (`load`), or gives them; and how many values.
   [[nodiscard]] bool is_real(bool load) const {
     return task.real && (step.filter || load == (task.way == direction::forward));

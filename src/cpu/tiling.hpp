@@ -7,8 +7,6 @@
 
 namespace tilefft::cpu {
 
-inline constexpr std::int64_t most_tile_bytes = 2200 << 10;
-
 /// Cuts lines into tiles of `width`. The last tile takes in a rest too small to fill the lanes.
 class tiling {
  public:
@@ -35,6 +33,7 @@ class tiling {
 /// A tile leaves most of the first cache to the data that streams past it. But where columns come
 /// from `far` beyond the caches, it takes long rows, even if it then outgrows the second cache.
 inline std::int64_t tile_width(const machine& host, const recipe& how, bool far) {
+  constexpr std::int64_t most_tile_bytes = 2200 << 10;
   const std::int64_t group_bytes = group_packs(how) * host.pack_bytes();
   const std::int64_t near_groups = host.level_1_bytes / 3 / group_bytes;
   const std::int64_t far_groups =

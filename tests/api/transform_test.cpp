@@ -122,14 +122,15 @@ TEST_P(sweep, random_layouts) {
 }
 
 TEST_P(sweep, random_layouts_of_long_axes) {
-  for (int trial = 0; trial < trials(45); ++trial) {
+  for (int trial = 0; trial < trials(75); ++trial) {
     sizes lengths{pick<std::size_t>({4099, 8192, 12'000, 20'014, 30'375, 32'768, 65'536})};
+    if (one_in(2)) lengths = {between(32, 160) * between(32, 160)};
     if (one_in(2)) lengths.insert(lengths.begin() + (one_in(2) ? 0 : 1), between(1, 3));
     any_descriptor fields = any_transform(all_domains[trial % 3], lengths);
     vary_layout(fields);
     add(fields, any_direction());
   }
-  run({0, 2, 30});
+  run({0, 2, 60});
 }
 
 TEST_P(sweep, overlapping_input) {

@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <complex>
-#include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <random>
@@ -14,67 +13,13 @@
 #include <tilefft/tilefft.hpp>
 
 #include "cpu/grid.hpp"
+#include "cpu/helpers.hpp"
 #include "cpu/isa.hpp"
 #include "cpu/recipe.hpp"
 #include "cpu/threads.hpp"
-#include "support/check.hpp"
-
-namespace {
-thread_local int allocations = 0;
-}
-
-// The other forms of new and delete call these.
-
-void* operator new(std::size_t bytes, std::align_val_t alignment) {
-  ++allocations;
-  void* block = nullptr;
-  if (posix_memalign(&block, static_cast<std::size_t>(alignment), bytes + 1) != 0)
-    throw std::bad_alloc();
-  return block;
-}
-void* operator new(std::size_t bytes) { return operator new (bytes, std::align_val_t{16}); }
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t /*bytes*/) noexcept { std::free(block); }
-void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { std::free(block); }
 
 namespace tilefft::cpu {
 namespace {
-
-using complex_transform = descriptor<float, domain::complex>;
-using values = std::vector<std::complex<float>>;
-
-/// Sets an environment variable until it goes out of scope.
-class setting {
- public:
-  setting(const char* name, const std::string& value) : name_(name) {
-    setenv(name, value.c_str(), 1);
-  }
-  setting(const setting&) = delete;
-  setting& operator=(const setting&) = delete;
-  ~setting() { unsetenv(name_); }
-
- private:
-  const char* name_;
-};
-
-const queue& host() {
-  static const queue instance(cpu_device());
-  return instance;
-}
-
-complex_transform batch_of(std::vector<std::size_t> lengths, std::size_t count) {
-  complex_transform fields(std::move(lengths));
-  fields.number_of_transforms = count;
-  return fields;
-}
-
-values noise(std::size_t count) {
-  std::minstd_rand random(1);
-  values result(count);
-  for (auto& x : result)
-    x = {static_cast<float>(random() % 2001) - 1000, static_cast<float>(random() % 7)};
-  return result;
-}
 
 bool mentions(const plan& transform, const std::string& words) {
   return transform.explain().find(words) != std::string::npos;
@@ -282,78 +227,6 @@ TEST(stores, GiveTheSameResultAtAnyAlignment) {
     EXPECT_TRUE(std::equal(expected.begin(), expected.end(), &memory[gap],
                            [&](auto a, auto b) { return std::abs(a - b) < tolerance; }));
   }
-}
-
-TEST(memory, ALongLineNeedsLittleMoreThanOneCopy) {
-  constexpr std::size_t n = 1 << 24;
-  const auto expect_one_copy = [](any_descriptor fields, direction way, std::int64_t stride = 1) {
-    fields.forward_strides = fields.backward_strides = {stride};
-    const std::string text = fields.commit(host()).explain(way);
-    const auto figure = [&](const std::string& name) {
-      return std::stoull(text.substr(text.find(name) + name.size()));
-    };
-    EXPECT_LT(figure("workspace: ") + figure("tables: "),
-              n * sizeof(std::complex<float>) + (3 << 20))
-        << text;
-  };
-  for (const direction way : {direction::forward, direction::backward}) {
-    for (const std::int64_t stride : {1, 3}) {
-      expect_one_copy(complex_transform({n}), way, stride);
-      expect_one_copy(descriptor<float, domain::real>({2 * n}), way, stride);
-    }
-  }
-  complex_transform padded({n});
-  padded.forward_extents = {n / 3};
-  expect_one_copy(padded, direction::forward);
-}
-
-/// How many times this thread calls operator new while it does the work a second time.
-template <class Work>
-int later_allocations(const Work& work) {
-  work();
-  const int before = allocations;
-  work();
-  return allocations - before;
-}
-
-TEST(memory, OnlyTheFirstCallAllocates) {
-  ASSERT_EQ(later_allocations([] { static_cast<void>(noise(1)); }), 1);
-  EXPECT_EQ(
-      later_allocations([] { parallel_for(this_worker(), 4, 99, [](worker&, std::int64_t) {}); }),
-      0);
-
-  const setting threads("TILEFFT_NUM_THREADS", "1");
-  values input = noise(1 << 19), output(input.size());
-  const auto expect_none = [&](const any_descriptor& fields, direction way, const input_data& in,
-                               const output_data& out, const compute_options& options = {}) {
-    const plan transform = fields.commit(host());
-    EXPECT_EQ(later_allocations([&] { transform.compute(way, in, out, options); }), 0)
-        << transform.explain(way);
-  };
-  for (const auto& fields : {batch_of({64}, 1), batch_of({1009}, 3), batch_of({100003}, 1),
-                             batch_of({1 << 19}, 1), batch_of({20, 30, 7}, 9)}) {
-    expect_none(fields, direction::forward, input, output);
-  }
-  auto* const reals = reinterpret_cast<float*>(output.data());
-  expect_none(descriptor<float, domain::real>({300, 200}), direction::backward, input, reals);
-
-  complex_transform weighted = batch_of({400}, 5);
-  weighted.forward_load = make_callback<std::complex<float>, float>(
-      [](auto x, auto /*at*/, auto gain) { return x * gain; });
-  expect_none(weighted, direction::forward, input, output, {.load_arguments = {2.0F}});
-}
-
-TEST(memory, ABatchFitsTheWorkspaceThatItIsAllowed) {
-  descriptor<double, domain::real> fields({12, 10});
-  fields.number_of_transforms = 11;
-  fields.outer_batches = {{3, 1400, 800}};
-  for (const std::size_t bytes : {1300, 5000, 30000}) {
-    fields.max_workspace_bytes = bytes;
-    EXPECT_LE(fields.commit(host()).workspace_bytes(direction::backward), bytes);
-    EXPECT_EQ(test::check(fields, direction::backward, host()).fault, "");
-  }
-  fields.max_workspace_bytes = 1000;
-  EXPECT_THROW(fields.commit(host()).prepare(direction::backward), invalid_configuration);
 }
 
 }  // namespace
