@@ -42,23 +42,10 @@ template <class T>
 class across_lanes final : public batch_fft<T> {
  public:
   across_lanes(const target<T>& on, const recipe& how, const line_task& task)
-      : code_(on.code), task_(task), fft_(on.code, how, task.way), real_(task, 0, task.n / 2 + 1) {
-    if (!task.real && how.radices.size() == 1) whole_rows_ = code_.radix[task.n].whole_rows;
-  }
+      : code_(on.code), task_(task), fft_(on.code, how, task.way), real_(task, 0, task.n / 2 + 1) {}
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* /*scratch*/) const override {
-    // Whole strips only: in place, one that overlaps another would transform some lines twice.
-    const std::int64_t done =
-        whole_rows_ != nullptr && from.are_rows() && to.are_rows() ? count & -(code_.lanes / 2) : 0;
-    if (done > 0)
-      whole_rows_(from, task_.way == direction::backward, static_cast<T>(task_.scale), to, done,
-                  self.ahead);
-    if (done < count) run_tile(self, from.line(done), to.line(done), count - done);
-  }
-
-  void run_tile(worker& self, const lines<const T>& from, const lines<T>& to,
-                std::int64_t count) const {
     T* const data = self.tile.get<T>(code_.groups(count) * fft_.pitch());
     if (!task_.real) {
       fft_.run(&from, data, count, &to, static_cast<T>(task_.scale), self.ahead);
@@ -82,8 +69,44 @@ class across_lanes final : public batch_fft<T> {
   const kernels<T>& code_;
   line_task task_;
   lane_fft<T> fft_;
-  decltype(radix_kernels<T>::whole_rows) whole_rows_ = nullptr;
   real_step<T> real_;
+};
+
+/// Lines as long as one butterfly, which need no tile.
+template <class T>
+class whole_lines final : public batch_fft<T> {
+ public:
+  whole_lines(const target<T>& on, const recipe& how, const line_task& task)
+      : code_(on.code.radix[task.n]),
+        strip_(on.code.lanes / 2),
+        backward_(task.way == direction::backward),
+        scale_(static_cast<T>(task.scale)),
+        rest_(on, how, task) {}
+
+  void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
+           T* scratch) const override {
+    // Whole strips only: in place, one that overlaps another would transform some lines twice.
+    const std::int64_t done = count & -strip_;
+    if (!from.are_rows() || !to.are_rows()) {
+      code_.whole_columns(from, backward_, scale_, to, done, self.ahead);
+      if (done < count) rest_.run(self, from.line(done), to.line(done), count - done, scratch);
+      return;
+    }
+    if (done > 0) code_.whole_rows(from, backward_, scale_, to, done, self.ahead);
+    for (std::int64_t i = done; i < count; ++i) {  // At a distance of 0, one row fills a strip.
+      code_.whole_rows({from.line(i).data}, backward_, scale_, {to.line(i).data}, strip_, self.ahead);
+    }
+  }
+
+  [[nodiscard]] std::int64_t scratch_size() const override { return 0; }
+  [[nodiscard]] std::size_t table_bytes() const override { return rest_.table_bytes(); }
+
+ private:
+  const radix_kernels<T>& code_;
+  std::int64_t strip_;
+  bool backward_;
+  T scale_;
+  across_lanes<T> rest_;  ///< For columns that fill no strip.
 };
 
 template <class T>
@@ -157,6 +180,7 @@ class real_lines final : public batch_fft<T> {
 template <class T>
 std::unique_ptr<batch_fft<T>> make_batch_fft(const target<T>& on, lane_use use, const recipe& how,
                                              const line_task& task) {
+  if (how.method == method::one_strip) return std::make_unique<whole_lines<T>>(on, how, task);
   if (use == lane_use::across) return std::make_unique<across_lanes<T>>(on, how, task);
   if (task.real) return std::make_unique<real_lines<T>>(on, how, task);
   return make_line_fft(on, how, task.way, task.scale);

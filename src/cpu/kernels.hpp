@@ -24,10 +24,11 @@ constexpr bool can_follow(int radix) {
   return reaches_memory(radix) || (radix % 2 != 0 && radix % 3 != 0 && radix % 5 != 0);
 }
 /// A butterfly on strips takes half the registers, so some larger ones are worth their code.
-constexpr bool takes_strips(int radix, int lanes) {
-  return 2 * radix >= lanes && (radix <= 16 || radix == 20 || radix == 25 || radix == 32);
+constexpr bool suits_strips(int radix) {
+  return radix <= 16 || radix == 20 || radix == 25 || radix == 32;
 }
-constexpr bool takes_whole_rows(int radix, int lanes) {
+constexpr bool takes_strips(int radix, int lanes) { return suits_strips(radix) && 2 * radix >= lanes; }
+constexpr bool takes_both_strips(int radix, int lanes) {
   return takes_strips(radix, lanes) && reaches_memory(radix);
 }
 
@@ -143,6 +144,8 @@ struct radix_kernels {
   /// be a multiple of lanes / 2.
   void (*whole_rows)(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
                      std::int64_t count, lookahead&) = nullptr;
+  /// The same on adjacent columns.
+  decltype(whole_rows) whole_columns = nullptr;
   /// Both halves of some contiguous lines, where the radix is the columns and the rows are one
   /// strip.
   void (*both_strips)(const strip_matrix<T>&, const lines<const T>& from, std::int64_t count,

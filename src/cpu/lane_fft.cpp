@@ -11,7 +11,7 @@ namespace tilefft::cpu {
 template <class T>
 lane_fft<T>::lane_fft(const kernels<T>& code, const recipe& how, direction way)
     : code_(code),
-      method_(how.method),
+      method_(how.parts.empty() ? method::steps : how.method),
       backward_(way == direction::backward),
       n_(how.n),
       inner_(how.parts.empty() ? n_ : how.parts[0].n),

@@ -10,6 +10,9 @@ namespace tilefft::cpu {
 /// A row from beyond the caches must be this long to repay the search for its page.
 inline constexpr std::int64_t far_row_bytes = 256;
 
+/// Rows a multiple of this apart crowd into sets of the first cache, which has 8 ways.
+inline constexpr std::int64_t crowding_bytes = 2048;
+
 /// The data caches that one core can use.
 struct cache_sizes {
   std::int64_t level_1_bytes = 32 << 10;

@@ -76,6 +76,14 @@ std::int64_t most_groups(const recipe& how, const machine& host, bool buffered) 
   return (thread_bytes - tables) / (packs * host.pack_bytes() * (buffered ? 2 : 1));
 }
 
+/// Whether a line's positions share so few sets of the first cache that they evict each other.
+bool is_crowded(const pass_plan& plan) {
+  const auto crowds = [&](const side& way) {
+    return plan.task.n > 8 && way.strides[plan.axis] * stored_bytes(way) % crowding_bytes == 0;
+  };
+  return crowds(plan.step.load) || crowds(plan.step.store);
+}
+
 /// Takes the cheapest of the instruction sets, and of the two uses of their lanes. Returns its
 /// cycles for the lines along `across`.
 double choose_method(pass_plan& plan, const side_shape& in, const side_shape& out, bool far,
@@ -85,6 +93,10 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
   constexpr double pair_line_cycles = 30;  // For each line that is paired alone.
   const std::int64_t n = plan.task.n, count = plan.step.extents[plan.across];
   const access buffered = plan.buffer_has_columns ? access::columns : access::rows;
+  const auto way_of = [&](const side_shape& shape) { return shape.plain ? shape.way : buffered; };
+  const bool needs_no_tile =
+      !plan.task.real && way_of(in) == way_of(out) &&
+      (way_of(in) == access::rows || (way_of(in) == access::columns && !far && !is_crowded(plan)));
   double best = std::numeric_limits<double>::infinity();
   for (const isa* set : limits.isas) {
     const machine host{limits.caches, set->lanes(precision),
@@ -98,11 +110,15 @@ double choose_method(pass_plan& plan, const side_shape& in, const side_shape& ou
       plan.how = std::move(how);
     };
     const auto reached = [&](const side_shape& shape) {
-      const access way = shape.plain ? shape.way : buffered;
+      const access way = way_of(shape);
       const bool fills = way == access::columns ? count >= host.lanes : 2 * n >= host.lanes;
       return fills ? way : access::scattered;
     };
     const double pairing = plan.task.real ? pair_cycles * static_cast<double>(n) : 0;
+    if (const std::int64_t strip = host.lanes / 2;
+        needs_no_tile && (way_of(in) == access::rows || count >= strip)) {
+      consider(lane_use::across, one_strip(n, way_of(in)), count / strip + count % strip, 0);
+    }
     if (!plan.long_lines) {
       recipe how = book.across_lanes(n, reached(in), reached(out));
       if (most_groups(how, host, !in.plain || !out.plain || plan.step.filter) > 0) {
@@ -153,7 +169,8 @@ tiling choose_blocks(const pass_plan& plan, bool columns, const reuse& data) {
   const std::int64_t count = plan.step.extents[plan.across];
   if (plan.use == lane_use::across) {
     const bool far = data.before > static_cast<double>(host.level_2_bytes) / 3;
-    const std::int64_t width = tile_width(host, plan.how, columns && far);
+    const bool has_tile = plan.how.method != method::one_strip || plan.has_buffer();
+    const std::int64_t width = tile_width(host, plan.how, columns && far) * (has_tile ? 1 : 4);
     const std::int64_t most = most_groups(plan.how, host, plan.has_buffer()) * host.lanes;
     // Where the last tile has no room for the rest, that is a tile of its own.
     return {count, std::min(width, most), width < most ? host.lanes : 1};
@@ -201,7 +218,7 @@ void choose_traffic(pass_plan& plan, const reuse& data, const side_shape& out) {
   plan.fetches_store = data.fresh_store && stored.rows == plan.next_block.rows &&
                        stored.stride == plan.next_block.stride;
   const bool moves =
-      plan.use == lane_use::across && out.way == access::rows && plan.how.radices.size() != 1;
+      plan.use == lane_use::across && out.way == access::rows && plan.how.method != method::one_strip;
   plan.sweeps = 0.9 * (sweeps(plan.how) + (moves ? 2 : 0));  // A little ahead of need.
   const std::int64_t piece_bytes =
       plan.next_block.row_bytes / plan.blocks.size(0) * plan.step.extents[plan.across];

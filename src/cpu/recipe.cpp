@@ -101,6 +101,7 @@ void keep_cheaper(recipe& best, recipe other) {
 std::string to_string(const recipe& how) {
   switch (how.method) {
     case method::steps: return message("radices ", how.radices);
+    case method::one_strip:
     case method::strips: return message("radices ", how.radices, " on interleaved values");
     case method::four_step:
       return message(how.parts[0].n, " (", to_string(how.parts[0]), ") x ", how.parts[1].n, " (",
@@ -129,6 +130,13 @@ bool is_fused(const recipe& how, const machine& host) {
   const std::vector<int>& radices = how.parts[1].radices;
   return can_fuse(how.parts[0].n, how.n, host) && !radices.empty() &&
          reaches_memory(radices.back());
+}
+
+recipe one_strip(std::int64_t n, access way) {
+  if (n == 1 || n > largest_radix || !suits_strips(static_cast<int>(n))) return {};
+  const auto radix = static_cast<int>(n);
+  const double moves = way == access::rows ? 2 * inner_strip_turn_cycles : 0.8;
+  return {method::one_strip, n, {radix}, {}, strip_butterfly_cycles(radix) + radix * moves};
 }
 
 /// What each sweep over this many packs loses to the caches, for each pack.
@@ -203,11 +211,6 @@ recipe cookbook::convolution_across_lanes(std::int64_t n) {
 }
 
 recipe cookbook::across_lanes(std::int64_t n, access in, access out) {
-  if (in == access::rows && out == access::rows && n > 1 && n <= largest_radix &&
-      takes_whole_rows(n, host_.lanes)) {
-    const double cycles = butterfly_cycles[n] + fused_turn_cycles + 1;
-    return {method::steps, n, {static_cast<int>(n)}, {}, static_cast<double>(n) * cycles};
-  }
   if (is_smooth(n)) return steps(n, in, out);
   recipe how = convolution_across_lanes(n);
   how.cycles +=
@@ -229,8 +232,7 @@ double cookbook::turn_cycles(std::int64_t rows, std::int64_t columns) const {
     return separate_turn_cycles + 10 * call_cycles / static_cast<double>(packs) +
            4 * miss_cycles(packs);
   }
-  // Rows a multiple of half a page apart crowd into sets of the first cache, which has 8 ways.
-  const bool crowded = rows > 8 && columns * host_.point_bytes % 2048 == 0;
+  const bool crowded = rows > 8 && columns * host_.point_bytes % crowding_bytes == 0;
   return fused_turn_cycles + (crowded ? 2.5 : 0);
 }
 
@@ -256,7 +258,7 @@ recipe cookbook::strips(std::int64_t n) const {
     const auto first_strips = static_cast<double>(math::ceil_div(columns, width));
     const auto last_strips = static_cast<double>(math::ceil_div(rows, width));
     // The first half holds all its results until it turns them, and the twiddles fill two copies.
-    const double turn = rows == width && takes_whole_rows(columns, host_.lanes)
+    const double turn = rows == width && takes_both_strips(columns, host_.lanes)
                             ? inner_strip_turn_cycles
                             : strip_turn_cycles;
     const double cycles =
@@ -316,7 +318,7 @@ recipe cookbook::along_line(std::int64_t n, bool far) {
     recipe inner = as_matrix(length);
     const double sweep =
         multiply_cycles + 2 * std::min(miss_cycles(3 * length / host_.lanes), 10.0);
-    const double cycles = 2 * inner.cycles + packs * sweep;
+    const double cycles = 2 * inner.cycles + packs * sweep + 16 * call_cycles;
     keep_cheaper(best, {kind, n, {}, {std::move(inner)}, cycles});
   };
   const auto points = static_cast<double>(n);

@@ -16,6 +16,7 @@ namespace tilefft::cpu {
 
 enum class method : std::uint8_t {
   steps,      ///< Across lanes only: rounds of butterflies.
+  one_strip,  ///< Across lanes only: one butterfly, from memory to memory.
   strips,     ///< Along a line only: one butterfly down the columns of a matrix, then another.
   four_step,  ///< Along a line only: parts[0] down the columns of a matrix, then parts[1].
   rader,      ///< A convolution of length n - 1, by parts[0].
@@ -28,7 +29,7 @@ struct recipe {
   std::int64_t n = 1;
   std::vector<int> radices{};
   std::vector<recipe> parts{};
-  /// For one group of lanes, or for one line.
+  /// For one group of lanes, one strip or one line.
   double cycles = std::numeric_limits<double>::infinity();
 };
 
@@ -45,6 +46,10 @@ bool is_fused(const recipe& how, const machine& host);
 
 /// How values reach a tile or leave it.
 enum class access : std::uint8_t { none, columns, rows, scattered };
+
+/// For a strip of lines that go from rows to rows, or from columns to columns. Its cycles are
+/// infinite unless one butterfly takes the length.
+recipe one_strip(std::int64_t n, access way);
 
 class cookbook {
  public:

@@ -68,11 +68,12 @@ TILEFFT_INLINE strip<T> rotate(const strip<T>& a, int k) {
 template <class T>
 using strip_square = std::array<vector<T>, width<T>>;
 
-template <class T, int Bit = 1>
-TILEFFT_INLINE void transpose(strip_square<T>& rows) {
-  if constexpr (Bit < width<T>) {
+/// Transposes each square of Side by Side complex values in these vectors.
+template <class T, int Bit = 1, std::size_t Side>
+TILEFFT_INLINE void transpose(std::array<vector<T>, Side>& rows) {
+  if constexpr (Bit < Side) {
     TILEFFT_UNROLL
-    for (int i = 0; i < width<T>; ++i) {
+    for (std::size_t i = 0; i < Side; ++i) {
       if ((i & Bit) != 0) continue;
       const vector<T> low = rows[i], high = rows[i + Bit];
       rows[i] = pick<lanes<T>, picks::exchange<T, 2 * Bit, 0>>(low, high);
@@ -210,43 +211,91 @@ void both_strips(const strip_matrix<T>& shape, const lines<const T>& from, std::
   (shape.backward ? both<T, Radix, true> : both<T, Radix, false>)(shape, from, count, to, ahead);
 }
 
+/// N lanes, made of parts of Part lanes. Part i comes from address(First + i).
+template <int N, int Part, int First = 0, class Address>
+TILEFFT_INLINE auto load_parts(const Address& address) {
+  if constexpr (N == Part) {
+    return load_lanes<N>(address(First));
+  } else {
+    return pick<N, picks::from<0>>(load_parts<N / 2, Part, First>(address),
+                                   load_parts<N / 2, Part, First + N / 2 / Part>(address));
+  }
+}
+
+template <int Part, class T, int N, class Address>
+TILEFFT_INLINE void store_parts(const simd<T, N>& x, const Address& address) {
+  if constexpr (N == Part) return x.copy_to(address(0));
+  TILEFFT_UNROLL
+  for (int i = 0; i < N / Part; ++i)
+    __builtin_memcpy(address(i), reinterpret_cast<const T*>(&x) + i * Part, Part * sizeof(T));
+}
+
+/// The transform of a strip of rows, which start at source(i) and target(i). It turns them in the
+/// largest squares that they fill. The backward transform is the forward one between two
+/// conjugations.
+template <class T, int Radix, class Source, class Target>
+TILEFFT_INLINE void strip_of_rows(const Source& source, const vector<T>& sign,
+                                  const vector<T>& factor, const Target& target) {
+  constexpr int side = Radix >= width<T> ? width<T> : std::bit_floor(unsigned{Radix});
+  std::array<strip<T>, Radix> x, y;
+  TILEFFT_UNROLL
+  for (int position = 0; position < Radix; position += side) {
+    const int first = position + side > Radix ? Radix - side : position;
+    std::array<vector<T>, side> square;
+    TILEFFT_UNROLL
+    for (int i = 0; i < side; ++i) {
+      square[i] = load_parts<lanes<T>, 2 * side>(
+          [&](int part) TILEFFT_INLINE_LAMBDA { return source(part * side + i) + 2 * first; });
+    }
+    transpose<T>(square);
+    TILEFFT_UNROLL
+    for (int i = position - first; i < side; ++i) x[first + i] = {square[i] * sign};
+  }
+  math::butterfly<Radix, T>([&](int j) TILEFFT_INLINE_LAMBDA { return x[j]; },
+                            [&](int k, const strip<T>& bin) TILEFFT_INLINE_LAMBDA { y[k] = bin; });
+  TILEFFT_UNROLL
+  for (int position = 0; position < Radix; position += side) {
+    const int first = position + side > Radix ? Radix - side : position;
+    std::array<vector<T>, side> square;
+    TILEFFT_UNROLL
+    for (int i = 0; i < side; ++i) square[i] = y[first + i].parts * factor;
+    transpose<T>(square);
+    TILEFFT_UNROLL
+    for (int i = 0; i < side; ++i) {
+      store_parts<2 * side>(square[i], [&](int part) TILEFFT_INLINE_LAMBDA {
+        return target(part * side + i) + 2 * first;
+      });
+    }
+  }
+}
+
 template <class T, int Radix>
 void whole_rows(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
                 std::int64_t count, lookahead& ahead) {
   const std::int64_t from_distance = from.distance, to_distance = to.distance;
   const T* source = from.data;
   T* target = to.data;
-  // The backward transform is the forward one between two conjugations.
   const vector<T> sign = repeated<T>(1, backward ? -1 : 1), factor = sign * scale;
-  for (; count > 0;
-       count -= width<T>, source += width<T> * from_distance, target += width<T> * to_distance) {
+  for (; count > 0; count -= width<T>) {
     ahead.advance(Radix * sizeof(strip<T>));
-    std::array<strip<T>, Radix> x, y;
-    TILEFFT_UNROLL
-    for (int position = 0; position < Radix; position += width<T>) {
-      const int first = strip_start<T>(position, Radix);
-      strip_square<T> block;
-      TILEFFT_UNROLL
-      for (int i = 0; i < width<T>; ++i)
-        block[i] = load_lanes<lanes<T>>(leg_at(source, i, from_distance) + 2 * first);
-      transpose<T>(block);
-      TILEFFT_UNROLL
-      for (int i = 0; i < width<T>; ++i) x[first + i] = {block[i] * sign};
-    }
-    math::butterfly<Radix, T>([&](int j) TILEFFT_INLINE_LAMBDA { return x[j]; },
-                              [&](int k, const strip<T>& bin)
-                                  TILEFFT_INLINE_LAMBDA { y[k] = bin; });
-    TILEFFT_UNROLL
-    for (int position = 0; position < Radix; position += width<T>) {
-      const int first = strip_start<T>(position, Radix);
-      strip_square<T> block;
-      TILEFFT_UNROLL
-      for (int i = 0; i < width<T>; ++i) block[i] = y[first + i].parts * factor;
-      transpose<T>(block);
-      TILEFFT_UNROLL
-      for (int i = 0; i < width<T>; ++i)
-        block[i].copy_to(leg_at(target, i, to_distance) + 2 * first);
-    }
+    strip_of_rows<T, Radix>(
+        [=](int i) TILEFFT_INLINE_LAMBDA { return opaque(leg_at(source, i, from_distance)); }, sign,
+        factor, [=](int i) TILEFFT_INLINE_LAMBDA { return opaque(leg_at(target, i, to_distance)); });
+    source += width<T> * from_distance;
+    target += width<T> * to_distance;
+  }
+}
+
+template <class T, int Radix>
+void whole_columns(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
+                   std::int64_t count, lookahead& ahead) {
+  const legs<Radix> rows(from.step / 2, backward), bins(to.step / 2, false);
+  const T* source = from.data;
+  for (T* target = to.data; count > 0; count -= width<T>, source += lanes<T>, target += lanes<T>) {
+    ahead.advance(Radix * sizeof(strip<T>));
+    math::butterfly<Radix, T>(rows.from(source),
+                              [store = bins.to(target), scale](int k, const strip<T>& x)
+                                  TILEFFT_INLINE_LAMBDA { store(k, scaled(x, scale)); });
   }
 }
 
@@ -257,9 +306,10 @@ void add_radix(kernels<T>& table) {
     entry.first_strips = first_strips<T, Radix>;
     entry.last_strips = last_strips<T, Radix>;
   }
-  if constexpr (takes_whole_rows(Radix, lanes<T>)) {
-    entry.both_strips = both_strips<T, Radix>;
+  if constexpr (takes_both_strips(Radix, lanes<T>)) entry.both_strips = both_strips<T, Radix>;
+  if constexpr (suits_strips(Radix)) {
     entry.whole_rows = whole_rows<T, Radix>;
+    entry.whole_columns = whole_columns<T, Radix>;
   }
   if constexpr (Radix < largest_radix) add_radix<T, Radix + 1>(table);
 }
