@@ -14,6 +14,7 @@ namespace tilefft::cpu {
 template <class T>
 struct target {
   const kernels<T>& code;
+  const kernels<double>& exact;  ///< For the making of tables.
   machine host;
   int threads = 1;  ///< That may share one line.
 };

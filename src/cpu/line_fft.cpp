@@ -12,6 +12,22 @@
 namespace tilefft::cpu {
 namespace {
 
+/// The forward transform of a kernel over its length, in double whatever the line's precision. A
+/// kernel beyond the second cache repays the making of a vector transform.
+template <class T>
+math::table spectrum_of(const target<T>& on, math::table kernel) {
+  const target<double> exact{on.exact, on.exact, {on.host, on.exact.lanes, sizeof kernel[0]},
+                             on.threads};
+  const std::int64_t n = std::ssize(kernel);
+  if (!exact.host.is_long_line(n)) return math::normalised_spectrum(std::move(kernel));
+  const recipe how = cookbook(exact.host).along_line(n, false);
+  const auto fft = make_line_fft(exact, how, direction::forward, 1 / static_cast<double>(n));
+  const aligned_array<double> scratch(fft->scratch_size());
+  worker self;
+  fft->run(self, {&kernel[0].re}, {&kernel[0].re}, 1, scratch.data());
+  return kernel;
+}
+
 /// A line as a circular convolution: see math/prime_tables.hpp. Both transforms are forward, so
 /// that they share their tables. The scratch holds the convolution, then what they need.
 template <class T>
@@ -26,13 +42,12 @@ class convolved_line : public batch_fft<T> {
   [[nodiscard]] std::int64_t scratch_size() const override { return own_ + inner_->scratch_size(); }
 
  protected:
-  convolved_line(const target<T>& on, const recipe& how, std::vector<math::complex<T>> spectrum)
+  convolved_line(const target<T>& on, const recipe& how)
       : on_(on),
         n_(how.n),
         length_(how.parts[0].n),
         own_(math::round_up(2 * length_, cache_line / sizeof(T))),
-        inner_(make_line_fft(on, how.parts[0], direction::forward, 1)),
-        spectrum_(std::move(spectrum)) {}
+        inner_(make_line_fft(on, how.parts[0], direction::forward, 1)) {}
 
   virtual void run_line(worker& self, const T* from, T* to, T* scratch) const = 0;
 
@@ -60,9 +75,12 @@ template <class T>
 class bluestein_line final : public convolved_line<T> {
  public:
   bluestein_line(const target<T>& on, const recipe& how, bool backward, double scale)
-      : convolved_line<T>(
-            on, how, rounded<T>(math::chirp_spectrum(how.n, how.parts[0].n), scale, !backward)),
-        chirp_(rounded<T>(math::chirp(how.n), 1, backward)) {}
+      : convolved_line<T>(on, how) {
+    math::table chirp = math::chirp(how.n);
+    math::table spectrum = spectrum_of(on, math::chirp_kernel(chirp, this->length_));
+    this->spectrum_ = rounded<T>(std::move(spectrum), scale, !backward);
+    chirp_ = rounded<T>(std::move(chirp), 1, backward);
+  }
 
   void run_line(worker& self, const T* from, T* to, T* scratch) const override {
     this->multiply(self, from, 1, chirp_, scratch);
@@ -87,11 +105,12 @@ template <class T>
 class rader_line final : public convolved_line<T> {
  public:
   rader_line(const target<T>& on, const recipe& how, bool backward, double scale)
-      : convolved_line<T>(on, how, rounded<T>(math::rader_spectrum(how.n), scale)),
+      : convolved_line<T>(on, how),
         logarithms_(how.n - 1),
         backward_(backward),
         scale_(static_cast<T>(scale)) {
     const std::vector<std::int64_t> powers = math::generator_powers(how.n);
+    this->spectrum_ = rounded<T>(spectrum_of(on, math::rader_kernel(powers)), scale);
     for (std::size_t j = 0; j < powers.size(); ++j) logarithms_[powers[j] - 1] = j;
   }
 

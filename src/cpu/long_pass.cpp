@@ -14,7 +14,7 @@ class long_pass final : public node {
   long_pass(pass_plan planned, int rank)
       : plan_(std::move(planned)),
         code_(plan_.instructions->table<T>()),
-        fft_({code_, plan_.host, plan_.line_threads}, plan_.how, plan_.task.way, plan_.task.real,
+        fft_(target_of<T>(plan_), plan_.how, plan_.task.way, plan_.task.real,
              plan_.task.scale) {
     const line_shape shape{rank, plan_.axis, plan_.across, plan_.how.n, false};
     if (plan_.stages_load) load_.emplace(code_, plan_.step.load, true, shape);

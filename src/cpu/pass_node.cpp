@@ -26,7 +26,7 @@ class pass_node final : public node {
   pass_node(pass_plan planned, int rank)
       : plan_(std::move(planned)), code_(plan_.instructions->table<T>()) {
     const planner::pass& step = plan_.step;
-    const target<T> on{code_, plan_.host, plan_.line_threads};
+    const target<T> on = target_of<T>(plan_);
     fft_ = make_batch_fft(on, plan_.use, plan_.how, plan_.task);
     if (step.filter) {
       inverse_ =

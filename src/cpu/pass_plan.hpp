@@ -76,6 +76,11 @@ struct pass_plan {
   }
 };
 
+template <class T>
+target<T> target_of(const pass_plan& plan) {
+  return {plan.instructions->table<T>(), plan.instructions->twice, plan.host, plan.line_threads};
+}
+
 /// The shape of a side's lines, where it is not staged. A real line is taken as pairs.
 template <class T>
 lines<T> direct_lines(const pass_plan& plan, bool load) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <type_traits>
 #include <vector>
 
 #include "cpu/kernels.hpp"
@@ -10,14 +12,18 @@ namespace tilefft::cpu {
 
 /// A table times a scale, perhaps conjugated, and rounded to T.
 template <class T>
-std::vector<math::complex<T>> rounded(const math::table& exact, double scale = 1,
-                                      bool conjugate = false) {
-  std::vector<math::complex<T>> values(exact.size());
-  for (std::size_t i = 0; i < exact.size(); ++i) {
-    values[i] = {static_cast<T>(exact[i].re * scale),
-                 static_cast<T>(exact[i].im * (conjugate ? -scale : scale))};
+std::vector<math::complex<T>> rounded(math::table exact, double scale = 1, bool conjugate = false) {
+  const auto change = [=](const math::complex<double>& x) -> math::complex<T> {
+    return {static_cast<T>(x.re * scale), static_cast<T>(x.im * (conjugate ? -scale : scale))};
+  };
+  if constexpr (std::is_same_v<T, double>) {
+    std::transform(exact.begin(), exact.end(), exact.begin(), change);
+    return exact;
+  } else {
+    std::vector<math::complex<T>> values(exact.size());
+    std::transform(exact.begin(), exact.end(), values.begin(), change);
+    return values;
   }
-  return values;
 }
 
 /// One square of turn_twiddles::packs: scale * w(j * k, n) for the positions k from `row` on, and

@@ -37,7 +37,8 @@ void step(const table& from, table& to, const table& roots, std::size_t radix, s
   }
 }
 
-/// The forward transform over its length. A plain one: tables are made before any engine exists.
+}  // namespace
+
 table normalised_spectrum(table values) {
   const auto n = static_cast<std::int64_t>(values.size());
   const root_table exact(n);
@@ -60,12 +61,11 @@ table normalised_spectrum(table values) {
   return values;
 }
 
-}  // namespace
-
 table chirp(std::int64_t n) {
   const root_table roots(2 * n);
   table values(n);
-  for (std::int64_t j = 0, square = 0; 2 * j <= n; square = (square + 2 * j + 1) % (2 * n), ++j) {
+  for (std::int64_t j = 0, square = 0; 2 * j <= n; square += 2 * j + 1, ++j) {
+    if (square >= 2 * n) square -= 2 * n;
     values[j] = roots.at<double>(square);
     // (n - j)^2 = j^2 + n^2 (mod 2n), and w(n^2, 2n) = (-1)^n.
     if (j > 0) values[n - j] = scaled(values[j], n % 2 == 0 ? 1.0 : -1.0);
@@ -73,11 +73,11 @@ table chirp(std::int64_t n) {
   return values;
 }
 
-table chirp_spectrum(std::int64_t n, std::int64_t padded) {
-  const table c = chirp(n);
+table chirp_kernel(const table& c, std::int64_t padded) {
   table wrapped(padded);
-  for (std::int64_t j = 0; j < n; ++j) wrapped[j] = wrapped[(padded - j) % padded] = conj(c[j]);
-  return normalised_spectrum(std::move(wrapped));
+  wrapped[0] = conj(c[0]);
+  for (std::int64_t j = 1; j < std::ssize(c); ++j) wrapped[j] = wrapped[padded - j] = conj(c[j]);
+  return wrapped;
 }
 
 std::vector<std::int64_t> generator_powers(std::int64_t prime) {
@@ -89,14 +89,13 @@ std::vector<std::int64_t> generator_powers(std::int64_t prime) {
   return powers;
 }
 
-table rader_spectrum(std::int64_t prime) {
-  const std::vector<std::int64_t> powers = generator_powers(prime);
-  const root_table roots(prime);
+table rader_kernel(const std::vector<std::int64_t>& powers) {
+  const root_table roots(std::ssize(powers) + 1);
   table kernel(powers.size());
   for (std::size_t j = 0; j < powers.size(); ++j) {
     kernel[j] = roots.at<double>(powers[(powers.size() - j) % powers.size()]);
   }
-  return normalised_spectrum(std::move(kernel));
+  return kernel;
 }
 
 }  // namespace tilefft::math

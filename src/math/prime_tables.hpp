@@ -17,9 +17,8 @@ using table = std::vector<complex<double>>;
 /// c[0..n).
 table chirp(std::int64_t n);
 
-/// The forward transform of conj(c), wrapped to a length of at least 2n - 2, over that length.
-/// The length must have no prime factor above 31.
-table chirp_spectrum(std::int64_t n, std::int64_t padded);
+/// conj(c), wrapped to a length of at least 2n - 2.
+table chirp_kernel(const table& c, std::int64_t padded);
 
 // Rader: for a prime n with generator g, and w = exp(-2 pi i / n),
 //   X[g^-k] = x[0] + sum over j < n - 1 of x[g^j] * w^(g^-(k - j)).
@@ -27,7 +26,19 @@ table chirp_spectrum(std::int64_t n, std::int64_t padded);
 /// g^j mod n for j < n - 1.
 std::vector<std::int64_t> generator_powers(std::int64_t prime);
 
-/// The forward transform of w^(g^-j), over its length n - 1.
-table rader_spectrum(std::int64_t prime);
+/// w^(g^-j) for j < n - 1, from the powers of g.
+table rader_kernel(const std::vector<std::int64_t>& powers);
+
+/// The forward transform of a kernel, over its length. It is plain and scalar, for tables that are
+/// made before any engine exists.
+table normalised_spectrum(table values);
+
+inline table chirp_spectrum(std::int64_t n, std::int64_t padded) {
+  return normalised_spectrum(chirp_kernel(chirp(n), padded));
+}
+
+inline table rader_spectrum(std::int64_t prime) {
+  return normalised_spectrum(rader_kernel(generator_powers(prime)));
+}
 
 }  // namespace tilefft::math

@@ -22,8 +22,8 @@ constexpr complex<long double> root(std::int64_t k, std::int64_t n) {
                             static_cast<long double>(n);
   long double cosine = 1, sine = 1;
   for (int term = 20; term > 0; term -= 2) {
-    cosine = 1 - cosine * angle * angle / static_cast<long double>(term * (term - 1));
-    sine = 1 - sine * angle * angle / static_cast<long double>(term * (term + 1));
+    cosine = 1 - cosine * (angle * angle / static_cast<long double>(term * (term - 1)));
+    sine = 1 - sine * (angle * angle / static_cast<long double>(term * (term + 1)));
   }
   sine *= angle;
   const bool swapped = (octant + 1) % 4 >= 2;
