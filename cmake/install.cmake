@@ -19,7 +19,7 @@ foreach(program tilefft-cli tilefft-bench)
 endforeach()
 
 install(EXPORT tilefft-targets NAMESPACE tilefft:: DESTINATION ${package_dir})
-write_basic_package_version_file(tilefft-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tilefft-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/tilefft-config.cmake ${PROJECT_BINARY_DIR}/tilefft-config-version.cmake
   DESTINATION ${package_dir})
 

@@ -16,7 +16,7 @@ function(tilefft_exports_test target soname header prefix)
     COMMAND bash ${here}/exports.sh $<TARGET_FILE:${target}> ${soname} ${header} ${prefix}
     ENVIRONMENT CC=${CMAKE_C_COMPILER})
 endfunction()
-tilefft_exports_test(tilefft_c libtilefft_c.so.0.1 ${PROJECT_SOURCE_DIR}/include/tilefft.h tilefft_)
+tilefft_exports_test(tilefft_c libtilefft_c.so.0 ${PROJECT_SOURCE_DIR}/include/tilefft.h tilefft_)
 tilefft_exports_test(tilefft_fftw3 libfftw3.so.3 ${FFTW_INCLUDE_DIR}/fftw3.h fftw_)
 tilefft_exports_test(tilefft_fftw3f libfftw3f.so.3 ${FFTW_INCLUDE_DIR}/fftw3.h fftwf_)
 
