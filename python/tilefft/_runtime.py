@@ -2,14 +2,16 @@
 
 import operator
 import os
-from typing import NamedTuple, SupportsIndex
+from dataclasses import dataclass
+from typing import SupportsIndex
 
 from . import _core, _nvrtc
 
 MAX_ELEMENTS = 2**48
 
 
-class Device(NamedTuple):
+@dataclass(frozen=True)
+class Device:
     """A processor. Its `id` is such as "cpu", "cuda:0" or "opencl:1"."""
 
     id: str
@@ -17,7 +19,8 @@ class Device(NamedTuple):
     is_gpu: bool
 
 
-class PlanCacheInfo(NamedTuple):
+@dataclass(frozen=True)
+class PlanCacheInfo:
     """Hits and misses count from the start of the process. Workspace is outside the limits."""
 
     hits: int
@@ -29,7 +32,8 @@ class PlanCacheInfo(NamedTuple):
     max_bytes: int
 
 
-class KernelCacheInfo(NamedTuple):
+@dataclass(frozen=True)
+class KernelCacheInfo:
     """`problem` says why kernels are not being kept, and is empty if they are."""
 
     folder: str

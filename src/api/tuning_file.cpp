@@ -39,7 +39,7 @@ void check_heading(std::string_view text) {
 
 std::string path() {
   if (const std::string given(environment("TILEFFT_TUNINGS")); !given.empty()) {
-    return given == "off" ? "" : given;
+    return given == "off" || given == "0" ? "" : given;
   }
   const std::string data(environment("XDG_DATA_HOME")), home(environment("HOME"));
   if (data.starts_with('/')) return data + "/tilefft/tunings.txt";

@@ -87,7 +87,7 @@ class writer final : public ir::value_trace<detail::kernel_trace> {
   }
 
   void fence(memory_scope among) override {
-    code_.fence(among == memory_scope::group ? ir::scope::group : ir::scope::device);
+    code_.fence(among == memory_scope::work_group ? ir::scope::group : ir::scope::device);
   }
 
   void barrier() override { code_.barrier(); }

@@ -31,7 +31,7 @@ enum class atomic_op : std::uint8_t {
 };
 
 /// Who sees the order that a fence gives: the items of one group, or all those of a launch.
-enum class memory_scope : std::uint8_t { group, device };
+enum class memory_scope : std::uint8_t { work_group, device };
 
 namespace detail {
 
