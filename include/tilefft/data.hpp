@@ -32,9 +32,7 @@ struct array_view {
 class input_data {
  public:
   template <element T>
-  input_data(const buffer<T>& values)
-      : first_{values.native_handle(), values.size() * sizeof(T), values.untyped_.memory(),
-               element_type_of<T>()} {}
+  input_data(const buffer<T>& values) : first_(view_of(values, element_type_of<T>())) {}
   template <element T>
   input_data(const T* values) : input_data(values, element_type_of<T>()) {}
   template <class T, std::size_t Extent>
@@ -54,6 +52,11 @@ class input_data {
   friend input_data split(const input_data& real, const input_data& imaginary);
   explicit input_data(const detail::array_view& array) : first_(array) {}
 
+  template <class T>
+  static detail::array_view view_of(const buffer<T>& values, element_type type) {
+    return {values.native_handle(), values.size() * sizeof(T), values.untyped_.memory(), type};
+  }
+
   detail::array_view first_;
   detail::array_view second_;
   bool is_split_ = false;
@@ -70,6 +73,11 @@ class output_data : public input_data {
   output_data(std::span<T, Extent> values) : input_data(values) {}
   template <element T, class Allocator>
   output_data(std::vector<T, Allocator>& values) : input_data(values) {}
+
+  /// Raw bytes, as for a workspace, count as uint8.
+  output_data(buffer<std::byte>& bytes) : input_data(view_of(bytes, {scalar_type::uint8})) {}
+  output_data(std::span<std::byte> bytes)
+      : input_data(bytes.data(), {scalar_type::uint8}, bytes.size()) {}
 
   output_data(void* values, element_type type, std::size_t bytes = detail::array_view::unknown_size)
       : input_data(values, type, bytes) {}

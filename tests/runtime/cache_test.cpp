@@ -193,7 +193,8 @@ TEST_F(workspace, ComesFromTheCallOrThePool) {
   const plan transform = needs_workspace::fields().commit(target);
   const std::size_t bytes = transform.workspace_bytes(backward);
   needs_workspace arrays(target);
-  buffer<std::uint8_t> given(target, bytes), too_small(target, bytes - 1);
+  buffer<std::byte> given(target, bytes);
+  buffer<std::uint8_t> too_small(target, bytes - 1);
   const std::vector<float> result = arrays.run(transform, {.workspace = given});
   EXPECT_EQ(get_plan_cache_info().workspace_bytes, 0U);
   EXPECT_THROW(arrays.run(transform, {.workspace = too_small}), invalid_configuration);
