@@ -94,7 +94,8 @@ class whole_lines final : public batch_fft<T> {
     }
     if (done > 0) code_.whole_rows(from, backward_, scale_, to, done, self.ahead);
     for (std::int64_t i = done; i < count; ++i) {  // At a distance of 0, one row fills a strip.
-      code_.whole_rows({from.line(i).data}, backward_, scale_, {to.line(i).data}, strip_, self.ahead);
+      code_.whole_rows({from.line(i).data}, backward_, scale_, {to.line(i).data}, strip_,
+                       self.ahead);
     }
   }
 

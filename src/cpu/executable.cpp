@@ -93,7 +93,8 @@ std::unique_ptr<runtime::executable> make_executable(const planner::program& pro
                            find_caches(device.cache_bytes)};
   // Enough to share among threads, and little enough to stay in the caches. It must not follow
   // their number, since the size of a piece can decide its method, and so the last bits.
-  const auto budget = static_cast<std::size_t>(std::min<std::int64_t>(8 * limits.caches.level_2_bytes, 3 << 20));
+  const auto budget =
+      static_cast<std::size_t>(std::min<std::int64_t>(8 * limits.caches.level_2_bytes, 3 << 20));
   auto made = std::make_unique<executable>(program, budget, limits);
   const std::size_t allowed = program.max_workspace_bytes.value_or(made->workspace_bytes());
   if (made->workspace_bytes() <= allowed) return made;

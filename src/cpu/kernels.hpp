@@ -27,7 +27,9 @@ constexpr bool can_follow(int radix) {
 constexpr bool suits_strips(int radix) {
   return radix <= 16 || radix == 20 || radix == 25 || radix == 32;
 }
-constexpr bool takes_strips(int radix, int lanes) { return suits_strips(radix) && 2 * radix >= lanes; }
+constexpr bool takes_strips(int radix, int lanes) {
+  return suits_strips(radix) && 2 * radix >= lanes;
+}
 constexpr bool takes_both_strips(int radix, int lanes) {
   return takes_strips(radix, lanes) && reaches_memory(radix);
 }

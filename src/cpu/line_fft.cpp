@@ -16,8 +16,8 @@ namespace {
 /// kernel beyond the second cache repays the making of a vector transform.
 template <class T>
 math::table spectrum_of(const target<T>& on, math::table kernel) {
-  const target<double> exact{on.exact, on.exact, {on.host, on.exact.lanes, sizeof kernel[0]},
-                             on.threads};
+  const target<double> exact{
+      on.exact, on.exact, {on.host, on.exact.lanes, sizeof kernel[0]}, on.threads};
   const std::int64_t n = std::ssize(kernel);
   if (!exact.host.is_long_line(n)) return math::normalised_spectrum(std::move(kernel));
   const recipe how = cookbook(exact.host).along_line(n, false);
@@ -163,7 +163,8 @@ std::unique_ptr<batch_fft<T>> make_line_fft(const target<T>& on, const recipe& h
     case method::strips: return std::make_unique<short_line<T>>(on, how, way, scale);
     default: break;
   }
-  if (on.host.is_long_line(how.n)) return std::make_unique<long_line<T>>(on, how, way, false, scale);
+  if (on.host.is_long_line(how.n))
+    return std::make_unique<long_line<T>>(on, how, way, false, scale);
   return std::make_unique<four_step<T>>(on, how, way, scale);
 }
 

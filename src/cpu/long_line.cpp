@@ -55,9 +55,10 @@ long_line<T>::long_line(const target<T>& on, const recipe& how, direction way, b
       n_(how.n),
       sign_(way == direction::forward ? 1 : -1),
       first_(on, how.parts[0], way, how.parts[1].n, real && sign_ > 0, real && sign_ < 0),
-      second_(on, how.parts[1], way, how.parts[0].n, real && sign_ < 0, real && sign_ > 0),
+      second_(on, how.parts[1], way, how.parts[0].n, real && sign_<0, real && sign_> 0),
       middle_pitch_((first_.columns | 1) * 2 * on.code.lanes),
-      // Real columns reach it a pack at a time, and only whole cache lines should bypass the caches.
+      // Real columns reach it a pack at a time, and only whole cache lines should bypass the
+      // caches.
       streams_middle_(on.host.outlasts_caches(static_cast<double>(scratch_size() * sizeof(T))) &&
                       (first_.per_lane == 1 || on.host.pack_bytes() % cache_line == 0)),
       roots_(on.code, n_) {

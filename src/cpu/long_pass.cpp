@@ -14,8 +14,7 @@ class long_pass final : public node {
   long_pass(pass_plan planned, int rank)
       : plan_(std::move(planned)),
         code_(plan_.instructions->table<T>()),
-        fft_(target_of<T>(plan_), plan_.how, plan_.task.way, plan_.task.real,
-             plan_.task.scale) {
+        fft_(target_of<T>(plan_), plan_.how, plan_.task.way, plan_.task.real, plan_.task.scale) {
     const line_shape shape{rank, plan_.axis, plan_.across, plan_.how.n, false};
     if (plan_.stages_load) load_.emplace(code_, plan_.step.load, true, shape);
     if (plan_.stages_store) store_.emplace(code_, plan_.step.store, false, shape);
@@ -53,8 +52,8 @@ class long_pass final : public node {
   [[nodiscard]] line_end<T> end_of(const side_lines& memory, bool load) const {
     if (const auto& staging = load ? load_ : store_) return {{}, &*staging, &memory};
     const std::int64_t width = plan_.is_real(load) ? 1 : 2;
-    return {direct_lines<T>(plan_, load).at(static_cast<T*>(memory.array.first) +
-                                            memory.offset * width)};
+    return {direct_lines<T>(plan_, load)
+                .at(static_cast<T*>(memory.array.first) + memory.offset * width)};
   }
 
   pass_plan plan_;

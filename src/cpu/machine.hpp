@@ -21,7 +21,7 @@ struct cache_sizes {
 
   /// A long line goes through the workspace in tiles, which threads can share. A shorter one stays
   /// with one thread, which may hold several copies of it.
-  [[nodiscard]] bool is_long(std::int64_t bytes) const { 
+  [[nodiscard]] bool is_long(std::int64_t bytes) const {
     return bytes > std::min<std::int64_t>(2 * level_2_bytes, 1 << 20);
   }
 

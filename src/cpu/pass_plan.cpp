@@ -217,8 +217,8 @@ void choose_traffic(pass_plan& plan, const reuse& data, const side_shape& out) {
   const region stored = block_region(plan, false);
   plan.fetches_store = data.fresh_store && stored.rows == plan.next_block.rows &&
                        stored.stride == plan.next_block.stride;
-  const bool moves =
-      plan.use == lane_use::across && out.way == access::rows && plan.how.method != method::one_strip;
+  const bool moves = plan.use == lane_use::across && out.way == access::rows &&
+                     plan.how.method != method::one_strip;
   plan.sweeps = 0.9 * (sweeps(plan.how) + (moves ? 2 : 0));  // A little ahead of need.
   const std::int64_t piece_bytes =
       plan.next_block.row_bytes / plan.blocks.size(0) * plan.step.extents[plan.across];
@@ -276,7 +276,8 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   choose_stages(plan, precision);
   avoid_long_buffer(plan, unwidened, precision);
   // The real output of a backward transform has no room for the last bin.
-  plan.buffer_is_output = plan.long_lines && data.fresh_store && !plan.stages_store && !plan.is_real(false);
+  plan.buffer_is_output =
+      plan.long_lines && data.fresh_store && !plan.stages_store && !plan.is_real(false);
   plan.blocks = choose_blocks(plan, columns || in.way == access::columns, data);
   plan.block_count = plan.blocks.count();
   for (const int d : plan.outer) {

@@ -243,7 +243,8 @@ double cookbook::long_cycles(std::int64_t rows, std::int64_t columns, std::int64
   const double side = std::sqrt(static_cast<double>(rows * columns));
   const double fitting = static_cast<double>(host_.level_2_bytes) / (2 * far_row_bytes);
   const std::int64_t unit = share * host_.streamed_points();
-  return 2.5 * std::abs(std::log2(static_cast<double>(rows) / std::clamp(fitting, side / 2, side))) +
+  return 2.5 *
+             std::abs(std::log2(static_cast<double>(rows) / std::clamp(fitting, side / 2, side))) +
          (rows % unit != 0 ? 6 : 0) + (columns % unit != 0 ? 2 : 0);
 }
 
@@ -284,7 +285,8 @@ recipe cookbook::four_step(std::int64_t n, std::int64_t share) {
     const auto first_groups = static_cast<double>(math::ceil_div(columns + share - 1, unit));
     const auto second_groups = static_cast<double>(math::ceil_div(rows + share - 1, unit));
     const double packs = first_groups * second_groups * static_cast<double>(unit);
-    const double turn = turn_cycles(rows, columns) + (is_long ? long_cycles(rows, columns, share) : 0);
+    const double turn =
+        turn_cycles(rows, columns) + (is_long ? long_cycles(rows, columns, share) : 0);
     const double cycles = first_groups * lane_cycles(rows, access::columns, access::none) +
                           packs * turn +
                           second_groups * lane_cycles(columns, middle, access::columns);

@@ -81,7 +81,8 @@ class cookbook {
   recipe as_matrix(std::int64_t n);
   double lane_cycles(std::int64_t n, access in, access out);
   [[nodiscard]] double turn_cycles(std::int64_t rows, std::int64_t columns) const;
-  [[nodiscard]] double long_cycles(std::int64_t rows, std::int64_t columns, std::int64_t share) const;
+  [[nodiscard]] double long_cycles(std::int64_t rows, std::int64_t columns,
+                                   std::int64_t share) const;
   [[nodiscard]] double miss_cycles(std::int64_t packs) const;
 
   machine host_;

@@ -196,7 +196,8 @@ template <class T>
 void stage<T>::move_joined(const side_lines& memory, const window& part, const grid<T>& buffer,
                            T* spare) const {
   for (std::int64_t line = 0; line < memory.count; ++line) {
-    const std::int64_t block = memory.first[join_->other] + (join_->other == shape_.across ? line : 0);
+    const std::int64_t block =
+        memory.first[join_->other] + (join_->other == shape_.across ? line : 0);
     const std::int64_t shift = join_->b * block - window_->a;
     for (const run& r : runs_) {
       const run kept = r.within(-shift, window_->n - shift);
@@ -223,8 +224,8 @@ void stage<T>::each_patch(std::int64_t lines, const window& part, const Visit& v
       if (begin >= end) continue;
       if (part.rows > 1 && end - begin == part.count)
         rows = std::min(part.rows - row, (run_end - end) / part.pitch + 1);
-      visit(patch{r, begin - r.position, end - begin, 0, 0, lines, rows, part.pitch},
-            begin - start, row);
+      visit(patch{r, begin - r.position, end - begin, 0, 0, lines, rows, part.pitch}, begin - start,
+            row);
     }
   }
 }

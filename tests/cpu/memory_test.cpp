@@ -58,7 +58,8 @@ std::int64_t allowed_bytes(const any_descriptor& fields) {
     const bool is_halved = fields.domain != domain::complex && n % 2 == 0 &&
                            (fields.domain != domain::real || axis + 1 == fields.lengths.size());
     // A convolution is padded to at most a quarter more than twice its length.
-    if (math::largest_prime_factor(n) > 31) convolutions += 4 * (is_halved ? n / 2 : n) * 5 * scalar;
+    if (math::largest_prime_factor(n) > 31)
+      convolutions += 4 * (is_halved ? n / 2 : n) * 5 * scalar;
   }
   return (fields.lengths.size() == 1 && convolutions > 0 ? 0 : copy) + convolutions + (4 << 20);
 }
@@ -110,7 +111,8 @@ TEST(memory, StaysUnderOneCopyAndFourMebibytes) {
       lengths = {any_length(first), any_length(bits - first)};
     }
     const domain kind = std::array{domain::complex, domain::real, domain::trigonometric}[below(3)];
-    any_descriptor fields(below(3) == 0 ? scalar_type::float64 : scalar_type::float32, kind, lengths);
+    any_descriptor fields(below(3) == 0 ? scalar_type::float64 : scalar_type::float32, kind,
+                          lengths);
     const direction way = below(2) == 0 ? direction::forward : direction::backward;
     fields.max_threads = 1;
     fields.number_of_transforms = 1 + below(1 + static_cast<std::size_t>(std::exp2(21 - bits)));
@@ -121,7 +123,8 @@ TEST(memory, StaysUnderOneCopyAndFourMebibytes) {
     switch (below(7)) {
       case 0: fields.complex_storage = complex_storage::split; break;
       case 1:
-        if (is_single) fields.forward_storage_type = fields.backward_storage_type = scalar_type::half;
+        if (is_single)
+          fields.forward_storage_type = fields.backward_storage_type = scalar_type::half;
         break;
       case 2:
         fields.forward_extents = lengths;
@@ -130,7 +133,8 @@ TEST(memory, StaysUnderOneCopyAndFourMebibytes) {
       case 3:
         takes_power = is_single && kind != domain::trigonometric && way == direction::forward;
         if (!takes_power) break;
-        fields.forward_store = make_callback<std::complex<float>>([](auto x, auto) { return tilefft::norm(x); });
+        fields.forward_store =
+            make_callback<std::complex<float>>([](auto x, auto) { return tilefft::norm(x); });
         break;
       case 4:
         if (lengths.size() > 1) break;

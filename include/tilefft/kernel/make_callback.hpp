@@ -81,7 +81,8 @@ class lambda_body final : public callback_body {
     const std::tuple<Params...> arguments{parameter<Params>::on_cpu(line.arguments[I])...};
     const auto* const in = static_cast<const From*>(line.from);
     auto* const out = static_cast<result*>(line.to);
-    const auto loop = [&, count = line.count](auto in_stride, auto out_stride, auto axis, auto step) {
+    const auto loop = [&, count = line.count](auto in_stride, auto out_stride, auto axis,
+                                              auto step) {
       for (std::int64_t i = 0; i < count; ++i) {
         out[i * out_stride] = function_(From(in[i * in_stride]), cpu_position(line, axis, i * step),
                                         Params(std::get<I>(arguments))...);
@@ -89,7 +90,8 @@ class lambda_body final : public callback_body {
     };
     // With the strides and the axis constant, `window[at.index(0)]` is a vector load.
     constexpr std::integral_constant<std::ptrdiff_t, 1> one;
-    const bool packed = line.from_stride == 1 && line.to_stride == 1 && line.step == 1 && line.axis < line.rank;
+    const bool packed =
+        line.from_stride == 1 && line.to_stride == 1 && line.step == 1 && line.axis < line.rank;
     if (packed && line.axis == 0) {
       loop(one, one, fixed_axis<0>(), one);
     } else if (packed && line.axis == 1) {

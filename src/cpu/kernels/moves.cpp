@@ -166,12 +166,11 @@ void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const ti
         const pack<T> x = load_pack(source + positions[k]);
         return Mirrored ? x + scaled(conj(load_pack(source + mirrors[start + k])), sign) : x;
       };
-      turn_square<T>(position,
-                     [&](int j, int lane, pack<T> x) TILEFFT_INLINE_LAMBDA {
-                       x = x * load_pack(packs + lane * pack_size<T>);
-                       if (Factored) x = x * factor;
-                       write_pack<Stream>(x, group + places[j]);
-                     });
+      turn_square<T>(position, [&](int j, int lane, pack<T> x) TILEFFT_INLINE_LAMBDA {
+        x = x * load_pack(packs + lane * pack_size<T>);
+        if (Factored) x = x * factor;
+        write_pack<Stream>(x, group + places[j]);
+      });
       packs += lanes<T> * pack_size<T>;
     }
   }

@@ -280,7 +280,8 @@ void whole_rows(const lines<const T>& from, bool backward, T scale, const lines<
     ahead.advance(Radix * sizeof(strip<T>));
     strip_of_rows<T, Radix>(
         [=](int i) TILEFFT_INLINE_LAMBDA { return opaque(leg_at(source, i, from_distance)); }, sign,
-        factor, [=](int i) TILEFFT_INLINE_LAMBDA { return opaque(leg_at(target, i, to_distance)); });
+        factor,
+        [=](int i) TILEFFT_INLINE_LAMBDA { return opaque(leg_at(target, i, to_distance)); });
     source += width<T> * from_distance;
     target += width<T> * to_distance;
   }
