@@ -84,6 +84,7 @@ struct TILEFFT_API any_convolution_descriptor {
   std::int64_t input_offset = 0, output_offset = 0;
   double scale = 1;
   std::optional<std::size_t> max_workspace_bytes;
+  std::optional<int> max_threads;
 
   /// The shape of one result.
   [[nodiscard]] std::vector<std::size_t> output_lengths() const;

@@ -154,6 +154,7 @@ bool convolution::run(call& arrays) {
   any_convolution_descriptor fields(precision_of(in),
                                     in.type.is_complex ? domain::complex : domain::real, {}, {});
   fields.mode = mode_;
+  fields.max_threads = arrays.threads;
   fields.filter_per_transform = filters > 1;
   fields.number_of_transforms = in.axes.at(1).count;
   fields.input_distance = in.axes[1].stride;

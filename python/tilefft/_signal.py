@@ -65,7 +65,9 @@ def _result_shape(first: Shape, second: Shape, axes: Shape, mode: Mode) -> Shape
     return tuple(shape)
 
 
-def _convolve(framework: Framework, x: Array, taps: Array, work: Work, axes: Shape) -> Array:
+def _convolve(
+    framework: Framework, x: Array, taps: Array, work: Work, axes: Shape, threads: int
+) -> Array:
     """Gives the step signals of shape (groups, filters, ...), and taps of (filters, ...)."""
     xp = framework.xp
     others = [axis for axis in range(x.ndim) if axis not in axes]
@@ -84,11 +86,18 @@ def _convolve(framework: Framework, x: Array, taps: Array, work: Work, axes: Sha
         signals = framework.copy(signals, work.dtype, x)
     packed = framework.copy(arranged(taps, filters), work.dtype, x)
     flat = work._replace(shape=(groups, filters, *(work.shape[axis] for axis in axes)))
-    result = framework.compute(flat, 1, (signals, packed))  # The step ignores the thread count.
+    result = framework.compute(flat, threads, (signals, packed))
     return xp.moveaxis(result.reshape([work.shape[axis] for axis in order]), in_order, order)
 
 
-def convolve(in1: Array, in2: Array, mode: Mode = "full", axes: Indices = None) -> Array:
+def convolve(
+    in1: Array,
+    in2: Array,
+    mode: Mode = "full",
+    axes: Indices = None,
+    *,
+    workers: SupportsIndex | None = None,
+) -> Array:
     """The convolution of two arrays of the same rank, as `scipy.signal.fftconvolve` gives it.
 
     Parameters
@@ -103,6 +112,8 @@ def convolve(in1: Array, in2: Array, mode: Mode = "full", axes: Indices = None) 
         that use no padding, and "circular" the n of an `in1` that wraps around.
     axes
         The axes to convolve along; by default, all. The others are broadcast.
+    workers
+        As in `fft`.
     """
     if mode not in _core.Mode.__members__:
         raise ValueError(f"mode is {mode!r}; it must be one of {list(_core.Mode.__members__)}")
@@ -118,6 +129,7 @@ def convolve(in1: Array, in2: Array, mode: Mode = "full", axes: Indices = None) 
 
     along = convolved_axes(tuple(x.shape), tuple(taps.shape), axes)
     shape = _result_shape(tuple(x.shape), tuple(taps.shape), along, mode)
+    threads = thread_count(workers, shape)
     if 0 in shape:
         return framework.copy(np.zeros(shape), dtype, x)
 
@@ -131,7 +143,7 @@ def convolve(in1: Array, in2: Array, mode: Mode = "full", axes: Indices = None) 
     if mode == "valid" and any(x.shape[d] < taps.shape[d] for d in along):
         raise ValueError("in valid mode, one array must be at least as large along every axis")
     work = Work(_convolution(_core.Mode[mode]), shape, dtype)
-    return _convolve(framework, x, taps, work, along)
+    return _convolve(framework, x, taps, work, along, threads)
 
 
 def spectrogram(

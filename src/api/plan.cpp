@@ -19,14 +19,10 @@ const compute_options& no_options() {
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
                        direction first)
     : context_(std::move(context)),
-      max_threads_(fields.max_threads.value_or(task::any_threads)),
+      max_threads_(fields.max_threads),
       effort_(fields.planning),
       directions_{{{planner::validate(fields, direction::forward)},
                    {planner::validate(fields, direction::backward)}}} {
-  if (max_threads_ < 1) {
-    throw invalid_configuration(
-        message("max_threads is ", max_threads_, "; it must be at least 1"));
-  }
   check_device_supports(*context_->device, fields.precision);
   build(entry_for(writable(first)));
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 
 #include <tilefft/error.hpp>
 
@@ -41,10 +42,13 @@ std::size_t parameter_count(const planner::operand& array) {
 
 std::unique_ptr<runtime::executable> build(const planner::program& program,
                                            const std::shared_ptr<runtime::context>& context,
-                                           int max_threads) {
+                                           std::optional<int> max_threads) {
+  if (max_threads && *max_threads < 1)
+    refuse("max_threads is ", *max_threads, "; it must be at least 1");
   if (program.passes.empty()) return nullptr;
   if (context->device->backend == backend::cpu) {
-    return cpu::make_executable(program, context->device->limits, max_threads);
+    return cpu::make_executable(program, context->device->limits,
+                                max_threads.value_or(std::numeric_limits<int>::max()));
   }
   return gpu::make_executable(program, context);
 }
@@ -76,7 +80,7 @@ task::array_rule::array_rule(planner::operand array, const char* role)
       other_type(type) {}
 
 task::task(const planner::program& program, planner::operand input, planner::operand output,
-           std::shared_ptr<runtime::context> context, int max_threads)
+           std::shared_ptr<runtime::context> context, std::optional<int> max_threads)
     : input_(std::move(input), "input"),
       output_(std::move(output), "output"),
       in_place_(program.in_place),

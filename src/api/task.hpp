@@ -1,8 +1,8 @@
 #pragma once
 
-#include <limits>
 #include <memory>
 #include <memory_resource>
+#include <optional>
 
 #include <tilefft/plan.hpp>
 
@@ -14,10 +14,8 @@ namespace tilefft::detail {
 /// A program built for one context, with what a call's arrays must be like.
 class task {
  public:
-  static constexpr int any_threads = std::numeric_limits<int>::max();
-
   task(const planner::program& program, planner::operand input, planner::operand output,
-       std::shared_ptr<runtime::context> context, int max_threads = any_threads);
+       std::shared_ptr<runtime::context> context, std::optional<int> max_threads);
 
   /// Checks the call, and only then gives it to `home`, or to the queue that the options name.
   event run(const queue& home, const input_data& in, const input_data& out, void* filter,

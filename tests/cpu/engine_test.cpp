@@ -61,6 +61,16 @@ TEST(threads, LeaveSmallWorkToTheCaller) {
   EXPECT_FALSE(mentions(batch_of({32, 32}, 4).commit(host()), " threads"));
 }
 
+TEST(threads, KeepToTheCapOfAConvolution) {
+  const setting threads("TILEFFT_NUM_THREADS", "8");
+  convolution_descriptor<float, domain::real> fields({1 << 20}, {101});
+  EXPECT_NE(fields.commit(host()).explain().find("8 threads"), std::string::npos);
+  fields.max_threads = 3;
+  EXPECT_NE(fields.commit(host()).explain().find("3 threads"), std::string::npos);
+  fields.max_threads = 0;
+  EXPECT_THROW(static_cast<void>(fields.commit(host())), invalid_configuration);
+}
+
 TEST(threads, FollowTheAffinityMask) {
   const setting threads("TILEFFT_NUM_THREADS", "");
   std::thread([] {

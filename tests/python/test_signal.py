@@ -61,6 +61,7 @@ def test_convolve_takes_lists_scalars_and_nothing() -> None:
     [
         ((3,), {}, "same dimensionality"),
         ((2, 3), {"mode": "wrap"}, "mode is 'wrap'"),
+        ((2, 3), {"workers": 0}, "must not be zero"),
         ((2, 3), {"axes": []}, "cannot be empty"),
         ((2, 3), {"axes": 2}, "exceeds"),
         ((2, 3), {"axes": 1}, "incompatible"),

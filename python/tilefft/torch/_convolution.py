@@ -29,7 +29,9 @@ class _Convolution(torch.autograd.Function):
         context.save_for_forward(x, taps)
         context.mode, context.axes = mode, axes
         # Autograd forbids changing a view that a node returns, and the result may be one.
-        return _signal.convolve(x.detach(), taps.detach(), mode, axes or None).detach()
+        return _signal.convolve(
+            x.detach(), taps.detach(), mode, axes or None, workers=torch.get_num_threads()
+        ).detach()
 
     @staticmethod
     def backward(context: Context, gradient: Tensor) -> tuple[Tensor | None, ...]:
