@@ -198,6 +198,7 @@ region block_region(const pass_plan& plan, bool load) {
 /// Whether the transform ends on columns, in whole groups and whole cache lines.
 bool ends_on_cache_lines(const pass_plan& plan, const side_shape& out) {
   if (plan.stages_store || (plan.task.real && !plan.tiled)) return false;
+  if (plan.how.method == method::one_strip) return false;
   const std::int64_t unit = plan.host.streamed_points() * (plan.task.real ? 2 : 1);
   const planner::shape& strides = plan.step.store.strides;
   if (plan.use == lane_use::along) {
