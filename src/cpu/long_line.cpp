@@ -9,12 +9,12 @@ namespace tilefft::cpu {
 
 template <class T>
 long_line<T>::half::half(const target<T>& on, const recipe& how, direction way, std::int64_t width,
-                         bool real, bool mirrored)
+                         bool real, bool meets_bins)
     : fft(on.code, how, way),
       width(width),
+      mirrored(real && meets_bins),
       columns(mirrored ? width / 2 + 1 : width),
-      mirrored(mirrored),
-      per_lane(real ? 2 : 1),
+      per_lane(real && !meets_bins ? 2 : 1),
       unit(per_lane * on.code.lanes),
       tiles(columns, per_lane * tile_width(on.host, how, true), static_cast<int>(unit)),
       sweeps(cpu::sweeps(how)) {}
@@ -54,11 +54,10 @@ long_line<T>::long_line(const target<T>& on, const recipe& how, direction way, b
     : on_(on),
       n_(how.n),
       sign_(way == direction::forward ? 1 : -1),
-      first_(on, how.parts[0], way, how.parts[1].n, real && sign_ > 0, real && sign_ < 0),
-      second_(on, how.parts[1], way, how.parts[0].n, real && sign_<0, real && sign_> 0),
+      first_(on, how.parts[0], way, how.parts[1].n, real, way == direction::backward),
+      second_(on, how.parts[1], way, how.parts[0].n, real, way == direction::forward),
       middle_pitch_((first_.columns | 1) * 2 * on.code.lanes),
-      // Real columns reach it a pack at a time, and only whole cache lines should bypass the
-      // caches.
+      // Real columns reach it a pack at a time, which may be less than a cache line.
       streams_middle_(on.host.outlasts_caches(static_cast<double>(scratch_size() * sizeof(T))) &&
                       (first_.per_lane == 1 || on.host.pack_bytes() % cache_line == 0)),
       roots_(on.code, n_) {

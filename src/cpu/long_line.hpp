@@ -44,7 +44,7 @@ class long_line final : public batch_fft<T> {
 
   struct half {
     half(const target<T>& on, const recipe& how, direction way, std::int64_t width, bool real,
-         bool mirrored);
+         bool meets_bins);
 
     /// Calls visit(band) for the whole groups of these columns, and again for a last one that moves
     /// back to end with them.
@@ -58,8 +58,8 @@ class long_line final : public batch_fft<T> {
 
     lane_fft<T> fft;
     std::int64_t width;     ///< Of its matrix.
-    std::int64_t columns;   ///< Those that it transforms.
     bool mirrored;          ///< It meets the bins of a real line.
+    std::int64_t columns;   ///< Those that it transforms.
     std::int64_t per_lane;  ///< 2 for real columns.
     std::int64_t unit;      ///< The columns of a group.
     tiling tiles;

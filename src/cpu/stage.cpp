@@ -245,7 +245,8 @@ void stage<T>::fetch(const side_lines& memory, const window& part, lookahead& ah
   const std::int64_t bytes = stored_bytes(way_), stride = way_.strides[shape_.axis];
   each_patch(1, part, [&](const patch& at, std::int64_t /*column*/, std::int64_t /*row*/) {
     const std::int64_t step = at.whole.step * stride;
-    if (at.rows == 1 || std::abs(step) * bytes > static_cast<std::int64_t>(cache_line)) return;
+    const bool is_dense = step != 0 && std::abs(step) * bytes <= std::int64_t{cache_line};
+    if (at.rows == 1 || !is_dense) return;
     const std::int64_t lowest =
         (memory.offset + at.index() * stride + std::min<std::int64_t>(step * (at.count - 1), 0)) *
         bytes;

@@ -55,6 +55,24 @@ TEST(threads, GiveTheSameBitsThroughTheWorkspace) {
   EXPECT_TRUE(result("1") == result("5"));
 }
 
+// Threads write neighbouring elements here: the even and the odd samples, or a bin and its mirror.
+TEST(threads, GiveTheSameBitsThroughTheMapsOfALongLine) {
+  for (const std::size_t n : {531'441, 600'000}) {
+    for (const auto kind : {trigonometric_kind::dct2, trigonometric_kind::dst3}) {
+      descriptor<float, domain::trigonometric> fields({n});
+      fields.kinds = {kind};
+      const values input = noise(n);
+      const auto result = [&](const char* count) {
+        const setting threads("TILEFFT_NUM_THREADS", count);
+        std::vector<float> output(n);
+        fields.commit(host()).compute_forward(reinterpret_cast<const float*>(input.data()), output);
+        return output;
+      };
+      EXPECT_TRUE(result("1") == result("5")) << n;
+    }
+  }
+}
+
 TEST(threads, LeaveSmallWorkToTheCaller) {
   const setting threads("TILEFFT_NUM_THREADS", "8");
   EXPECT_FALSE(mentions(batch_of({1024}, 8).commit(host()), " threads"));
