@@ -71,12 +71,11 @@ long_line<T>::long_line(const target<T>& on, const recipe& how, direction way, b
 template <class T>
 void long_line<T>::make_twiddles(double scale) {
   const int lanes = on_.code.lanes;
-  const math::root_table roots(n_);
   twiddles_ = aligned_array<T>(math::round_up(second_.columns, second_.unit) * 2 * lanes);
   second_.each_band(0, second_.columns, [&](const band& rows) {
     for (std::int64_t row = 0; row < rows.count; row += lanes) {
-      fill_turn_twiddles(roots, sign_ < 0, scale, lanes, rows.first + row, 0, first_.per_lane,
-                         &twiddles_[(rows.slot + row) * 2 * lanes]);
+      fill_turn_twiddles(roots_.exact(), sign_ < 0, scale, lanes, rows.first + row, 0,
+                         first_.per_lane, &twiddles_[(rows.slot + row) * 2 * lanes]);
     }
   });
 }

@@ -13,11 +13,11 @@ class long_pass final : public node {
  public:
   long_pass(pass_plan planned, int rank)
       : plan_(std::move(planned)),
-        code_(plan_.instructions->table<T>()),
         fft_(target_of<T>(plan_), plan_.how, plan_.task.way, plan_.task.real, plan_.task.scale) {
+    const kernels<T>& code = plan_.instructions->table<T>();
     const line_shape shape{rank, plan_.axis, plan_.across, plan_.how.n, false};
-    if (plan_.stages_load) load_.emplace(code_, plan_.step.load, true, shape);
-    if (plan_.stages_store) store_.emplace(code_, plan_.step.store, false, shape);
+    if (plan_.stages_load) load_.emplace(code, plan_.step.load, true, shape);
+    if (plan_.stages_store) store_.emplace(code, plan_.step.store, false, shape);
   }
 
   void run(worker& self, const call_memory& memory, const origin* piece) const override {
@@ -57,7 +57,6 @@ class long_pass final : public node {
   }
 
   pass_plan plan_;
-  const kernels<T>& code_;
   long_line<T> fft_;
   std::optional<stage<T>> load_, store_;
 };

@@ -38,6 +38,13 @@ const math::complex<T>* root_maker<T>::matrix(const series& rows, const series& 
   return result;
 }
 
+template <class T>
+std::vector<math::complex<T>> root_maker<T>::table(const series& exponents, double weight) const {
+  std::vector<math::complex<T>> values(exponents.count);
+  each(exponents, values.data(), [=](math::complex<double> w) { return scaled(w, weight); });
+  return values;
+}
+
 template class root_maker<float>;
 template class root_maker<double>;
 

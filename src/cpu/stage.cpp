@@ -8,23 +8,6 @@
 #include "math/factor.hpp"
 
 namespace tilefft::cpu {
-namespace {
-
-/// The first `count` factors of a run.
-template <class T>
-std::vector<math::complex<T>> factors_of(const run& r, std::int64_t count,
-                                         const math::root_table& roots) {
-  std::vector<math::complex<T>> factors(count);
-  std::int64_t turn = r.turn;
-  for (math::complex<T>& factor : factors) {
-    const math::complex<double> w = scaled(roots.at<double>(turn), r.weight);
-    factor = {static_cast<T>(w.re), static_cast<T>(w.im)};
-    turn += turn + r.turn_step < r.order ? r.turn_step : r.turn_step - r.order;
-  }
-  return factors;
-}
-
-}  // namespace
 
 template <class T>
 stage<T>::stage(const kernels<T>& code, planner::side way, bool load, const line_shape& shape)
@@ -43,15 +26,17 @@ stage<T>::stage(const kernels<T>& code, planner::side way, bool load, const line
     window_ = way_.maps.at(join - way_.maps.begin() + 1);
   }
   runs_ = make_runs({way_.maps.begin(), join}, load, shape.n);
-  const math::root_table exact(runs_.empty() ? 1 : runs_.front().order);
+  roots_.emplace(code, runs_.empty() ? 1 : runs_.front().order);
+  bool makes_factors = false;
   std::int64_t given = 0;
   for (const run& r : runs_) {
     const bool made = r.turn_step != 0 && !shape.keeps_factors;
-    if (made && !roots_) roots_.emplace(code, r.order);
+    makes_factors = makes_factors || made;
     const std::int64_t kept = made || !r.has_factors() ? 0 : r.turn_step == 0 ? 1 : r.count;
-    factors_.push_back(factors_of<T>(r, kept, exact));
+    factors_.push_back(roots_->table({r.turn, r.turn_step, kept}, r.weight));
     if (!r.second) given += r.count;
   }
+  if (!makes_factors) roots_.reset();
   covered_ = given == shape.n;
   const std::int64_t most = std::min(shape.n, stretch);
   if (roots_) factor_room_ = root_maker<T>::room(most);
