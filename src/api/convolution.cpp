@@ -47,8 +47,9 @@ class convolution_tasks final : public cached_plan {
                     const planner::convolution_programs& programs, const context_pointer& context)
       : spectrum(programs.spectrum),
         prepare(programs.prepare, programs.taps, programs.spectrum, context,
-                problem.fields.max_threads),
-        apply(programs.apply, problem.input, problem.output, context, problem.fields.max_threads) {}
+                checked_threads(problem.fields.max_threads)),
+        apply(programs.apply, problem.input, problem.output, context,
+              checked_threads(problem.fields.max_threads)) {}
 };
 
 /// One for each commit, so that which plans take a filter does not depend on what the cache holds.

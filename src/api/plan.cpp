@@ -19,7 +19,7 @@ const compute_options& no_options() {
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
                        direction first)
     : context_(std::move(context)),
-      max_threads_(fields.max_threads),
+      max_threads_(checked_threads(fields.max_threads)),
       effort_(fields.planning),
       directions_{{{planner::validate(fields, direction::forward)},
                    {planner::validate(fields, direction::backward)}}} {

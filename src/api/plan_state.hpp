@@ -48,7 +48,7 @@ class plan_state final : public cached_plan {
   [[gnu::cold]] const task& build_late(const lazy_task& entry) const;
 
   std::shared_ptr<runtime::context> context_;
-  std::optional<int> max_threads_;
+  int max_threads_;
   planning effort_;
   std::array<lazy_task, 2> directions_;
 };

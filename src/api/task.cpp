@@ -42,13 +42,10 @@ std::size_t parameter_count(const planner::operand& array) {
 
 std::unique_ptr<runtime::executable> build(const planner::program& program,
                                            const std::shared_ptr<runtime::context>& context,
-                                           std::optional<int> max_threads) {
-  if (max_threads && *max_threads < 1)
-    refuse("max_threads is ", *max_threads, "; it must be at least 1");
+                                           int max_threads) {
   if (program.passes.empty()) return nullptr;
   if (context->device->backend == backend::cpu) {
-    return cpu::make_executable(program, context->device->limits,
-                                max_threads.value_or(std::numeric_limits<int>::max()));
+    return cpu::make_executable(program, context->device->limits, max_threads);
   }
   return gpu::make_executable(program, context);
 }
@@ -61,6 +58,12 @@ planner::operand plain_bytes(std::size_t count) {
 }
 
 }  // namespace
+
+int checked_threads(std::optional<int> max_threads) {
+  const int count = max_threads.value_or(std::numeric_limits<int>::max());
+  if (count < 1) refuse("max_threads is ", count, "; it must be at least 1");
+  return count;
+}
 
 void check_device_supports(const runtime::device& device, scalar_type precision) {
   if (precision == scalar_type::float64 && !device.limits.has_double) {
@@ -80,7 +83,7 @@ task::array_rule::array_rule(planner::operand array, const char* role)
       other_type(type) {}
 
 task::task(const planner::program& program, planner::operand input, planner::operand output,
-           std::shared_ptr<runtime::context> context, std::optional<int> max_threads)
+           std::shared_ptr<runtime::context> context, int max_threads)
     : input_(std::move(input), "input"),
       output_(std::move(output), "output"),
       in_place_(program.in_place),

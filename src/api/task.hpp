@@ -15,7 +15,7 @@ namespace tilefft::detail {
 class task {
  public:
   task(const planner::program& program, planner::operand input, planner::operand output,
-       std::shared_ptr<runtime::context> context, std::optional<int> max_threads);
+       std::shared_ptr<runtime::context> context, int max_threads);
 
   /// Checks the call, and only then gives it to `home`, or to the queue that the options name.
   event run(const queue& home, const input_data& in, const input_data& out, void* filter,
@@ -81,6 +81,9 @@ class task {
   /// It runs at once on the calling thread, and needs nothing but one array for each side.
   bool is_bare_;
 };
+
+/// A descriptor's cap on threads, as a number. Throws invalid_configuration if it is below 1.
+int checked_threads(std::optional<int> max_threads);
 
 /// Throws unsupported_configuration for double on a device without it.
 void check_device_supports(const runtime::device& device, scalar_type precision);
