@@ -20,7 +20,7 @@ add_library(bench_core STATIC
   peers/fftw.cpp platforms/cpu.cpp)
 target_include_directories(bench_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_core
-  PUBLIC tilefft::tilefft
+  PUBLIC tilefft::tilefft tilefft_output_file
   PRIVATE FFTW::double_threads FFTW::long_double_threads Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(contender.cpp PROPERTIES
   COMPILE_DEFINITIONS TILEFFT_BENCH_VERSION="${PROJECT_VERSION}")

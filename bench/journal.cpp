@@ -1,5 +1,6 @@
 #include "bench/journal.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,14 +9,18 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <mutex>
 #include <string>
 #include <system_error>
+#include <thread>
+
+#include "support/os/output_file.hpp"
 
 namespace tilefft::bench {
 namespace {
-
-/// Passes the journal's file descriptor across a restart.
-constexpr const char* descriptor_variable = "TILEFFT_BENCH_JOURNAL";
 
 char** program_arguments = nullptr;
 thread_local outcome* attempting = nullptr;
@@ -35,6 +40,43 @@ void on_crash(int signal) {
   std::raise(signal);
 }
 
+/// A temporary file with no name. It stays open across a restart, which finds its descriptor in an
+/// environment variable.
+struct lasting_file {
+  explicit lasting_file(const std::string& name) {
+    const std::string variable = "TILEFFT_BENCH_" + name;
+    const char* const inherited = std::getenv(variable.c_str());
+    is_inherited = inherited != nullptr;
+    std::FILE* const file = is_inherited ? nullptr : std::tmpfile();
+    if (!is_inherited && file == nullptr) {
+      throw std::system_error(errno, std::generic_category(), "cannot make a temporary file");
+    }
+    descriptor = is_inherited ? std::stoi(inherited) : fileno(file);
+    setenv(variable.c_str(), std::to_string(descriptor).c_str(), 1);
+  }
+
+  int descriptor;
+  bool is_inherited;
+};
+
+/// The attempts that are running, and how long each has lasted.
+struct attempt_ages {
+  std::mutex mutex;
+  std::map<outcome*, std::chrono::seconds> of;
+};
+
+attempt_ages& ages() {
+  static auto* const instance = new attempt_ages;  // The watching thread outlives main.
+  return *instance;
+}
+
+void set_attempt(outcome* result) {
+  const std::lock_guard lock(ages().mutex);
+  ages().of.erase(attempting);
+  attempting = result;
+  if (result != nullptr) ages().of[result] = {};
+}
+
 }  // namespace
 
 void outcome::fail(std::string_view why) {
@@ -44,20 +86,19 @@ void outcome::fail(std::string_view why) {
 }
 
 journal::journal(std::size_t cases, char** arguments) {
-  const char* const inherited = std::getenv(descriptor_variable);
-  is_resumed_ = inherited != nullptr;
-  int descriptor = is_resumed_ ? std::stoi(inherited) : -1;
-  if (std::FILE* const file = is_resumed_ ? nullptr : std::tmpfile()) descriptor = fileno(file);
+  const lasting_file file("JOURNAL");
+  is_resumed_ = file.is_inherited;
   const std::size_t bytes = cases * sizeof(case_record);
-  void* const memory = ftruncate(descriptor, static_cast<off_t>(bytes)) == 0
-                           ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
-                           : MAP_FAILED;
+  // Reserving the space turns a full disk into this error, and not into a crash of some contender.
+  errno = posix_fallocate(file.descriptor, 0, static_cast<off_t>(bytes));
+  void* const memory =
+      errno == 0 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0)
+                 : MAP_FAILED;
   if (memory == MAP_FAILED) {
     throw std::system_error(errno, std::generic_category(),
                             "cannot keep results in a temporary file");
   }
   records_ = {static_cast<case_record*>(memory), cases};
-  setenv(descriptor_variable, std::to_string(descriptor).c_str(), 1);
 
   program_arguments = arguments;
   struct sigaction action {};
@@ -68,10 +109,34 @@ journal::journal(std::size_t cases, char** arguments) {
   }
 }
 
+std::string read_once(const std::string& name, const std::function<std::string()>& read) {
+  const lasting_file file(name);
+  const std::string path = "/dev/fd/" + std::to_string(file.descriptor);
+  if (!file.is_inherited) os::output_file(path).write({read()});
+  std::ifstream kept(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(kept), {}};
+}
+
+void limit_attempts_to(std::chrono::seconds limit) {
+  std::thread([limit] {
+    // Counting ticks, not reading a clock, leaves out any time for which the run was suspended.
+    for (constexpr std::chrono::seconds tick(1);;) {
+      std::this_thread::sleep_for(tick);
+      const std::lock_guard lock(ages().mutex);
+      for (auto& [result, age] : ages().of) {
+        if ((age += tick) > limit) {
+          fail_and_restart(*result, "it took more than " + std::to_string(limit.count()) +
+                                        " s; if it was not hung, raise --timeout");
+        }
+      }
+    }
+  }).detach();
+}
+
 void attempt(outcome& result, const std::function<void()>& step,
              const std::function<void()>& probe) {
   if (result.state == outcome::state::failed) return;
-  attempting = &result;
+  set_attempt(&result);
   try {
     step();
   } catch (const std::exception& error) {
@@ -82,7 +147,7 @@ void attempt(outcome& result, const std::function<void()>& step,
     }
     result.fail(error.what());
   }
-  attempting = nullptr;
+  set_attempt(nullptr);
 }
 
 }  // namespace tilefft::bench

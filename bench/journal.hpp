@@ -1,13 +1,15 @@
 #pragma once
 
-// The results so far, kept where they outlive a crash. When a library crashes or leaves the device
-// unusable, the program notes that as its result, starts itself again, and goes on.
+// The results so far, kept where they outlive a crash. When a library crashes, hangs or leaves the
+// device unusable, the program notes that as its result, starts itself again, and goes on.
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace tilefft::bench {
@@ -45,7 +47,14 @@ class journal {
   bool is_resumed_;
 };
 
-/// Runs `step` unless `result` is already a failure. An exception or a crash makes it one.
+/// What `read` returned before the first restart; it is not called after one. The records belong to
+/// the cases by position, so a restart must not see a suite that was edited, or a pipe now empty.
+std::string read_once(const std::string& name, const std::function<std::string()>& read);
+
+/// From now on, an attempt that lasts longer than this is a failure. Call it once.
+void limit_attempts_to(std::chrono::seconds limit);
+
+/// Runs `step` unless `result` is already a failure. An exception, a crash or a hang makes it one.
 /// After an exception, `probe` must throw if the device can no longer be used.
 void attempt(outcome& result, const std::function<void()>& step,
              const std::function<void()>& probe);

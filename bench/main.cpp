@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <stdexcept>
 
 #include <tilefft/cache.hpp>
@@ -10,7 +11,9 @@
 #include "bench/report.hpp"
 #include "bench/runner.hpp"
 #include "bench/suite.hpp"
+#include "cli/file_name.hpp"
 #include "cli/shape.hpp"
+#include "support/os/output_file.hpp"
 
 namespace tilefft::bench {
 namespace {
@@ -29,7 +32,11 @@ std::vector<workload> choose_cases(const options& chosen) {
              admits(chosen.lengths, cli::format_shape(work.lengths));
     });
   };
-  for (const std::string& path : chosen.suites) add(read_suite(path));
+  for (std::size_t i = 0; i < chosen.suites.size(); ++i) {
+    const std::string& path = chosen.suites[i];
+    add(parse_suite(path,
+                    read_once("SUITE_" + std::to_string(i), [&] { return read_suite(path); })));
+  }
   add(draw_sweep(chosen.sweep, chosen.seed));
   if (cases.empty()) throw std::runtime_error("no case is left after the filters");
   if (chosen.batch == 0) return cases;
@@ -108,12 +115,28 @@ void configure_libraries(const options& chosen) {
   }
 }
 
+std::optional<os::output_file> choose_csv(const options& chosen) {
+  if (chosen.csv.empty()) return std::nullopt;
+  std::vector<std::string> inputs = chosen.suites;
+  if (!chosen.wisdom.empty())
+    inputs.insert(inputs.end(), {chosen.wisdom + ".f32", chosen.wisdom + ".f64"});
+  return os::output_file(cli::output_path(chosen.csv), inputs);
+}
+
+void flush_report() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw std::runtime_error("cannot write to the standard output");
+  }
+}
+
 int run(const options& chosen, char** arguments) {
   std::vector<workload> cases = choose_cases(chosen);
   if (chosen.list) {
     print_as_suite(cases);
+    flush_report();
     return EXIT_SUCCESS;
   }
+  const std::optional<os::output_file> csv = choose_csv(chosen);
   configure_libraries(chosen);
   const device target = chosen.device.empty() ? best_device() : find_device(chosen.device);
   const bool on_cpu = target.backend() == backend::cpu;
@@ -124,6 +147,7 @@ int run(const options& chosen, char** arguments) {
   const std::unique_ptr<platform> host = make_platform(target, chosen);
   const std::vector<contender> contenders = choose_contenders(*host, chosen, cases);
   const journal results(cases.size(), arguments);
+  limit_attempts_to(std::chrono::seconds(chosen.timeout_seconds));
   const report out{contenders, cases, results.records()};
   if (!results.is_resumed()) out.print_heading(target);
 
@@ -134,9 +158,12 @@ int run(const options& chosen, char** arguments) {
               out.print_case(index);
               if (chosen.explain) std::fputs(account.c_str(), stdout);
               // After each case, so that a run cut short keeps what it has.
-              if (!chosen.csv.empty()) out.write_csv(chosen.csv);
+              if (csv && csv->is_replaced()) csv->write({out.csv()});
+              flush_report();
             });
   out.print_summary();
+  flush_report();
+  if (csv && !csv->is_replaced()) csv->write({out.csv()});
   const auto passed = [](const case_record& record) { return record.outcomes[0].passed(); };
   return std::all_of(out.records.begin(), out.records.end(), passed) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

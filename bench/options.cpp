@@ -45,10 +45,14 @@ options parse_options(int count, char** arguments) {
       ->capture_default_str();
   app.add_option("--jobs", chosen.jobs, "Plans to make at once (default: all cores; 1 on the CPU)")
       ->check(up_to(4096));
+  app.add_option("--timeout", chosen.timeout_seconds,
+                 "Seconds after which a plan, a check or a round counts as hung")
+      ->check(up_to(1'000'000'000))
+      ->capture_default_str();
   app.add_flag("--cold", chosen.cold,
                "Plan with the disk caches off, by default one plan at a time");
 
-  app.add_option("--csv", chosen.csv, "Write the results to this file");
+  app.add_option("--csv", chosen.csv, "Write the results to this file, or - for stdout");
   app.add_flag("--explain", chosen.explain, "Print tilefft's plan for each case");
   app.add_flag("--list", chosen.list, "Print the cases as a suite file, and run nothing");
   try {

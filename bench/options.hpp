@@ -22,6 +22,7 @@ struct options {
   std::string wisdom;
   std::size_t rounds = 7;
   std::size_t jobs = 0;
+  std::size_t timeout_seconds = 3600;
   bool cold = false;
 
   std::string csv;

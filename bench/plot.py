@@ -3,13 +3,19 @@
 
 import argparse
 import csv
+import io
 import math
+import os
+import shutil
+import signal
 import statistics
 import sys
+import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+KEY_COLUMNS = ("family", "precision", "kind", "lengths", "batch")
 SCALAR_BYTES = {"f32": 4, "f64": 8}
 
 
@@ -30,17 +36,37 @@ class Case:
         return moved / self.times[contender] / 1e3
 
 
+def add_row(cases: dict[tuple[str, ...], Case], row: dict[str, str]) -> None:
+    key = tuple(row[column] for column in KEY_COLUMNS)
+    lengths = [int(length) for length in key[3].split("x")]
+    case = cases.setdefault(key, Case(key[0], key[1], key[2], lengths, int(key[4]), {}))
+    for name, column in [("copy", "copy_us"), ("tilefft", "tilefft_us"), (row["peer"], "peer_us")]:
+        if not row[column]:
+            continue
+        if not name or not 0 < float(row[column]) < math.inf:
+            raise ValueError(f"{column} is {row[column]}; it must be a named contender's time")
+        case.times[name] = float(row[column])
+
+
 def read_cases(path: Path) -> list[Case]:
     """Joins the rows of a case, which has one for each peer."""
     cases: dict[tuple[str, ...], Case] = {}
-    with path.open(newline="", encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            key = tuple(row[k] for k in ("family", "precision", "kind", "lengths", "batch"))
-            lengths = [int(length) for length in key[3].split("x")]
-            case = cases.setdefault(key, Case(key[0], key[1], key[2], lengths, int(key[4]), {}))
-            for name, column in [("copy", "copy"), ("tilefft", "tilefft"), (row["peer"], "peer")]:
-                if row[f"{column}_us"]:
-                    case.times[name] = float(row[f"{column}_us"])
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        reader = csv.reader(file, skipinitialspace=True)
+        rows = filter(any, ([cell.strip() for cell in row] for row in reader))
+        header = next(rows, [])
+        if not set(KEY_COLUMNS) <= set(header):
+            raise ValueError(f"its header must name {','.join(KEY_COLUMNS)}, with commas between")
+        for row in rows:
+            try:
+                if len(row) != len(header):
+                    raise ValueError(f"it has {len(row)} fields, and the header {len(header)}")
+                if row != header:  # Files that were joined repeat it.
+                    add_row(cases, dict(zip(header, row, strict=True)))
+            except ValueError as error:
+                raise ValueError(f"line {reader.line_num}: {error}") from None
+    if not cases:
+        raise ValueError("it has no cases")
     return list(cases.values())
 
 
@@ -77,8 +103,8 @@ def mean(values: list[float], cases: int) -> str:
     return f"{statistics.geometric_mean(values):.2f}{note}"
 
 
-def draw(cases: list[Case], path: Path, title: str) -> None:
-    """Charts the one-dimensional f32 c2c cases."""
+def draw(cases: list[Case], file_format: str, title: str) -> bytes:
+    """Charts the one-dimensional f32 c2c cases, in a format such as svg."""
     from matplotlib import rc_context  # Only the chart needs matplotlib.
     from matplotlib.figure import Figure
 
@@ -103,9 +129,38 @@ def draw(cases: list[Case], path: Path, title: str) -> None:
     axes.set(ylabel="GB/s, counting one read and one write", ylim=(0, None))
     axes.grid(alpha=0.3)
     axes.legend()
+    chart = io.BytesIO()
     # Text stays text, and the same data gives the same file.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "tilefft"}):
-        figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
+        metadata = {"Date": None} if file_format == "svg" else None
+        figure.savefig(chart, format=file_format, metadata=metadata)
+    return chart.getvalue()
+
+
+def check_output(path: Path, source: Path) -> None:
+    if not path.suffix:
+        sys.exit(f"cannot write {path}: its name must end with a format, such as .svg")
+    if path.exists() and path.samefile(source):
+        sys.exit(f"cannot write {path}: it is the input {source}; give another name")
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        sys.exit(f"cannot write {path}: it is read-only")
+
+
+def write_whole(path: Path, contents: bytes) -> None:
+    """Replaces a file whole or leaves it as it was, as the programs in C++ do."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(contents)
+        return
+    target = Path(os.path.realpath(path))
+    for ending in signal.SIGHUP, signal.SIGTERM:  # Like Ctrl-C, these must remove the draft.
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    with tempfile.TemporaryDirectory(prefix=".tilefft-", dir=target.parent) as folder:
+        draft = Path(folder, target.name)
+        draft.write_bytes(contents)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
 
 
 def main() -> None:
@@ -115,14 +170,21 @@ def main() -> None:
     parser.add_argument("--title", default="", help="of the chart")
     options = parser.parse_args()
     try:
+        if options.output:
+            check_output(options.output, options.csv)
         cases = read_cases(options.csv)
         print(table(cases))
-        if options.output:
-            draw(cases, options.output, options.title)
+        if not options.output:
+            return
+        chart = draw(cases, options.output.suffix[1:].lower(), options.title)
     except KeyError as error:
         sys.exit(f"{options.csv} is not tilefft-bench's CSV: it lacks {error}")
-    except (ImportError, OSError, ValueError) as error:
+    except (ImportError, OSError, ValueError, csv.Error) as error:
         sys.exit(f"{options.csv}: {error}")
+    try:
+        write_whole(options.output, chart)
+    except OSError as error:
+        sys.exit(f"cannot write {options.output}: {error.strerror}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@
 #include <sstream>
 
 #include "bench/reference.hpp"
-#include "cli/replace_file.hpp"
 #include "cli/shape.hpp"
 
 namespace tilefft::bench {
@@ -193,7 +192,7 @@ void report::print_summary() const {
   for (const std::size_t i : all) print_faults(*this, i);
 }
 
-void report::write_csv(const std::string& path) const {
+std::string report::csv() const {
   std::ostringstream text;
   text << "family,precision,kind,lengths,batch,copy_us,tilefft_us,peer,peer_us,error\n";
   for (std::size_t i = 0; i < cases.size() && records[i].is_finished; ++i) {
@@ -218,7 +217,7 @@ void report::write_csv(const std::string& path) const {
     }
     if (!has_peer) write_row("", {});
   }
-  cli::replace_file(path, {text.str()});
+  return text.str();
 }
 
 }  // namespace tilefft::bench

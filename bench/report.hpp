@@ -19,9 +19,9 @@ struct report {
   void print_case(std::size_t index) const;
   /// Geometric means by family, the worst cases, planning, workspace, and every failure.
   void print_summary() const;
-  /// Replaces the file with a row for each finished case and peer. The time of a contender that
-  /// failed or was wrong is left empty.
-  void write_csv(const std::string& path) const;
+  /// A row for each finished case and peer. The time of a contender that failed or was wrong is
+  /// left empty.
+  [[nodiscard]] std::string csv() const;
 };
 
 }  // namespace tilefft::bench

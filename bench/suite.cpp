@@ -56,13 +56,24 @@ workload read_case(std::istream& words) {
 
 }  // namespace
 
-std::vector<workload> read_suite(const std::string& path) {
+std::string read_suite(const std::string& path) {
   std::ifstream file(path);
   require(file.is_open(), "cannot read the suite " + path);
+  std::string text;
+  std::getline(file, text, '\0');
+  require(file.eof(), path + " is not text in UTF-8 or ASCII");
+  return text;
+}
+
+std::vector<workload> parse_suite(const std::string& path, std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::vector<workload> cases;
-  std::string line;
-  for (int number = 1; std::getline(file, line); ++number) {
-    std::istringstream words(line.substr(0, line.find('#')));
+  for (int number = 1; !text.empty(); ++number) {
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+    std::istringstream words(std::string(line.substr(0, line.find('#'))));
     if ((words >> std::ws).eof()) continue;
     try {
       cases.push_back(read_case(words));

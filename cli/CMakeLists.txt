@@ -15,7 +15,7 @@ set(commands
 add_executable(tilefft-cli array_transform.cpp npy.cpp)
 set_target_properties(tilefft-cli PROPERTIES OUTPUT_NAME tilefft)
 target_include_directories(tilefft-cli PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(tilefft-cli PRIVATE tilefft::tilefft CLI11::CLI11)
+target_link_libraries(tilefft-cli PRIVATE tilefft::tilefft tilefft_output_file CLI11::CLI11)
 
 find_package(PNG 1.6 QUIET)
 find_path(SNDFILE_INCLUDE_DIR sndfile.h)

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <memory>
 #include <numbers>
-#include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include <tilefft/tilefft.hpp>
 
@@ -23,25 +23,24 @@ audio read_audio(const std::string& path) {
   // Read in blocks, since a header may claim any length.
   constexpr sf_count_t block_frames = 4096;
   std::vector<float> block(block_frames * info.channels);
-  audio sound{{}, static_cast<double>(info.samplerate)};
+  audio sound{std::vector<std::vector<float>>(info.channels), static_cast<double>(info.samplerate)};
   while (const sf_count_t count = sf_readf_float(file.get(), block.data(), block_frames)) {
-    for (sf_count_t i = 0; i < count; ++i) {
-      const float* const frame = &block[i * info.channels];
-      const float mean = std::accumulate(frame, frame + info.channels, 0.0F) / info.channels;
-      if (!(std::abs(mean) < 1e18F))
+    for (sf_count_t i = 0; i < count * info.channels; ++i) {
+      if (!(std::abs(block[i]) < 1e18F)) {
         refuse("it holds a sample that is NaN, or too large to square");
-      sound.samples.push_back(mean);
+      }
+      sound.channels[i % info.channels].push_back(block[i]);
     }
-    if (sound.samples.size() > 1 << 29) refuse("it has more than 2^29 samples; cut it into parts");
+    if (sound.length() > 1 << 29) refuse("it has more than 2^29 samples; cut it into parts");
   }
   if (sf_error(file.get()) != SF_ERR_NO_ERROR) refuse(sf_strerror(file.get()));
-  if (sound.samples.empty()) refuse("it has no samples");
+  if (sound.length() == 0) refuse("it has no samples");
   return sound;
 }
 
 power_grid power_spectra(const queue& target, const audio& sound, std::size_t length,
                          std::size_t hop) {
-  const std::size_t frames = sound.samples.size() / hop + 1, bins = length / 2 + 1;
+  const std::size_t frames = sound.length() / hop + 1, bins = length / 2 + 1;
   if (frames > (1 << 30) / bins) {
     throw std::runtime_error(
         "the spectrogram has more than 2^30 values; raise --hop or lower --length");
@@ -61,14 +60,22 @@ power_grid power_spectra(const queue& target, const audio& sound, std::size_t le
       make_callback<std::complex<float>>([](auto bin, auto /*at*/) { return tilefft::norm(bin); });
 
   // Half a frame of silence at each end centres the first frame on the first sample.
-  buffer<float> signal(target, sound.samples.size() + length);
+  buffer<float> signal(target, sound.length() + length);
   signal.write(std::vector<float>(length / 2));
-  signal.write(sound.samples, length / 2);
-  signal.write(std::vector<float>(length - length / 2), length / 2 + sound.samples.size());
+  signal.write(std::vector<float>(length - length / 2), length / 2 + sound.length());
   const buffer<float> weights(target, window);
   buffer<float> power(target, frames * bins);
-  desc.commit(target).compute_forward(signal, power, {.load_arguments = {weights}});
-  return {power.to_host(), bins, sound.rate / hop, length / sound.rate};
+  const auto committed = desc.commit(target);
+
+  std::vector<float> mean(frames * bins);
+  const float share = 1.0F / sound.channels.size();
+  for (const std::vector<float>& channel : sound.channels) {
+    signal.write(channel, length / 2);
+    committed.compute_forward(signal, power, {.load_arguments = {weights}});
+    std::ranges::transform(mean, power.to_host(), mean.begin(),
+                           [&](float sum, float value) { return sum + share * value; });
+  }
+  return {std::move(mean), bins, sound.rate / hop, length / sound.rate};
 }
 
 }  // namespace tilefft::cli

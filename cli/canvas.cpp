@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "cli/replace_file.hpp"
-
 namespace tilefft::cli {
 namespace {
 
@@ -71,7 +69,7 @@ void canvas::write(int x, int y, std::string_view text) {
   }
 }
 
-void canvas::save_png(const std::string& path) const {
+std::string canvas::to_png() const {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.width = width_;
@@ -83,7 +81,7 @@ void canvas::save_png(const std::string& path) const {
     throw std::runtime_error(std::string("cannot encode the picture: ") + image.message);
   }
   bytes.resize(size);
-  replace_file(path, {bytes});
+  return bytes;
 }
 
 }  // namespace tilefft::cli

@@ -21,8 +21,8 @@ class canvas {
   /// Black text with its top left corner at (x, y). The font has only what a chart's axes need.
   void write(int x, int y, std::string_view text);
 
-  /// See replace_file.
-  void save_png(const std::string& path) const;
+  /// The bytes of a PNG file.
+  [[nodiscard]] std::string to_png() const;
 
  private:
   int width_, height_;

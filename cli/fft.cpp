@@ -1,12 +1,15 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <iostream>
 #include <memory>
 
 #include "cli/array_transform.hpp"
 #include "cli/command.hpp"
 #include "cli/device_array.hpp"
+#include "cli/file_name.hpp"
 #include "cli/npy.hpp"
+#include "support/os/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {
@@ -24,6 +27,7 @@ struct fft_options {
 
 npy_array load(const std::string& path) {
   try {
+    if (path == "-") return npy_array(std::cin);
     std::ifstream file(path, std::ios::binary);
     if (!file) throw std::runtime_error(std::strerror(errno));
     return npy_array(file);
@@ -50,6 +54,7 @@ array_transform request_of(const fft_options& options, std::size_t rank) {
 }
 
 void transform_file(const fft_options& options) {
+  const os::output_file output(output_path(options.output), {input_path(options.input)});
   const queue target(options.device.find());
   const npy_array array = load(options.input);
   const array_transform request = request_of(options, array.shape().size());
@@ -78,14 +83,16 @@ void transform_file(const fft_options& options) {
     committed.compute(request.way, in.data(), out.data());
     out.read(result.data());
   }
-  write_npy(options.output, output_shape, to, result);
+  output.write({npy_header(output_shape, to),
+                {reinterpret_cast<const char*>(result.data()), result.size()}});
 }
 
 const command fft_command([](CLI::App& program) {
   const auto options = std::make_shared<fft_options>();
   CLI::App& sub = *program.add_subcommand("fft", "Transform a NumPy array");
-  sub.add_option("input", options->input, "The .npy file to read")->required();
-  sub.add_option("-o,--output", options->output, "The .npy file to write")->required();
+  sub.add_option("input", options->input, "The .npy file to read, or - for stdin")->required();
+  sub.add_option("-o,--output", options->output, "The .npy file to write, or - for stdout")
+      ->required();
   options->device.add_to(sub);
   sub.add_option("--axes", options->axes, "The axes to transform, such as 0,1 (default: the last)")
       ->delimiter(',')

@@ -9,8 +9,6 @@
 #include <set>
 #include <stdexcept>
 
-#include "cli/replace_file.hpp"
-
 namespace tilefft::cli {
 namespace {
 
@@ -221,8 +219,7 @@ std::vector<std::byte> npy_array::convert(element_type type) const {
   return bytes;
 }
 
-void write_npy(const std::string& path, const std::vector<std::size_t>& shape, element_type type,
-               std::span<const std::byte> data) {
+std::string npy_header(const std::vector<std::size_t>& shape, element_type type) {
   std::string header = "{'descr': '";
   header += {native_order, type.is_complex ? 'c' : 'f'};
   header += std::to_string(size_of(type)) + "', 'fortran_order': False, 'shape': (";
@@ -233,10 +230,7 @@ void write_npy(const std::string& path, const std::vector<std::size_t>& shape, e
   header += '\n';
   const std::array<char, 4> version_and_size{1, 0, static_cast<char>(header.size() & 0xff),
                                              static_cast<char>(header.size() >> 8)};
-  replace_file(path, {magic,
-                      {version_and_size.data(), version_and_size.size()},
-                      header,
-                      {reinterpret_cast<const char*>(data.data()), data.size()}});
+  return std::string(magic).append(version_and_size.data(), version_and_size.size()) + header;
 }
 
 }  // namespace tilefft::cli

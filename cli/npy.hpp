@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <istream>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,8 +46,7 @@ class npy_array {
   std::string data_;
 };
 
-/// Writes row-major float32 or float64 data, real or complex. See replace_file.
-void write_npy(const std::string& path, const std::vector<std::size_t>& shape, element_type type,
-               std::span<const std::byte> data);
+/// All that goes before the data in a file of row-major float32 or float64, real or complex.
+std::string npy_header(const std::vector<std::size_t>& shape, element_type type);
 
 }  // namespace tilefft::cli

@@ -6,6 +6,8 @@
 
 #include "cli/audio.hpp"
 #include "cli/command.hpp"
+#include "cli/file_name.hpp"
+#include "support/os/output_file.hpp"
 
 namespace tilefft::cli {
 namespace {
@@ -18,6 +20,7 @@ struct spectrogram_options {
 };
 
 void draw_spectrogram(const spectrogram_options& options) {
+  const os::output_file output(output_path(options.output), {input_path(options.input)});
   const device target = options.device.find();
   const audio sound = read_audio(options.input);
   // 25 ms tells a voice's harmonics apart, and its syllables too.
@@ -26,21 +29,22 @@ void draw_spectrogram(const spectrogram_options& options) {
       options.length > 0 ? options.length : next_fast_length(usual_length, target, domain::real);
   // A frame for each column of pixels, and at least enough overlap that no sample is missed.
   const std::size_t usual_hop =
-      std::clamp<std::size_t>(sound.samples.size() / chart_columns, 1, length / 2);
+      std::clamp<std::size_t>(sound.length() / chart_columns, 1, length / 2);
   const power_grid grid =
       power_spectra(queue(target), sound, length, options.hop > 0 ? options.hop : usual_hop);
 
-  chart_limits limits{sound.samples.size() / sound.rate, sound.rate / 2, 1.0 * options.range};
+  chart_limits limits{sound.length() / sound.rate, sound.rate / 2, 1.0 * options.range};
   if (options.max_frequency > 0)
     limits.hertz = std::min<double>(limits.hertz, options.max_frequency);
-  draw_chart(grid, limits).save_png(options.output);
+  output.write({draw_chart(grid, limits).to_png()});
 }
 
 const command spectrogram_command([](CLI::App& program) {
   const auto options = std::make_shared<spectrogram_options>();
   CLI::App& sub = *program.add_subcommand("spectrogram", "Draw the spectrogram of a sound");
   sub.add_option("input", options->input, "The sound to read: WAV, FLAC, Ogg and more")->required();
-  sub.add_option("-o,--output", options->output, "The PNG file to write")->required();
+  sub.add_option("-o,--output", options->output, "The PNG file to write, or - for stdout")
+      ->required();
   options->device.add_to(sub);
   sub.add_option("--length", options->length, "Samples in a frame (default: about 25 ms)")
       ->check(count_from(2));

@@ -18,6 +18,14 @@ if(BUILD_SHARED_LIBS)
   tilefft_export_only(tilefft _ZN7tilefft* _ZNK7tilefft* _ZT?N7tilefft*)
 endif()
 
+# For the front ends that write a user's files. The library itself does not use it.
+add_library(tilefft_output_file STATIC EXCLUDE_FROM_ALL support/os/output_file.cpp)
+target_compile_features(tilefft_output_file PUBLIC cxx_std_20)
+target_include_directories(tilefft_output_file PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(tilefft_output_file PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden)
+
 foreach(folder api cpu gpu ir kernel math plan primitives runtime)
   add_subdirectory(${folder})
 endforeach()

@@ -11,7 +11,7 @@ if(NOT FFTW_MPI_INCLUDE_DIR OR libraries MATCHES NOTFOUND)
 endif()
 
 add_executable(tilefft-bench-mpi main.cpp)
-target_include_directories(tilefft-bench-mpi PRIVATE ${FFTW_MPI_INCLUDE_DIR})
-target_link_libraries(tilefft-bench-mpi PRIVATE tilefft::mpi ${libraries})
+target_include_directories(tilefft-bench-mpi PRIVATE ${PROJECT_SOURCE_DIR} ${FFTW_MPI_INCLUDE_DIR})
+target_link_libraries(tilefft-bench-mpi PRIVATE tilefft::mpi tilefft_output_file ${libraries})
 # Or the linker would copy fftw_version into the program, at the length that it has in one build.
 target_compile_options(tilefft-bench-mpi PRIVATE -fPIC)

@@ -41,10 +41,10 @@ struct fftw_api<float> {
   static constexpr auto plan_real = fftwf_mpi_plan_dft_r2c_3d;
   static constexpr auto execute = fftwf_execute;
   static constexpr auto destroy = fftwf_destroy_plan;
-  static constexpr auto read_wisdom = fftwf_import_wisdom_from_filename;
+  static constexpr auto read_wisdom = fftwf_import_wisdom_from_string;
   static constexpr auto share_wisdom = fftwf_mpi_broadcast_wisdom;
   static constexpr auto gather_wisdom = fftwf_mpi_gather_wisdom;
-  static constexpr auto write_wisdom = fftwf_export_wisdom_to_filename;
+  static constexpr auto write_wisdom = fftwf_export_wisdom_to_string;
   static constexpr const char* version = fftwf_version;
 };
 
@@ -55,10 +55,10 @@ struct fftw_api<double> {
   static constexpr auto plan_real = fftw_mpi_plan_dft_r2c_3d;
   static constexpr auto execute = fftw_execute;
   static constexpr auto destroy = fftw_destroy_plan;
-  static constexpr auto read_wisdom = fftw_import_wisdom_from_filename;
+  static constexpr auto read_wisdom = fftw_import_wisdom_from_string;
   static constexpr auto share_wisdom = fftw_mpi_broadcast_wisdom;
   static constexpr auto gather_wisdom = fftw_mpi_gather_wisdom;
-  static constexpr auto write_wisdom = fftw_export_wisdom_to_filename;
+  static constexpr auto write_wisdom = fftw_export_wisdom_to_string;
   static constexpr const char* version = fftw_version;
 };
 

@@ -2,13 +2,14 @@
 // size.
 
 #include <getopt.h>
-#include <unistd.h>
 
 #include <charconv>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "bench/wisdom_file.hpp"
 #include "contest.hpp"
 
 namespace tilefft::bench {
@@ -20,7 +21,7 @@ Times the forward transform of a cube of each length, on one thread a rank, besi
   --real          real to complex, not complex to complex
   --rounds N      how often to time each; the default is 7
   --patient       plan FFTW with FFTW_PATIENT, not FFTW_MEASURE
-  --wisdom FILE   keep FFTW's plans there, since they take minutes; one file for each precision
+  --wisdom FILE   keep FFTW's plans there, since they take minutes
   --model RANKS   run nothing, and print the planner's traffic for that many ranks
 )";
 
@@ -115,9 +116,9 @@ int run_contests(const options& given) {
   int rank = 0, ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const char* const wisdom = rank == 0 && !given.wisdom.empty() ? given.wisdom.c_str() : nullptr;
-  if (wisdom != nullptr && access(wisdom, F_OK) == 0 && api::read_wisdom(wisdom) == 0) {
-    throw std::runtime_error(given.wisdom + " is not wisdom of this FFTW and precision");
+  std::optional<wisdom_file> wisdom;
+  if (rank == 0 && !given.wisdom.empty()) {
+    wisdom.emplace(given.wisdom, api::read_wisdom, api::write_wisdom);
   }
   api::share_wisdom(MPI_COMM_WORLD);
   if (rank == 0) {
@@ -130,9 +131,7 @@ int run_contests(const options& given) {
     for (const bool transposed : {true, false}) {
       if (!print_contest<Scalar>(given, n, transposed, rank == 0)) status = 1;
       api::gather_wisdom(MPI_COMM_WORLD);
-      if (wisdom != nullptr && api::write_wisdom(wisdom) == 0) {
-        throw std::runtime_error("cannot write " + given.wisdom);
-      }
+      if (wisdom) wisdom->save();
     }
   }
   return status;
@@ -149,7 +148,8 @@ int main(int argc, char** argv) try {
   } else if (given.model_ranks > 0) {
     for (const int n : given.lengths) print_model(given, n);
   } else {
-    MPI_Init(nullptr, nullptr);
+    int thread_level = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &thread_level);
     const int status = given.is_double ? run_contests<double>(given) : run_contests<float>(given);
     MPI_Finalize();
     return status;

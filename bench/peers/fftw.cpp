@@ -1,9 +1,11 @@
 #include <cstdio>
+#include <memory>
 #include <stdexcept>
 
 #include "bench/late_binding.hpp"
 #include "bench/peers/fftw_dimensions.hpp"
 #include "bench/peers/peers.hpp"
+#include "bench/wisdom_file.hpp"
 
 namespace tilefft::bench {
 namespace {
@@ -12,15 +14,15 @@ namespace {
 /// types of the double functions serve for both.
 class fftw_library {
  public:
-  fftw_library(const std::string& suffix, const cpu_settings& settings, const char* precision)
-      : suffix_(suffix),
-        threads_(settings.threads),
-        wisdom_(settings.wisdom.empty() ? "" : settings.wisdom + '.' + precision) {
+  fftw_library(std::string suffix, std::size_t threads)
+      : suffix_(std::move(suffix)), threads_(threads) {
     if (threads_ > 1) find<decltype(fftw_init_threads)>("init_threads", "_threads")();
-    if (!wisdom_.empty()) {  // The file is absent on the first run.
-      find<decltype(fftw_import_wisdom_from_filename)>("import_wisdom_from_filename")(
-          wisdom_.c_str());
-    }
+  }
+
+  void keep_wisdom_in(const std::string& path) {
+    wisdom_ = std::make_shared<wisdom_file>(
+        path, find<wisdom_file::import_function>("import_wisdom_from_string"),
+        find<wisdom_file::export_function>("export_wisdom_to_string"));
   }
 
   template <class Symbol>
@@ -59,18 +61,18 @@ class fftw_library {
   }
 
  private:
+  /// A full disk is no failure of FFTW's, so the run goes on.
   void save_wisdom() const {
-    if (wisdom_.empty()) return;
-    const std::string draft = wisdom_ + ".tmp";
-    const auto save = find<decltype(fftw_export_wisdom_to_filename)>("export_wisdom_to_filename");
-    if (save(draft.c_str()) == 0 || std::rename(draft.c_str(), wisdom_.c_str()) != 0) {
-      std::fprintf(stderr, "cannot write FFTW's wisdom to %s\n", wisdom_.c_str());
+    try {
+      if (wisdom_) wisdom_->save();
+    } catch (const std::runtime_error& error) {
+      std::fprintf(stderr, "%s\n", error.what());
     }
   }
 
   std::string suffix_;
   std::size_t threads_;
-  std::string wisdom_;
+  std::shared_ptr<wisdom_file> wisdom_;
 };
 
 class planned_fftw final : public planned {
@@ -101,20 +103,25 @@ class planned_fftw final : public planned {
 }  // namespace
 
 std::optional<contender> fftw_peer(const cpu_settings& settings) {
+  std::optional<fftw_library> single, twice;
+  std::string version;
   try {
-    const fftw_library single("f", settings, "f32");
-    const fftw_library twice("", settings, "f64");
-    return contender{"fftw",
-                     single.find<const char>("version"),
-                     {kind::c2c, kind::r2c, kind::col, kind::dct2},
-                     [=](const workload& work) {
-                       return std::make_unique<planned_fftw>(work.is_double() ? twice : single,
-                                                             work);
-                     }};
+    version = single.emplace("f", settings.threads).find<const char>("version");
+    twice.emplace("", settings.threads).find<const char>("version");
   } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "FFTW is left out: %s\n", error.what());
     return std::nullopt;
   }
+  if (!settings.wisdom.empty()) {
+    single->keep_wisdom_in(settings.wisdom + ".f32");
+    twice->keep_wisdom_in(settings.wisdom + ".f64");
+  }
+  return contender{"fftw",
+                   version,
+                   {kind::c2c, kind::r2c, kind::col, kind::dct2},
+                   [single = *single, twice = *twice](const workload& work) {
+                     return std::make_unique<planned_fftw>(work.is_double() ? twice : single, work);
+                   }};
 }
 
 }  // namespace tilefft::bench

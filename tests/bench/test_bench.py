@@ -1,6 +1,8 @@
 """tilefft-bench and its chart, on cases small enough for a test. No time is judged."""
 
 import csv
+import os
+import resource
 import subprocess
 import sys
 import unittest
@@ -61,6 +63,54 @@ class BenchTest(CommandTest):
         )
         self.assertIn("fftwf_wisdom", wisdom.with_suffix(".f32").read_text())
 
+    def quick(self, *options: object) -> list[object]:
+        """Options for a run of two small cases."""
+        suite = self.suite("a f32 c2c 8\na f32 c2c 12\n")
+        return ["--suite", suite, "--device", "cpu", "--batch", 1, "--rounds", 1, *options]
+
+    def test_a_csv_on_the_standard_output_is_appended_once(self) -> None:
+        log = self.folder / "log"
+        for name in "-", "/dev/stdout":
+            log.write_text("earlier\n")
+            with log.open("a") as file:
+                self.call(*self.quick("--csv", name), stdout=file, cwd=self.folder)
+            lines = log.read_text().splitlines()
+            self.assertEqual((lines[0], lines[-3], lines.count(COLUMNS)), ("earlier", COLUMNS, 1))
+
+    def test_no_output_replaces_an_input_or_a_read_only_file(self) -> None:
+        options, notes = self.quick(), self.folder / "notes.f32"
+        notes.write_text("earlier")
+        self.refuse("is the input", *options, "--csv", options[1])
+        self.refuse("is the input", *options, "--csv", notes, "--wisdom", notes.with_suffix(""))
+        self.refuse("not a file of FFTW's wisdom", *options, "--wisdom", notes.with_suffix(""))
+        notes.chmod(0o444)
+        self.refuse("read-only", *options, "--csv", notes)
+        self.assertEqual(notes.read_text(), "earlier")
+        self.assertIn("c2c", options[1].read_text())
+
+    def test_a_report_that_cannot_be_written_is_a_failure(self) -> None:
+        with Path("/dev/full").open("w") as full:
+            for options in self.quick(), self.quick("--list"):
+                self.refuse("standard output", *options, stdout=full)
+
+    def test_wisdom_that_this_run_cannot_use_is_kept(self) -> None:
+        stem = self.folder / "wisdom"
+        texts = []
+        for threads in 1, 2, 1:
+            self.succeed(*self.quick("--wisdom", stem, "--threads", threads))
+            texts.append(stem.with_suffix(".f32").read_text())
+        self.assertEqual([text.count("(fftw-") for text in texts], [1, 2, 2])
+        self.assertTrue(texts[1].endswith(texts[0]))
+        self.assertEqual(texts[2], texts[1])  # The third run found its plans behind the second's.
+
+    def test_a_suite_as_editors_save_it(self) -> None:
+        path = self.suite("")
+        for encoding, newline in ("utf-8-sig", "\r\n"), ("utf-8", "\r"), ("latin-1", "\n"):
+            path.write_bytes(f"a f32 c2c 8 # \xb5s{newline}b\tf64 r2c 9".encode(encoding))
+            self.assertEqual(self.succeed("--suite", path, "--list"), "a f32 c2c 8\nb f64 r2c 9\n")
+        path.write_text(SUITE, "utf-16")
+        self.refuse("UTF-8", "--suite", path, "--list")
+
     def test_vkfft_on_opencl(self) -> None:
         rows = self.measure("--device", "opencl", "--case", "12", "--batch", 300)
         self.assertEqual([(row["batch"], row["peer"]) for row in rows], [("300", "vkfft")])
@@ -115,6 +165,30 @@ class BenchTest(CommandTest):
         self.assertIn("| a | 2 | 2.00 | 2.00 | 1.00 | 1.50 (1 of them) | 1.50 |", table)
         labels = set(ElementTree.parse(chart).getroot().itertext())
         self.assertLessEqual({"tilefft", "cufft", "vkfft", "copy"}, labels)
+
+    def test_the_chart_loses_no_file(self) -> None:
+        results, chart = self.folder / "results.csv", self.folder / "chart.svg"
+        # As a spreadsheet saves it, and as two runs are joined.
+        rows = f"{COLUMNS}\na,f32,c2c,8,1,1,2,,,0\n,,,,,,,,,\n{COLUMNS}\na,f32,c2c,9,1,1,2,,,0\n"
+        results.write_text(rows, "utf-8-sig")
+
+        def complaint(**keywords: object) -> str:
+            command = [sys.executable, BENCH / "plot.py", results, "-o", chart]
+            before = chart.read_bytes()
+            run = subprocess.run(command, capture_output=True, text=True, check=False, **keywords)
+            self.assertEqual((run.returncode, chart.read_bytes()), (1, before))
+            self.assertEqual(sorted(os.listdir(self.folder)), ["chart.svg", "results.csv"])
+            return run.stdout + run.stderr
+
+        chart.symlink_to(results)
+        self.assertIn("is the input", complaint())
+        chart.unlink()
+        chart.write_text("earlier")
+        said = complaint(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
+        self.assertIn("| a | 2 | 2.00 |", said)
+        self.assertIn("File too large", said)
+        chart.chmod(0o444)
+        self.assertIn("read-only", complaint())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 // Runs the benchmark's machinery on peers that each have one fault, and fails unless every fault
 // is found and the run goes on. It has its own main, since a crash restarts the program.
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -51,6 +53,7 @@ int main(int /*count*/, char** arguments) {
     if (work.family == "throws") throw std::runtime_error("no such length");
     if (work.family == "aborts") std::abort();
     if (work.family == "crashes") return after_ours(work, [](auto) { std::raise(SIGSEGV); });
+    while (work.family == "hangs") pause();
     if (work.family == "idle") return std::make_unique<idle>();
     if (work.family == "one") return after_ours(work, [](auto y) { y[y.size() / 3] += 0.1F; });
     if (work.family == "last") return after_ours(work, [](auto y) { y.back() += 1; });
@@ -68,14 +71,32 @@ int main(int /*count*/, char** arguments) {
     }
   }
 
+  cases.push_back({"hangs", tilefft::scalar_type::float32, kind::c2c, {64}, 0, 1000});
+
+  const std::string first_read = read_once(
+      "TEXT", [] { return std::getenv("TILEFFT_BENCH_JOURNAL") == nullptr ? "first" : "again"; });
   const journal results(cases.size(), arguments);
-  run_cases(*host, std::array{ours, peer}, cases, results.records(), {.rounds = 1, .jobs = 2},
-            [](std::size_t /*index*/, const std::string& /*account*/) {});
+  const auto run_first = [&](std::size_t count) {
+    run_cases(*host, std::array{ours, peer}, std::span(cases).first(count), results.records(),
+              {.rounds = 1, .jobs = 2},
+              [](std::size_t /*index*/, const std::string& /*account*/) {});
+  };
+  // Only the last case has a limit, so that a busy machine cannot fail the others.
+  run_first(cases.size() - 1);
+  limit_attempts_to(
+      std::chrono::seconds(results.records().back().outcomes[1].state == state::failed ? 600 : 2));
+  run_first(cases.size());
+
   int mistakes = 0;
+  if (!results.is_resumed() || first_read != "first") {
+    std::printf("The input was read again after a restart\n");
+    ++mistakes;
+  }
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& outcomes = results.records()[i].outcomes;
     if (outcomes[0].passed() && outcomes[0].microseconds > 0 &&
-        outcomes[1].state == faults[i % faults.size()].second) {
+        outcomes[1].state ==
+            (cases[i].family == "hangs" ? state::failed : faults[i % faults.size()].second)) {
       continue;
     }
     std::printf("Misjudged: %s, %s\n", cases[i].family.c_str(), cases[i].title().c_str());

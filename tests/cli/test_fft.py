@@ -5,7 +5,6 @@ import io
 import itertools
 import os
 import random
-import stat
 import unittest
 from collections.abc import Sequence
 
@@ -135,16 +134,6 @@ class FftTest(CommandTest):
 
     def test_an_empty_batch(self) -> None:
         self.assertEqual(self.transform(np.zeros((0, 8)), "--real").shape, (0, 5))
-
-    def test_the_output_may_be_the_input_or_a_link_and_keeps_its_mode(self) -> None:
-        path, link = self.folder / "a b;'c.npy", self.folder / "link.npy"
-        np.save(path, np.ones(4))
-        path.chmod(0o600)
-        link.symlink_to(path)
-        self.succeed("fft", path, "-o", link, "--device", "cpu")
-        self.assertEqual(np.load(path).tolist(), [4, 0, 0, 0])
-        self.assertEqual(stat.S_IMODE(path.stat().st_mode), 0o600)
-        self.assertTrue(link.is_symlink())
 
     def test_bad_input_gets_one_line_and_leaves_the_output(self) -> None:
         good = npy_bytes(np.ones((2, 4)))

@@ -37,6 +37,13 @@ class SpectrogramTest(CommandTest):
         quiet = picture[PLOT][:, 750].max()
         self.assertAlmostEqual(np.abs(scale - quiet).argmin() / 500 * 40, 20, delta=0.5)
 
+    def test_the_powers_of_the_channels_are_averaged(self) -> None:
+        tone = np.sin(2 * np.pi * 2000 * np.arange(RATE) / RATE).astype(np.float32)
+        alone = self.draw(tone)
+        # The whole pictures agree, and so do the decibels on their scales.
+        for channels in [tone, -tone], [2 * tone, 0 * tone, 0 * tone, 0 * tone]:
+            np.testing.assert_allclose(self.draw(np.stack(channels, axis=1)), alone, atol=0.005)
+
     def test_silence_and_a_single_sample_are_drawn(self) -> None:
         self.assertLess(self.draw(np.zeros(RATE, np.int16))[PLOT].max(), 0.05)
         self.assertGreater(self.draw(np.ones(1, np.float32))[PLOT].max(), 0.9)
