@@ -6,15 +6,15 @@ if(NOT FFTW_INCLUDE_DIR)
   return()
 endif()
 
-add_library(tilefft_fftw OBJECT problem.cpp steps.cpp transform.cpp)
+add_library(tilefft_fftw OBJECT problem.cpp steps.cpp transform.cpp wisdom.cpp)
 target_link_libraries(tilefft_fftw PUBLIC tilefft::tilefft)
 target_compile_options(tilefft_fftw PUBLIC -O1)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 
 foreach(suffix "" f)
   set(name fftw3${suffix})
-  tilefft_add_c_library(tilefft_${name} fftw${suffix}_ planners.cpp services.cpp)
-  target_link_libraries(tilefft_${name} PRIVATE tilefft_fftw)
+  tilefft_add_c_library(tilefft_${name} fftw${suffix}_ planners.cpp services.cpp wisdom_calls.cpp)
+  target_link_libraries(tilefft_${name} PRIVATE tilefft_fftw tilefft_output_file)
   target_include_directories(tilefft_${name} SYSTEM PUBLIC ${FFTW_INCLUDE_DIR})
   target_compile_definitions(tilefft_${name} PRIVATE
     TILEFFT_VERSION="${PROJECT_VERSION}" $<$<STREQUAL:${suffix},f>:TILEFFT_FFTW_FLOAT>)

@@ -1,4 +1,4 @@
-// All of FFTW's interface but the planners.
+// All of FFTW's interface but the planners and wisdom.
 
 #include <algorithm>
 #include <atomic>
@@ -15,7 +15,6 @@ using namespace tilefft::fftw;
 namespace {
 
 std::atomic<int> threads = 1;
-constexpr const char* no_wisdom = "(tilefft)\n";
 
 template <class T>
 T* allocate(size_t count) {
@@ -43,7 +42,10 @@ void X(execute_split_dft_r2c)(X(plan) p, R* in, R* ro, R* io) { p->run({in}, {ro
 void X(execute_split_dft_c2r)(X(plan) p, R* ri, R* ii, R* out) { p->run({ri, ii}, {out}); }
 
 void X(destroy_plan)(X(plan) p) { delete p; }
-void X(cleanup)() { tilefft::clear_plan_cache(); }
+void X(cleanup)() {
+  tilefft::clear_plan_cache();
+  X(forget_wisdom)();
+}
 void X(set_timelimit)(double /*t*/) {}
 
 char* X(sprint_plan)(X(plan) p) { return strdup(p->description().c_str()); }
@@ -82,45 +84,3 @@ void X(make_planner_thread_safe)() {}
 void X(threads_set_callback)(void (* /*parallel_loop*/)(void* (*)(char*), char*, size_t, int,
                                                         void*),
                              void* /*data*/) {}
-
-// Wisdom. There is none to keep, since planning measures nothing.
-
-void X(forget_wisdom)() {}
-char* X(export_wisdom_to_string)() { return strdup(no_wisdom); }
-void X(export_wisdom_to_file)(FILE* output_file) { fputs(no_wisdom, output_file); }
-void X(export_wisdom)(X(write_char_func) write_char, void* data) {
-  for (const char letter : std::string_view(no_wisdom)) write_char(letter, data);
-}
-
-/// A file that has contents keeps them: they may be wisdom that took FFTW hours to find.
-int X(export_wisdom_to_filename)(const char* filename) {
-  FILE* const file = fopen(filename, "a");
-  if (file == nullptr) return 0;
-  if (ftell(file) <= 0) X(export_wisdom_to_file)(file);
-  return fclose(file) == 0 ? 1 : 0;
-}
-
-/// Reads one bracketed list and no more, since the stream may go on with the other precision's.
-int X(import_wisdom)(X(read_char_func) read_char, void* data) {
-  int depth = 0;
-  for (int letter = read_char(data); letter != EOF && letter != 0; letter = read_char(data)) {
-    if (letter == '(') ++depth;
-    if (letter == ')' && --depth == 0) return 1;
-  }
-  return 0;
-}
-int X(import_wisdom_from_file)(FILE* input_file) {
-  return X(import_wisdom)([](void* file) { return fgetc(static_cast<FILE*>(file)); }, input_file);
-}
-int X(import_wisdom_from_string)(const char* input_string) {
-  const auto next = [](void* at) -> int { return *(*static_cast<const char**>(at))++; };
-  return X(import_wisdom)(next, &input_string);
-}
-int X(import_wisdom_from_filename)(const char* filename) {
-  FILE* const file = fopen(filename, "r");
-  if (file == nullptr) return 0;
-  const int result = X(import_wisdom_from_file)(file);
-  fclose(file);
-  return result;
-}
-int X(import_system_wisdom)() { return 1; }

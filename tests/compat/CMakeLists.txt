@@ -26,6 +26,8 @@ set(compare COMMAND ${TILEFFT_TEST_PYTHON} -B ${here}/test_fftw.py
   ENVIRONMENT TILEFFT_FFTW=${fftw} TILEFFT_NUM_THREADS=4)
 tilefft_test_run(fftw ${compare})
 tilefft_test_run(fftw_long ${compare} LABELS long)
+tilefft_test_run(fftw_wisdom COMMAND ${TILEFFT_TEST_PYTHON} -B ${here}/test_fftw_wisdom.py
+  ENVIRONMENT TILEFFT_FFTW=${fftw})
 tilefft_test_run(fftw_octave COMMAND octave-cli --norc --no-history ${here}/octave_tests.m
   ENVIRONMENT LD_LIBRARY_PATH=${fftw} LABELS long)
 tilefft_test_run(fftw_pyfftw COMMAND ${TILEFFT_TEST_PYTHON} -B ${here}/test_pyfftw.py

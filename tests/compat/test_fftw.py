@@ -4,11 +4,9 @@ import ctypes
 import math
 import os
 import random
-import tempfile
 import unittest
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
@@ -227,20 +225,6 @@ class Services(unittest.TestCase):
             self.assertEqual(len(set(os.listdir("/proc/self/task")) - before), count - 1)
             library.call("cleanup_threads")
         np.testing.assert_array_equal(data, 1 << 18)
-
-    def test_wisdom_is_accepted_and_never_overwritten(self) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            old, new = Path(folder, "old"), Path(folder, "new")
-            Library("", ours=False).call("export_wisdom_to_filename", bytes(old))
-            wisdom = old.read_bytes()
-            self.assertEqual(self.ours.call("import_wisdom_from_filename", bytes(new)), 0)
-            for path in old, new:
-                self.assertEqual(self.ours.call("export_wisdom_to_filename", bytes(path)), 1)
-                self.assertEqual(self.ours.call("import_wisdom_from_filename", bytes(path)), 1)
-            self.assertEqual(old.read_bytes(), wisdom)
-        text = self.ours.call("export_wisdom_to_string", result=ctypes.c_char_p)
-        self.assertEqual(self.ours.call("import_wisdom_from_string", text), 1)
-        self.assertEqual(self.ours.call("import_wisdom_from_string", b"(cut short"), 0)
 
     def test_memory_is_aligned_and_its_size_cannot_overflow(self) -> None:
         address = self.ours.call("alloc_complex", ctypes.c_size_t(3), result=ctypes.c_void_p)
