@@ -90,7 +90,8 @@ double solve(const tf::queue& queue, int rank, int ranks) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  MPI_Init(&argc, &argv);
+  int thread_level = 0;  // tilefft starts threads, but they never call MPI.
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);
   int rank = 0, ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -1,7 +1,5 @@
 #include "channel.hpp"
 
-#include <algorithm>
-
 namespace tilefft::mpi {
 namespace {
 
@@ -29,31 +27,18 @@ void for_each_run(const transfer_side& side, const pinned_memory& staging,
 
 }  // namespace
 
-channel::channel(const communicator& ranks)
-    : handle_(ranks.handle),
-      send_{std::vector<int>(ranks.ranks), std::vector<int>(ranks.ranks)},
-      receive_(send_) {}
-
-void channel::stage(const queue& owner, std::size_t send_bytes, std::size_t receive_bytes) {
-  send_.staging.emplace(owner, send_bytes);
-  receive_.staging.emplace(owner, receive_bytes);
+channel::channel(const communicator& ranks) : handle_(ranks.handle), rank_(ranks.rank) {
+  requests_.reserve(2 * static_cast<std::size_t>(ranks.ranks));
 }
 
-void* channel::endpoint::prepare(const transfer_side& side, const call_arrays& arrays) {
-  std::fill(counts.begin(), counts.end(), 0);
-  std::fill(offsets.begin(), offsets.end(), 0);
-  for (const message_run& run : side.messages) {
-    counts[run.peer] = run.count;
-    offsets[run.peer] = run.offset;
-  }
-  // An empty side could start where the other does, which Open MPI would take for MPI_IN_PLACE.
-  if (side.messages.empty()) return nullptr;
-  return staging ? staging->bytes().data() : arrays.pointer_to(side.first);
+void channel::stage(const queue& owner, std::size_t send_bytes, std::size_t receive_bytes) {
+  send_staging_.emplace(owner, send_bytes);
+  receive_staging_.emplace(owner, receive_bytes);
 }
 
 void channel::download(const transfer& messages, const call_arrays& arrays) const {
-  if (!send_.staging) return;
-  for_each_run(messages.send, *send_.staging, arrays,
+  if (!send_staging_) return;
+  for_each_run(messages.send, *send_staging_, arrays,
                [&](const output_data& array, std::span<std::byte> host, std::size_t first) {
                  read_bytes(arrays.queue, array, host, first);
                });
@@ -61,25 +46,42 @@ void channel::download(const transfer& messages, const call_arrays& arrays) cons
 
 void channel::start(const transfer& messages, const call_arrays& arrays) {
   current_ = &messages;
-  const void* const from = send_.prepare(messages.send, arrays);
-  void* const to = receive_.prepare(messages.receive, arrays);
+  requests_.clear();
   // Counting in elements, not bytes, lets a message pass 2 GiB.
-  MPI_Datatype type = datatype_of(arrays.type_at(messages.send.first));
-  MPI_Ialltoallv(from, send_.counts.data(), send_.offsets.data(), type, to, receive_.counts.data(),
-                 receive_.offsets.data(), type, handle_, &request_);
+  const element_type element = arrays.type_at(messages.send.first);
+  // One tag is enough: all ranks start their transfers in one order, and MPI keeps the order of the
+  // messages between two ranks.
+  constexpr int tag = 0;
+  const auto post = [&](auto call, const transfer_side& side,
+                        const std::optional<pinned_memory>& staging) {
+    if (side.messages.empty()) return;
+    auto* const first = staging ? staging->bytes().data() : arrays.pointer_to(side.first);
+    // Each rank begins with its next neighbour, so that they do not all begin with rank 0.
+    for (const bool above : {true, false}) {
+      for (const message_run& run : side.messages) {
+        if ((run.peer > rank_) != above || run.count == 0) continue;
+        call(first + run.offset * size_of(element), run.count, datatype_of(element), run.peer, tag,
+             handle_, &requests_.emplace_back());
+      }
+    }
+  };
+  post(MPI_Irecv, messages.receive, receive_staging_);
+  post(MPI_Isend, messages.send, send_staging_);
 }
 
 bool channel::advance() {
   int done = 0;
-  MPI_Test(&request_, &done, MPI_STATUS_IGNORE);
+  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
   return done == 0;
 }
 
-void channel::wait() { MPI_Wait(&request_, MPI_STATUS_IGNORE); }
+void channel::wait() {
+  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+}
 
 void channel::upload(const call_arrays& arrays) const {
-  if (!receive_.staging) return;
-  for_each_run(current_->receive, *receive_.staging, arrays,
+  if (!receive_staging_) return;
+  for_each_run(current_->receive, *receive_staging_, arrays,
                [&](const output_data& array, std::span<std::byte> host, std::size_t first) {
                  write_bytes(arrays.queue, array, host, first);
                });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include <tilefft/memory.hpp>
 
@@ -9,7 +10,8 @@
 
 namespace tilefft::mpi {
 
-/// Carries one transfer at a time, as a non-blocking all-to-all. Only `download` and `upload` can
+/// Carries one transfer at a time, as non-blocking sends and receives: Open MPI promises to take
+/// CUDA pointers in those, but not in a non-blocking collective. Only `download` and `upload` can
 /// throw, so a rank whose own work has failed can still take its part.
 class channel {
  public:
@@ -28,18 +30,11 @@ class channel {
   void upload(const call_arrays& arrays) const;
 
  private:
-  struct endpoint {
-    /// MPI reads these until the transfer ends.
-    std::vector<int> counts, offsets;
-    std::optional<pinned_memory> staging{};
-
-    /// Fills the tables, and returns the address to give MPI.
-    void* prepare(const transfer_side& side, const call_arrays& arrays);
-  };
-
   MPI_Comm handle_;
-  endpoint send_, receive_;
-  MPI_Request request_ = MPI_REQUEST_NULL;
+  int rank_;
+  std::optional<pinned_memory> send_staging_, receive_staging_;
+  /// Those of the current transfer. It has room for a send and a receive for every rank.
+  std::vector<MPI_Request> requests_;
   const transfer* current_ = nullptr;
 };
 

@@ -61,7 +61,8 @@ error_record record_of(const std::exception_ptr& failure) {
 
 communicator::communicator(MPI_Comm given) {
   if (!is_running()) {
-    throw invalid_configuration("MPI is not running; commit between MPI_Init and MPI_Finalize");
+    throw invalid_configuration(
+        "MPI is not running; commit between MPI_Init_thread and MPI_Finalize");
   }
   int joins_groups = 0;
   if (given != MPI_COMM_NULL) MPI_Comm_test_inter(given, &joins_groups);
@@ -101,6 +102,12 @@ int communicator::ranks_on_this_machine() const {
   MPI_Comm_size(machine, &count);
   MPI_Comm_free(&machine);
   return count;
+}
+
+bool allows_threads() {
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  return level >= MPI_THREAD_FUNNELED;
 }
 
 // The macro says that the function exists; its value is that of the MPI that this was built with.

@@ -55,6 +55,9 @@ class communicator {
   int rank = 0, ranks = 0;
 };
 
+/// False under MPI_THREAD_SINGLE, by which the program has promised MPI to run only one thread.
+bool allows_threads();
+
 /// Whether MPI says that it takes CUDA pointers. Only Open MPI can be asked.
 bool is_cuda_aware();
 

@@ -15,6 +15,7 @@ struct plan::state {
   communicator ranks;
   box forward_box, backward_box;
   std::optional<executor> runner;
+  bool is_denied_threads = false;
 };
 
 plan::plan(std::unique_ptr<state> committed) : state_(std::move(committed)) {}
@@ -38,7 +39,15 @@ const box& plan::forward_box() const { return state_->forward_box; }
 const box& plan::backward_box() const { return state_->backward_box; }
 std::size_t plan::workspace_bytes() const { return state_->runner->workspace_bytes(); }
 std::size_t plan::staging_bytes() const { return state_->runner->staging_bytes(); }
-std::string plan::explain(direction way) const { return state_->runner->explain(way); }
+std::string plan::explain(direction way) const {
+  std::string text = state_->runner->explain(way);
+  if (state_->is_denied_threads) {
+    text +=
+        "one thread, since MPI has MPI_THREAD_SINGLE; for more, ask MPI_Init_thread for "
+        "MPI_THREAD_FUNNELED\n";
+  }
+  return text;
+}
 
 plan any_descriptor::commit(const queue& target) const {
   auto made = std::make_unique<plan::state>(communicator);
@@ -62,8 +71,9 @@ plan any_descriptor::commit(const queue& target) const {
     const auto processors = static_cast<int>(std::thread::hardware_concurrency());
     const bool direct =
         kind == backend::cpu || (kind == backend::cuda && cuda_aware.value_or(is_cuda_aware()));
-    made->runner.emplace(ranks, target, task, path,
-                         max_threads.value_or(std::max(1, processors / neighbours)), !direct);
+    const int threads = max_threads.value_or(std::max(1, processors / neighbours));
+    made->is_denied_threads = kind == backend::cpu && threads > 1 && !allows_threads();
+    made->runner.emplace(ranks, target, task, path, made->is_denied_threads ? 1 : threads, !direct);
   });
   return plan(std::move(made));
 }

@@ -44,6 +44,13 @@ tilefft_mpi_run(mpi_pocl_long 3 ${run} --gtest_filter=*RandomBoxes*
 tilefft_mpi_run(mpi_cuda 2 ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_DEPTH=gpu TILEFFT_TEST_OPTIONAL=1)
 
+add_executable(mpi_thread_level_tests thread_level_test.cpp)
+target_link_libraries(mpi_thread_level_tests PRIVATE tilefft::mpi)
+foreach(level single funneled)
+  tilefft_mpi_run(mpi_thread_${level} 1 mpi_thread_level_tests ARGUMENTS ${level}
+    ENVIRONMENT TILEFFT_NUM_THREADS=3)
+endforeach()
+
 # Each checks its own result.
 if(TILEFFT_BUILD_EXAMPLES)
   tilefft_mpi_run(mpi_poisson 4 example-poisson-mpi ARGUMENTS cpu)

@@ -339,7 +339,8 @@ TEST_F(errors, AFailureDuringACallReachesEveryRank) {
 
 int main(int argc, char** argv) {
   using namespace tilefft;
-  MPI_Init(&argc, &argv);
+  int thread_level = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);
   MPI_Comm_rank(MPI_COMM_WORLD, &test::rank);
   MPI_Comm_size(MPI_COMM_WORLD, &test::ranks);
   testing::InitGoogleTest(&argc, argv);
