@@ -7,6 +7,7 @@ which the two take turns. A result that differs from the peer's stops the run.
 import argparse
 import functools
 import math
+import re
 import statistics
 import time
 from collections.abc import Callable
@@ -142,6 +143,21 @@ def run_short_calls(machine: Cpu) -> None:
         print(f"{name:5}{dtype:27}{ours * 1e6:10.2f}{theirs * 1e6:10.2f}{theirs / ours:7.2f}")
 
 
+def read_suite(path: Path) -> list[Case]:
+    """Refuses the kinds and settings that only tilefft-bench can run."""
+    cases = []
+    for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
+        words = line.partition("#")[0].split()
+        if not words:
+            continue
+        length = "[1-9][0-9]*"
+        form = rf"\S+ f(32|64) (col {length}|(c2c|r2c) {length}(x{length})*)"
+        if not re.fullmatch(form, " ".join(words)):
+            raise ValueError(f"line {number} is not 'FAMILY f32|f64 c2c|r2c|col LENGTHS'")
+        cases.append(Case(*words))
+    return cases
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suite", type=Path, default=Path(__file__).parents[1] / "bench/suite.txt")
@@ -151,8 +167,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
 
-    lines = [line.partition("#")[0].split() for line in arguments.suite.read_text().splitlines()]
-    cases = [Case(*words) for words in lines if words]
+    try:
+        cases = read_suite(arguments.suite)
+    except (OSError, ValueError) as error:
+        parser.error(f"{arguments.suite}: {error}")
     cases = [case for case in cases if case.family in (arguments.family or [case.family])]
     if not cases:
         parser.error("no case of the suite is in those families")

@@ -117,6 +117,9 @@ quality judge(const timings& all, const weight_list& list) {
 }  // namespace
 
 void fit(const std::string& weights_file, int sweeps) {
+  std::ifstream old(weights_file);
+  // An empty result would be moved over the weights.
+  if (old.peek() == EOF) throw std::runtime_error(weights_file + " is empty or cannot be read");
   const timings all = read_timings();
   auto weights = std::bit_cast<weight_list>(gpu::cost_weights{});
   weight_list steps;
@@ -153,7 +156,6 @@ void fit(const std::string& weights_file, int sweeps) {
     earlier = weights;
   }
   report_worst(all, std::bit_cast<gpu::cost_weights>(weights));
-  std::ifstream old(weights_file);
   std::cout.precision(4);
   const double* weight = weights.data();
   for (std::string line; std::getline(old, line);) {

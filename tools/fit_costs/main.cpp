@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <iostream>
+#include <stdexcept>
 #include <vector>
 
 #include "cases.hpp"
@@ -54,6 +55,7 @@ int main(int count, char** given) try {
                  "       tilefft-fit-costs source CASE RECIPE\n";
     return 2;
   }
+  if (!std::cout.flush()) throw std::runtime_error("cannot write to the standard output");
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iostream>
 #include <random>
+#include <system_error>
 
 #include <tilefft/tilefft.hpp>
 
@@ -72,7 +73,8 @@ void measure(const std::string& device, std::size_t count, unsigned seed,
   runtime::call arrays;
   arrays.input.first = arrays.filter = input->handle;
   arrays.output.first = output->handle;
-  const int lock = open(lock_file.c_str(), O_CREAT | O_RDWR, 0600);
+  const int lock = open(lock_file.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0600);
+  if (lock < 0) throw std::system_error(errno, std::generic_category(), "cannot open " + lock_file);
   std::mt19937 random(seed);
   for (std::string line; std::getline(std::cin, line);) {
     const std::string name = line.substr(0, line.find('\t'));
