@@ -26,6 +26,9 @@ set_target_properties(tilefft_output_file PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden)
 
-foreach(folder api cpu gpu ir kernel math plan primitives runtime)
+foreach(folder api cpu gpu ir kernel math plan primitives runtime support)
   add_subdirectory(${folder})
 endforeach()
+
+include(${PROJECT_SOURCE_DIR}/cmake/build_identity.cmake)
+tilefft_add_build_identity(tilefft)

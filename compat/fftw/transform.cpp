@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 #include <tilefft/error.hpp>
@@ -73,6 +74,10 @@ transform::transform(problem whole, const arrays& in, const arrays& out)
   static_cast<void>(steps_for(in, out));
 }
 
+transform::~transform() {
+  for (const auto& steps : steps_) delete steps.load();
+}
+
 aliasing transform::aliasing_of(const arrays& in, const arrays& out) const {
   if (in == out) return aliasing::same_start;
   for (int i = 0; i < (from_.is_split ? 2 : 1); ++i) {
@@ -86,11 +91,13 @@ aliasing transform::aliasing_of(const arrays& in, const arrays& out) const {
 
 const std::vector<step>& transform::steps_for(const arrays& in, const arrays& out) const {
   const aliasing memory = aliasing_of(in, out);
-  const auto index = static_cast<std::size_t>(memory);
-  std::call_once(built_[index], [&] {
-    if (to_.count > 0) steps_[index] = make_steps(whole_, memory);
-  });
-  return steps_[index];
+  auto& slot = steps_[static_cast<std::size_t>(memory)];
+  const std::vector<step>* known = slot;
+  if (known != nullptr) return *known;
+  // No lock is held, since a fork could leave it locked. Of threads that race, the first one wins.
+  auto made = std::make_unique<std::vector<step>>();
+  if (to_.count > 0) *made = make_steps(whole_, memory);
+  return slot.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
 }
 
 void transform::run(const arrays& in, const arrays& out) const noexcept {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <mutex>
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -15,6 +15,7 @@ class transform {
  public:
   /// Never touches the arrays. Throws if the problem is invalid.
   transform(problem whole, const arrays& in, const arrays& out);
+  ~transform();
 
   /// FFTW has no way to report a failure here, so one is printed and ends the process.
   void run(const arrays& in, const arrays& out) const noexcept;
@@ -33,8 +34,7 @@ class transform {
   layout from_, to_;
   arrays in_, out_;
   /// By aliasing, since new arrays need not lie as the planned ones did.
-  mutable std::array<std::vector<step>, 3> steps_;
-  mutable std::array<std::once_flag, 3> built_;
+  mutable std::array<std::atomic<const std::vector<step>*>, 3> steps_{};
 };
 
 }  // namespace tilefft::fftw

@@ -13,6 +13,7 @@
 namespace tilefft {
 
 /// The cache drops its least recently used plans to stay within both. Either at 0 switches it off.
+/// Idle workspace may fill the bytes that the plans leave, and more only for a plan that is held.
 struct plan_cache_limits {
   std::size_t plans = 256;
   std::size_t bytes = std::size_t{512} << 20;
@@ -25,7 +26,7 @@ struct plan_cache_info {
   std::size_t plans = 0;
   /// The tables and kernels of those plans, on the host and on devices.
   std::size_t bytes = 0;
-  /// What queues keep to lend to calls. It is outside the limits.
+  /// The idle workspace, which is kept to lend to calls.
   std::size_t workspace_bytes = 0;
 };
 

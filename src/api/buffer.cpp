@@ -34,6 +34,7 @@ untyped_buffer::untyped_buffer(const queue& owner, std::size_t count, std::size_
 void untyped_buffer::write(const void* from, std::size_t count, std::size_t first) {
   check_range(count, first, count_);
   if (count == 0) return;
+  memory_->owner->device->check_usable();
   access::impl(queue_)->write(memory_->handle, first * element_bytes_, from,
                               count * element_bytes_);
 }
@@ -41,6 +42,7 @@ void untyped_buffer::write(const void* from, std::size_t count, std::size_t firs
 void untyped_buffer::read(void* to, std::size_t count, std::size_t first) const {
   check_range(count, first, count_);
   if (count == 0) return;
+  memory_->owner->device->check_usable();
   access::impl(queue_)->read(memory_->handle, first * element_bytes_, to, count * element_bytes_);
 }
 

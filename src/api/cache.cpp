@@ -1,6 +1,5 @@
 #include <tilefft/cache.hpp>
 
-#include <mutex>
 #include <utility>
 
 #include "api/kernel_store.hpp"
@@ -8,6 +7,7 @@
 #include "api/reclaim.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "support/log.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft {
 namespace {
@@ -15,11 +15,15 @@ namespace {
 using detail::plan_cache;
 using hook_pointer = std::shared_ptr<const std::function<void()>>;
 
-std::mutex hook_mutex;
-
+/// Guarded by the state_lock.
 hook_pointer& current_hook() {
-  static auto* const hook = new hook_pointer;  // Never destroyed: plans may outlive main.
-  return *hook;
+  return os::made_once([] { return hook_pointer(); });
+}
+
+hook_pointer copy_of_hook() {
+  const hook_pointer& hook = current_hook();
+  const os::state_lock lock;
+  return hook;
 }
 
 void release_idle_workspace() {
@@ -47,8 +51,9 @@ void clear_plan_cache() {
 
 void set_out_of_memory_hook(std::function<void()> hook) {
   hook_pointer next = hook ? std::make_shared<std::function<void()>>(std::move(hook)) : nullptr;
-  const std::lock_guard lock(hook_mutex);
-  current_hook().swap(next);
+  hook_pointer& current = current_hook();
+  const os::state_lock lock;
+  current.swap(next);
 }
 
 void detail::reclaim_memory() {
@@ -57,9 +62,7 @@ void detail::reclaim_memory() {
   log_line("memory", "an allocation failed; idle plans and workspace are dropped");
 
   thread_local bool is_in_hook = false;  // An allocation may fail inside the hook as well.
-  std::unique_lock lock(hook_mutex);
-  const hook_pointer hook = current_hook();
-  lock.unlock();
+  const hook_pointer hook = copy_of_hook();
   if (!hook || std::exchange(is_in_hook, true)) return;
   const auto leave = [](bool* flag) { *flag = false; };
   const std::unique_ptr<bool, decltype(leave)> inside(&is_in_hook);

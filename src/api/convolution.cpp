@@ -49,7 +49,10 @@ class convolution_tasks final : public cached_plan {
         prepare(programs.prepare, programs.taps, programs.spectrum, context,
                 checked_threads(problem.fields.max_threads)),
         apply(programs.apply, problem.input, problem.output, context,
-              checked_threads(problem.fields.max_threads)) {}
+              checked_threads(problem.fields.max_threads)) {
+    workspace.add(*context, prepare.workspace_bytes());
+    workspace.add(*context, apply.workspace_bytes());
+  }
 };
 
 /// One for each commit, so that which plans take a filter does not depend on what the cache holds.

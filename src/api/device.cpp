@@ -54,6 +54,7 @@ std::vector<device> device::partition(int compute_units) const {
     throw invalid_configuration(message("compute_units is ", compute_units, "; ", id(),
                                         " has 1 to ", impl_->limits.compute_units, " to give"));
   }
+  impl_->check_usable();
   std::vector<device> parts;
   for (auto& part : impl_->partition(compute_units)) parts.push_back(device(std::move(part)));
   if (parts.empty()) throw unsupported_configuration(message(id(), " cannot be partitioned"));

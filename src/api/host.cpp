@@ -12,8 +12,9 @@ int host_threads(double cycles) {
 
 void host_ranges(int threads, std::int64_t count,
                  const std::function<void(std::int64_t, std::int64_t)>& body) {
+  cpu::worker unused;  // The body has no way to reach it.
   cpu::parallel_ranges(
-      cpu::this_worker(), threads, count,
+      unused, threads, count,
       [&](cpu::worker&, std::int64_t begin, std::int64_t end) { body(begin, end); });
 }
 

@@ -1,13 +1,13 @@
 #include "api/kernel_store.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <unordered_map>
 
 #include <tilefft/error.hpp>
 
 #include "ir/printer.hpp"
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::detail {
 namespace {
@@ -21,15 +21,16 @@ struct entry {
   std::uint64_t last_use = 0;
 };
 
+using entry_map = std::unordered_map<std::string, entry>;
+
+/// Guarded by the state_lock, so an entry is taken out before it is destroyed.
 struct store {
-  std::mutex mutex;
-  std::unordered_map<std::string, entry> entries;
+  entry_map entries;
   std::uint64_t uses = 0;
 };
 
 store& the_store() {
-  static auto* const instance = new store;  // Never destroyed: the drivers may unload first.
-  return *instance;
+  return os::made_once([] { return store(); });
 }
 
 std::shared_ptr<runtime::kernel> compile(runtime::context& context, const ir::kernel& code) {
@@ -68,16 +69,19 @@ std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::co
                                                const std::function<ir::kernel()>& write) {
   key += key_of(context.get());
   store& kept = the_store();
-  std::unique_lock lock(kept.mutex);
-  if (const auto found = kept.entries.find(key); found != kept.entries.end()) {
-    found->second.last_use = ++kept.uses;
-    return found->second.code;
+  {
+    const os::state_lock lock;
+    if (const auto found = kept.entries.find(key); found != kept.entries.end()) {
+      found->second.last_use = ++kept.uses;
+      return found->second.code;
+    }
   }
-  lock.unlock();  // Two threads may compile the same kernel, but none waits for another's.
+  // Two threads may compile the same kernel, but none waits for another's.
   std::shared_ptr<runtime::kernel> code = compile(*context, write());
-  lock.lock();
+  entry_map::node_type dropped;
+  const os::state_lock lock;
   if (kept.entries.size() >= most_kernels) {
-    kept.entries.erase(std::ranges::min_element(
+    dropped = kept.entries.extract(std::ranges::min_element(
         kept.entries, {}, [](const auto& item) { return item.second.last_use; }));
   }
   kept.entries.try_emplace(std::move(key), entry{context, code, ++kept.uses});
@@ -85,8 +89,10 @@ std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::co
 }
 
 void forget_kernels() {
-  const std::lock_guard lock(the_store().mutex);
-  the_store().entries.clear();
+  store& kept = the_store();
+  entry_map dropped;
+  const os::state_lock lock;
+  dropped.swap(kept.entries);
 }
 
 }  // namespace tilefft::detail

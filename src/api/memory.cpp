@@ -32,6 +32,7 @@ pinned_memory::pinned_memory(const queue& owner, std::size_t bytes) : size_(byte
   if (bytes > std::numeric_limits<std::ptrdiff_t>::max()) {
     throw out_of_memory(message("cannot pin ", bytes, " bytes: the size overflows"), bytes);
   }
+  access::impl(owner)->context->device->check_usable();
   start_ = detail::retry_if_out_of_memory([&] {
     return access::impl(owner)->context->allocate_pinned(std::max<std::size_t>(bytes, 1));
   });

@@ -12,8 +12,7 @@ namespace tilefft {
 namespace detail {
 
 const compute_options& no_options() {
-  static const auto* const empty = new compute_options;  // Never destroyed: plans may outlive main.
-  return *empty;
+  return os::made_once([] { return compute_options(); });
 }
 
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
@@ -49,7 +48,7 @@ const task& plan_state::build_late(const lazy_task& entry) const {
 std::size_t plan_state::bytes() const {
   std::size_t sum = sizeof(*this);
   for (const lazy_task& entry : directions_) {
-    if (const task* ready = entry.ready.load(std::memory_order_acquire)) sum += ready->bytes();
+    if (const task* ready = entry.built.find()) sum += ready->bytes();
   }
   return sum;
 }
@@ -61,13 +60,13 @@ const task& plan_state::build(const lazy_task& entry) const {
         message(output.prefix, "strides and ", output.prefix, "distance ", output.where.strides,
                 " make elements overlap, so that layout can be read but not written"));
   }
-  const std::lock_guard lock(entry.building);
-  if (!entry.built) {
-    entry.built = std::make_unique<task>(tuned_program(entry.problem, *context_->device, effort_),
-                                         entry.problem.input, output, context_, max_threads_);
-    entry.ready.store(entry.built.get(), std::memory_order_release);
-  }
-  return *entry.built;
+  return entry.built.get([&] {
+    context_->device->check_usable();
+    task made(tuned_program(entry.problem, *context_->device, effort_), entry.problem.input, output,
+              context_, max_threads_);
+    workspace.add(*context_, made.workspace_bytes());
+    return made;
+  });
 }
 
 }  // namespace detail

@@ -26,6 +26,21 @@ std::size_t hash_of(const auto& fields) {
   return hash;
 }
 
+/// The plan, by a pointer whose copies keep its workspace claimed.
+std::shared_ptr<const cached_plan> held(std::shared_ptr<const cached_plan> plan) {
+  struct holder {
+    explicit holder(std::shared_ptr<const cached_plan> given) : plan(std::move(given)) {
+      plan->workspace.hold();
+    }
+    holder(const holder&) = delete;
+    holder& operator=(const holder&) = delete;
+    ~holder() { plan->workspace.let_go(); }
+    const std::shared_ptr<const cached_plan> plan;
+  };
+  const cached_plan* const address = plan.get();
+  return {std::make_shared<holder>(std::move(plan)), address};
+}
+
 }  // namespace
 
 struct plan_cache::entry {
@@ -48,20 +63,44 @@ struct plan_cache::entry {
   const std::shared_ptr<runtime::context> context;
   const std::vector<std::string> variables;
   const std::size_t hash;
-  /// Only the thread that builds an entry may remove it before the build has ended.
-  bool is_building = true;
+  /// Locked by the thread that makes the entry, until its build has ended.
+  os::fork_aware_mutex building;
+  /// Written once, under the state_lock. It stays null if the build fails or is lost in a fork.
   plan_pointer plan;
+
+  [[nodiscard]] bool is_abandoned() const { return !plan && !building.is_locked(); }
 };
 
 plan_cache& plan_cache::instance() {
-  static auto* const cache = new plan_cache;  // Never destroyed: the drivers may be gone by then.
-  return *cache;
+  return os::made_once([] { return plan_cache(); });
+}
+
+std::shared_ptr<plan_cache::entry> plan_cache::find_entry(
+    const key& wanted, std::unique_lock<os::fork_aware_mutex>& building) {
+  const settings now = current_settings(*wanted.context);
+  const std::size_t hash = std::visit([](auto* given) { return hash_of(*given); }, wanted.fields);
+  const os::state_lock lock;
+  if (limits_.plans > 0 && limits_.bytes > 0) {
+    const auto [first, last] = by_hash_.equal_range(hash);
+    const auto match = std::find_if(first, last, [&](const auto& item) {
+      return (*item.second)->matches(wanted, now) && !(*item.second)->is_abandoned();
+    });
+    if (match != last) {
+      entries_.splice(entries_.begin(), entries_, match->second);
+      return entries_.front();
+    }
+  }
+  ++misses_;
+  entry_list ours{std::make_shared<entry>(wanted, now, hash)};
+  by_hash_.emplace(hash, ours.begin());
+  entries_.splice(entries_.begin(), ours);
+  building = std::unique_lock(entries_.front()->building);
+  return entries_.front();
 }
 
 plan_cache::plan_pointer plan_cache::find(const key& wanted,
                                           const std::function<plan_pointer()>& build) {
-  const settings now = current_settings(*wanted.context);
-  const std::size_t hash = std::visit([](auto* given) { return hash_of(*given); }, wanted.fields);
+  wanted.context->device->check_usable();
   const auto log = [&](const char* outcome) {
     std::visit(
         [&](auto* given) {
@@ -71,47 +110,30 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
         wanted.fields);
   };
 
-  entry_list ours;
-  std::unique_lock lock(mutex_);
-  while (limits_.plans > 0 && limits_.bytes > 0) {
-    const auto [first, last] = by_hash_.equal_range(hash);
-    const auto match = std::find_if(
-        first, last, [&](const auto& item) { return (*item.second)->matches(wanted, now); });
-    if (match == last) break;
-    entries_.splice(entries_.begin(), entries_, match->second);
-    const std::shared_ptr<entry> found = entries_.front();
-    build_ended_.wait(lock, [&] { return !found->is_building; });
+  std::shared_ptr<entry> found;
+  std::unique_lock<os::fork_aware_mutex> building;
+  for (found = find_entry(wanted, building); !building; found = find_entry(wanted, building)) {
+    found->building.wait_until_unlocked();
     if (!found->plan) continue;  // That build failed. Ours will say why, or do better.
     ++hits_;
-    lock.unlock();
     log("hit");
-    return found->plan;
+    return held(found->plan);
   }
 
-  ++misses_;
-  const auto place = ours.insert(ours.end(), std::make_shared<entry>(wanted, now, hash));
-  by_hash_.emplace(hash, place);
-  entries_.splice(entries_.begin(), ours);
-  lock.unlock();
-
-  const auto end_build = [&](const plan_pointer& result) {
-    const std::lock_guard ending(mutex_);
-    (*place)->plan = result;
-    (*place)->is_building = false;
-    if (!result) unlink(place, ours);
-    build_ended_.notify_all();
-  };
-  plan_pointer plan;
   try {
     log("miss");
-    plan = build();
+    plan_pointer plan = build();
+    const os::state_lock lock;
+    found->plan = std::move(plan);
   } catch (...) {
-    end_build(nullptr);
+    building.unlock();
+    trim();
     throw;
   }
-  end_build(plan);
+  building.unlock();
+  plan_pointer result = held(found->plan);
   trim();
-  return plan;
+  return result;
 }
 
 void plan_cache::unlink(entry_list::iterator place, entry_list& into) {
@@ -124,11 +146,18 @@ void plan_cache::unlink(entry_list::iterator place, entry_list& into) {
 /// Asks of each plan in turn, from the most recently used. It allocates nothing.
 void plan_cache::drop_if(const auto& condition) {
   entry_list dropped;  // Destroyed after the lock is released.
-  const std::lock_guard lock(mutex_);
+  const os::state_lock lock;
+  std::size_t room = limits_.bytes;
   for (auto next = entries_.begin(); next != entries_.end();) {
     const auto place = next++;
-    if (!(*place)->is_building && condition((*place)->plan)) unlink(place, dropped);
+    const plan_pointer& plan = (*place)->plan;
+    if (plan ? condition(plan) : (*place)->is_abandoned()) {
+      unlink(place, dropped);
+    } else if (plan) {
+      room -= std::min(room, plan->bytes());
+    }
   }
+  runtime::workspace_pool::set_limit(room);
 }
 
 void plan_cache::trim() {
@@ -138,6 +167,7 @@ void plan_cache::trim() {
     if (own > limits_.bytes) return true;  // It must not push all the others out.
     return ++plans > limits_.plans || (bytes += own) > limits_.bytes;
   });
+  runtime::workspace_pool::trim();
 }
 
 void plan_cache::drop_idle() {
@@ -150,17 +180,17 @@ void plan_cache::clear() {
 
 void plan_cache::set_limits(const plan_cache_limits& limits) {
   {
-    const std::lock_guard lock(mutex_);
+    const os::state_lock lock;
     limits_ = limits;
   }
   trim();
 }
 
 plan_cache_info plan_cache::info() {
-  const std::lock_guard lock(mutex_);
+  const os::state_lock lock;
   plan_cache_info result{limits_, hits_, misses_};
   for (const auto& each : entries_) {
-    if (each->is_building) continue;
+    if (!each->plan) continue;
     ++result.plans;
     result.bytes += each->plan->bytes();
   }

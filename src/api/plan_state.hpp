@@ -1,14 +1,13 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <memory>
-#include <mutex>
 
 #include <tilefft/descriptor.hpp>
 
 #include "api/plan_cache.hpp"
 #include "api/task.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::detail {
 
@@ -25,7 +24,7 @@ class plan_state final : public cached_plan {
   /// Throws invalid_configuration if this direction would write overlapping elements.
   [[nodiscard]] const task& task_for(direction way) const {
     const lazy_task& entry = entry_for(way);
-    const task* const ready = entry.ready.load(std::memory_order_acquire);
+    const task* const ready = entry.built.find();
     return ready != nullptr ? *ready : build_late(entry);
   }
   [[nodiscard]] bool in_place() const { return directions_[0].problem.in_place; }
@@ -34,9 +33,7 @@ class plan_state final : public cached_plan {
  private:
   struct lazy_task {
     planner::problem problem;
-    mutable std::mutex building{};
-    mutable std::unique_ptr<const task> built{};
-    mutable std::atomic<const task*> ready{};
+    os::lazy<task> built{};
   };
 
   [[nodiscard]] const lazy_task& entry_for(direction way) const {

@@ -6,6 +6,7 @@
 namespace tilefft::detail {
 
 std::size_t reachable_bytes(runtime::context& context, const array_view& array, const char* role) {
+  context.device->check_usable();
   if (array.handle == nullptr) throw invalid_configuration(message("the ", role, " is null"));
   if (array.owner == nullptr) return context.reachable_bytes(array, role);
   if (array.owner->owner.get() != &context) {
@@ -17,6 +18,7 @@ std::size_t reachable_bytes(runtime::context& context, const array_view& array, 
 }
 
 void wait_for(runtime::queue& target, std::span<const event> earlier) {
+  target.context->device->check_usable();
   for (const event& each : earlier) {
     const std::shared_ptr<runtime::event>& pending = access::impl(each);
     if (pending && &pending->owner() == target.context.get()) {

@@ -9,7 +9,9 @@
 
 #include "cpu/schedule.hpp"
 #include "math/factor.hpp"
+#include "plan/table_limit.hpp"
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::cpu {
 namespace {
@@ -47,6 +49,9 @@ class executable final : public runtime::executable {
       scratch_bytes_ = bytes_of(program.scratch.front());
     }
     root_ = make_schedule(program, held, limits);
+    has_callbacks_ = std::ranges::any_of(program.passes, [](const planner::pass& step) {
+      return step.load.callback || step.store.callback;
+    });
     const std::size_t bytes = scratch_bytes_ + root_->long_line_bytes();
     workspace_bytes_ = bytes > 0 ? bytes + cache_line : 0;
   }
@@ -54,7 +59,9 @@ class executable final : public runtime::executable {
   void run(runtime::queue& /*target*/, const runtime::call& arrays) const override {
     const std::size_t gap = -reinterpret_cast<std::uintptr_t>(arrays.workspace) % cache_line;
     std::byte* const start = static_cast<std::byte*>(arrays.workspace) + gap;
-    root_->run(this_worker(), {arrays, start, start + scratch_bytes_}, nullptr);
+    const call_memory memory{arrays, start, start + scratch_bytes_};
+    if (has_callbacks_) return run_with_callbacks(memory);
+    root_->run(this_worker(), memory, nullptr);
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return workspace_bytes_; }
@@ -63,15 +70,21 @@ class executable final : public runtime::executable {
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
 
  private:
+  [[gnu::noinline]] void run_with_callbacks(const call_memory& memory) const {
+    root_->run(reserved_worker().get(), memory, nullptr);
+  }
+
   std::unique_ptr<node> root_;
+  bool has_callbacks_ = false;
   std::size_t scratch_bytes_ = 0, workspace_bytes_ = 0;
 };
 
 /// The system's figure for a cache, if it has one.
 std::int64_t reported_bytes([[maybe_unused]] int level, std::int64_t otherwise) {
 #ifdef _SC_LEVEL1_DCACHE_SIZE
-  static const std::array<long, 2> sizes{sysconf(_SC_LEVEL1_DCACHE_SIZE),
-                                         sysconf(_SC_LEVEL3_CACHE_SIZE)};
+  const std::array<long, 2>& sizes = os::made_once([] {
+    return std::array{sysconf(_SC_LEVEL1_DCACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE)};
+  });
   if (const long bytes = sizes[level == 1 ? 0 : 1]; bytes > 0) return bytes;
 #endif
   return otherwise;
@@ -89,6 +102,7 @@ cache_sizes find_caches(std::int64_t level_2) {
 
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
                                                      const device_limits& device, int max_threads) {
+  planner::check_tables_can_fit(program);
   const host_limits limits{selected_isas(), std::min(thread_count(), max_threads),
                            find_caches(device.cache_bytes)};
   // Enough to share among threads, and little enough to stay in the caches. It must not follow

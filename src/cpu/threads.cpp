@@ -1,14 +1,14 @@
 #include "cpu/threads.hpp"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
 #include <charconv>
 #include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <string_view>
 #include <system_error>
@@ -18,6 +18,9 @@
 
 #include "support/log.hpp"
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
+#include "support/os/per_thread.hpp"
+#include "support/os/processors.hpp"
 
 namespace tilefft::cpu {
 namespace {
@@ -29,27 +32,49 @@ struct job {
   std::int64_t chunk;
   std::atomic<std::int64_t> next{0};
   std::fenv_t rounding{};  ///< The caller's, so that every thread gives the same bits.
+  os::thread_handle caller = os::current_thread();
+  std::atomic<std::int64_t> done{0};  ///< How much of `count` threads have finished and reported.
   std::atomic_flag failed{};
   std::exception_ptr failure{};
 
-  void work() noexcept {
+  void work(worker& self) noexcept {
+    std::int64_t finished = 0;
     try {
       for (std::int64_t begin = next.fetch_add(chunk); begin < count;
            begin = next.fetch_add(chunk)) {
-        body(this_worker(), begin, std::min(begin + chunk, count));
+        const std::int64_t end = std::min(begin + chunk, count);
+        body(self, begin, end);
+        finished += end - begin;
       }
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
     }
     finish_streaming();
+    done += finished;
   }
 };
+
+constexpr const char* forked_in_callback =
+    "a callback forked this process during a call that several threads shared, so the child cannot "
+    "finish that call; let the child exec or _exit, or set max_threads to 1";
 
 /// Threads that sleep until there is a job. A pool is never destroyed, so nothing waits at exit.
 class pool {
  public:
+  /// A forked child has none of its parent's threads, and may find the pool's mutex locked. So it
+  /// leaves that pool alone, and starts its own.
+  static pool& of_this_process() {
+    static constinit std::atomic<pool*> current = nullptr;
+    pool* found = current;
+    if (found != nullptr && !found->is_inherited()) return *found;
+    auto made = std::make_unique<pool>(found);
+    return current.compare_exchange_strong(found, made.get()) ? *made.release() : *found;
+  }
+
+  explicit pool(const pool* parents) : parents_(parents) {}
+
   /// Does the job, with up to this many helpers if no other job has them.
-  void run(job& task, int helpers) {
+  void run(worker& self, job& task, int helpers) {
     std::unique_lock lock(mutex_);
     const bool shared = job_ == nullptr;
     if (shared) {
@@ -59,8 +84,12 @@ class pool {
     }
     lock.unlock();
     for (int i = 0; shared && i < helpers; ++i) wanted_.notify_one();
-    task.work();
+    task.work(self);
     if (!shared) return;
+    if (is_inherited()) {
+      if (task.done < task.count) throw error(forked_in_callback);
+      return;
+    }
     lock.lock();
     openings_ = 0;  // A helper that is still waking is not waited for.
     finished_.wait(lock, [&] { return working_ == 0; });
@@ -68,62 +97,61 @@ class pool {
   }
 
  private:
+  [[nodiscard]] bool is_inherited() const { return fork_depth_ != os::fork_depth(); }
+
   void grow(int size) {
+    if (size_ >= size) return;
+    const auto processors = os::processor_set::available_to(os::current_thread());
     try {
-      for (; size_ < size; ++size_) std::thread([this] { serve(); }).detach();
+      for (; size_ < size; ++size_) {
+        std::thread helper([this, processors] { serve(processors); });
+        processors.apply_to(helper.native_handle());
+        helper.detach();
+      }
     } catch (const std::system_error&) {
       return;  // The system gives no more threads; those that exist do the work.
     }
   }
 
-  [[noreturn]] void serve() {
+  [[noreturn]] void serve(os::processor_set processors) {
+    worker self;  // Not this_worker(), which is left for any transform that a callback runs.
     for (std::unique_lock lock(mutex_);;) {
       wanted_.wait(lock, [&] { return openings_ > 0; });
       --openings_;
       ++working_;
       job& task = *job_;
       lock.unlock();
+      if (const auto now = os::processor_set::available_to(task.caller); now != processors) {
+        processors = now;
+        processors.apply_to(os::current_thread());
+      }
       std::fesetenv(&task.rounding);
-      task.work();
+      task.work(self);
+      if (is_inherited()) {  // This is the child's only thread, and it has no caller to return to.
+        static_cast<void>(std::fprintf(stderr, "tilefft: %s\n", forked_in_callback));
+        std::abort();
+      }
       lock.lock();
       if (--working_ == 0) finished_.notify_one();
     }
   }
 
+  const unsigned fork_depth_ = os::fork_depth();
+  [[maybe_unused]] const pool* const parents_;  ///< Kept in reach, for leak checkers.
   std::mutex mutex_;
   std::condition_variable wanted_, finished_;
   job* job_ = nullptr;
   int size_ = 0, openings_ = 0, working_ = 0;
 };
 
-pool& process_pool() {
-  // A forked child has none of the threads, and may find the mutex locked: it starts a new pool.
-  static pool* const instance = [] {
-    auto* const made = new pool;
-    pthread_atfork(nullptr, nullptr, [] { new (&process_pool()) pool; });
-    return made;
-  }();
-  return *instance;
-}
-
-int allowed_processors() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, max_threads);
-}
-
 }  // namespace
 
-worker& this_worker() {
-  thread_local worker self;
-  return self;
-}
+worker& this_worker() { return os::per_thread<worker>::get(); }
 
 int thread_count() {
   const std::string_view text = environment("TILEFFT_NUM_THREADS");
-  if (text.empty()) return allowed_processors();
+  if (text.empty()) return std::min(os::usable_processors(), max_threads);
+  os::find_openmp_places();  // The pool spreads over them, however many threads it has.
   int count = 0;
   const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
   if (end != text.data() + text.size() || count < 1 || count > max_threads) {
@@ -138,12 +166,13 @@ int useful_threads(int threads, double cycles) {
   return static_cast<int>(std::clamp<double>(cycles / cycles_to_repay_waking, 1, threads));
 }
 
-void share(int threads, std::int64_t count,
+void share(worker& self, int threads, std::int64_t count,
            const std::function<void(worker&, std::int64_t, std::int64_t)>& body) {
   constexpr int chunks_per_thread = 16;  // Enough to even out threads that start late.
   job task{body, count, std::max<std::int64_t>(count / threads / chunks_per_thread, 1)};
   std::fegetenv(&task.rounding);
-  process_pool().run(task, static_cast<int>(std::min<std::int64_t>(threads, count)) - 1);
+  pool::of_this_process().run(self, task,
+                              static_cast<int>(std::min<std::int64_t>(threads, count)) - 1);
   if (task.failure) std::rethrow_exception(task.failure);
 }
 

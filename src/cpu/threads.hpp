@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <utility>
 
 #include "cpu/aligned.hpp"
 #include "cpu/lookahead.hpp"
@@ -32,11 +33,28 @@ struct worker {
   lookahead ahead;
 };
 
+/// It lasts until the thread ends, and so through atexit handlers and the destructors of statics.
 worker& this_worker();
+
+/// Takes this thread's worker for a call that runs a user's code. That code may itself run a
+/// transform, which then finds an empty worker and not the scratch that is in use.
+class reserved_worker {
+ public:
+  reserved_worker() : home_(this_worker()), taken_(std::exchange(home_, {})) {}
+  reserved_worker(const reserved_worker&) = delete;
+  reserved_worker& operator=(const reserved_worker&) = delete;
+  ~reserved_worker() { home_ = std::move(taken_); }
+
+  worker& get() { return taken_; }
+
+ private:
+  worker& home_;
+  worker taken_;
+};
 
 inline constexpr int max_threads = 1024;
 
-/// TILEFFT_NUM_THREADS, or else the processors that this thread may run on.
+/// TILEFFT_NUM_THREADS, or else the processors that the process may use, within its CPU quota.
 int thread_count();
 
 /// As many of `threads` as work of this many cycles repays the waking of.
@@ -44,7 +62,7 @@ int useful_threads(int threads, double cycles);
 
 /// Hands out ranges that cover [0, count) to the calling thread and to some of the pool's. Where
 /// another call has the pool, this thread does all the work. Rethrows what `body` throws.
-void share(int threads, std::int64_t count,
+void share(worker& self, int threads, std::int64_t count,
            const std::function<void(worker&, std::int64_t begin, std::int64_t end)>& body);
 
 /// Orders this thread's streaming stores, which no other means does, before what it writes next.
@@ -58,7 +76,7 @@ inline void finish_streaming() {
 template <class Body>
 void parallel_ranges(worker& self, int threads, std::int64_t count, const Body& body) {
   if (threads > 1 && count > 1) {
-    share(threads, count, std::cref(body));  // A reference, so that nothing is allocated.
+    share(self, threads, count, std::cref(body));  // A reference, so that nothing is allocated.
   } else {
     body(self, 0, count);
   }

@@ -11,6 +11,7 @@
 #include "gpu/executable.hpp"
 #include "gpu/schedule.hpp"
 #include "gpu/search.hpp"
+#include "plan/table_limit.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "support/message.hpp"
 
@@ -29,13 +30,14 @@ std::string usual_recipe(const planner::program& program, const device_limits& l
   const shape model{limits.compute_units, limits.cache_bytes, limits.group_local_bytes,
                     limits.unit_local_bytes, limits.groups_can_wait ? 1 : 0};
   return runtime::kernel_cache::remember(
-      message("recipe 1\n", program.name, model, shape(weights.begin(), weights.end())), choose);
+      message("recipe\n", program.name, model, shape(weights.begin(), weights.end())), choose);
 }
 
 }  // namespace
 
 std::unique_ptr<runtime::executable> make_executable(
     const planner::program& program, const std::shared_ptr<runtime::context>& context) {
+  planner::check_tables_can_fit(program);
   const auto by_text = [&](const std::string& text) {
     const std::optional<recipe> how = from_text(text);
     return how ? make_executable(program, context, *how) : nullptr;

@@ -5,6 +5,7 @@
 
 #include "math/factor.hpp"
 #include "support/message.hpp"
+#include "support/os/host_memory.hpp"
 
 namespace tilefft::gpu {
 namespace {
@@ -57,6 +58,11 @@ std::string table_set::description() const {
 }
 
 std::string table_set::contents() const {
+  // A table is made as complex doubles, which are then interleaved: two copies beside the image.
+  std::int64_t most_scalars = 0;
+  for (const auto& [name, entry] : tables_) most_scalars = std::max(most_scalars, entry.scalars);
+  os::check_fits_in_memory(static_cast<std::int64_t>(bytes_ + 2 * most_scalars * sizeof(double)),
+                           "the tables of this transform");
   std::string image(bytes_, '\0');
   for (const auto& [name, entry] : tables_) {
     // Under a guard, the range of an index may pass the end of what the table holds.

@@ -31,8 +31,7 @@ class table_set {
   void place();
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::string contents() const;
-  /// Differs wherever the contents do. The disk cache relies on that: a table whose layout changes
-  /// needs a new name.
+  /// Within one build, it differs wherever the contents do. The disk cache relies on that.
   [[nodiscard]] std::string description() const;
 
  private:

@@ -8,6 +8,7 @@
 #include "gpu/local_layout.hpp"
 #include "gpu/schedule.hpp"
 #include "math/butterfly.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::gpu {
 namespace {
@@ -138,7 +139,7 @@ traffic traffic_of(const pass& step, const tile_plan& plan, const tile& box, boo
 }  // namespace
 
 double butterfly_operations(int radix) {
-  static const auto table = [] {
+  const auto& table = os::made_once([] {
     std::array<double, largest_radix + 1> count{0, 0, 4};
     for (int n = 3; n <= largest_radix; ++n) {
       const int p = math::butterflies::first_factor(n), q = n / p;
@@ -146,7 +147,7 @@ double butterfly_operations(int radix) {
       count[n] = p == n ? (n - 1.0) * (n + 4.0) : p * count[q] + q * count[p] + rotations;
     }
     return count;
-  }();
+  });
   return table[radix];
 }
 

@@ -5,6 +5,7 @@
 #include "math/butterfly.hpp"
 #include "math/factor.hpp"
 #include "math/roots.hpp"
+#include "support/os/host_memory.hpp"
 
 namespace tilefft::math {
 namespace {
@@ -62,6 +63,9 @@ table normalised_spectrum(table values) {
 }
 
 table chirp(std::int64_t n) {
+  // The chirp, its kernel of twice the length, and as much again to transform the kernel.
+  os::check_fits_in_memory(5 * n * std::int64_t{sizeof(complex<double>)},
+                           "the tables of Bluestein's algorithm, for a large prime factor,");
   const root_table roots(2 * n);
   table values(n);
   for (std::int64_t j = 0, square = 0; 2 * j <= n; square += 2 * j + 1, ++j) {
@@ -81,6 +85,9 @@ table chirp_kernel(const table& c, std::int64_t padded) {
 }
 
 std::vector<std::int64_t> generator_powers(std::int64_t prime) {
+  // The powers, their inverse, the kernel, and as much again to transform the kernel.
+  os::check_fits_in_memory(3 * prime * std::int64_t{sizeof(complex<double>)},
+                           "the tables of Rader's algorithm, for a large prime factor,");
   const std::int64_t generator = primitive_root(prime);
   std::vector<std::int64_t> powers(prime - 1, 1);
   for (std::size_t j = 1; j < powers.size(); ++j) {

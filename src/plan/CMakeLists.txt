@@ -6,5 +6,6 @@ target_sources(tilefft PRIVATE
   pass.cpp
   rewrite.cpp
   problem.cpp
+  table_limit.cpp
   trigonometric.cpp
 )

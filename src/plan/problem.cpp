@@ -12,6 +12,19 @@
 namespace tilefft::planner {
 namespace {
 
+/// The twiddle tables of an axis grow with the square root of its length, to 200 MB at this one.
+/// A line so long takes 4 TiB or more.
+constexpr std::int64_t max_length = std::int64_t{1} << 40;
+
+shape transform_lengths(const any_descriptor& fields) {
+  shape lengths = checked_lengths(fields.lengths, "lengths");
+  if (std::ranges::max(lengths) > max_length) {
+    throw invalid_configuration(
+        message("lengths is ", lengths, "; one axis of a transform may have at most 2^40 points"));
+  }
+  return lengths;
+}
+
 constexpr direction opposite(direction way) {
   return way == direction::forward ? direction::backward : direction::forward;
 }
@@ -233,7 +246,7 @@ problem validate(const any_descriptor& fields, direction way) {
   problem result{fields.precision,
                  fields.domain,
                  way,
-                 checked_lengths(fields.lengths, "lengths"),
+                 transform_lengths(fields),
                  checked_kinds(fields, way),
                  fields.orthonormal,
                  forward ? fields.forward_scale : fields.backward_scale,

@@ -16,6 +16,7 @@
 
 #include <tilefft/error.hpp>
 
+#include "support/build_identity.hpp"
 #include "support/log.hpp"
 
 namespace tilefft::runtime::kernel_cache {
@@ -158,6 +159,7 @@ bool is_usable() {
 }
 
 std::optional<std::string> find(const std::string& key) {
+  if (is_switched_off()) return std::nullopt;
   const folder home(false);
   const file stream = home ? home.open(file_name(key), O_RDONLY, "rb") : nullptr;
   struct stat status {};
@@ -182,6 +184,7 @@ std::optional<std::string> find(const std::string& key) {
 }
 
 void store(const std::string& key, const std::string& image) {
+  if (is_switched_off()) return;
   const folder home(true);
   const std::string contents = header(key) + image + digest(image);
   if (!home || contents.size() > max_bytes()) return;
@@ -201,6 +204,14 @@ void store(const std::string& key, const std::string& image) {
   for (const entry& older : home.entries()) {
     if (older.name != name && (bytes += older.bytes) > limit) home.remove(older.name);
   }
+}
+
+std::string remember(const std::string& inputs, const std::function<std::string()>& make) {
+  const std::string key = message("build ", build_identity(), '\n', inputs);
+  if (std::optional<std::string> found = find(key)) return *std::move(found);
+  std::string made = make();
+  store(key, made);
+  return made;
 }
 
 kernel_cache_info describe() {

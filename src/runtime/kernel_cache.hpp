@@ -2,8 +2,10 @@
 
 // Compiled kernels on disk. Many processes may share the folder: an entry appears whole, by rename,
 // and carries a checksum, so nothing is ever locked. Any failure costs a compile and nothing else.
+// Under TILEFFT_CACHE=off, nothing is found and nothing is stored.
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -20,14 +22,9 @@ std::optional<std::string> find(const std::string& key);
 /// Then removes the least recently used entries that are past the limit.
 void store(const std::string& key, const std::string& image);
 
-/// What `make` gives, by way of the cache.
-template <class Make>
-std::string remember(const std::string& key, const Make& make) {
-  if (std::optional<std::string> found = find(key)) return *std::move(found);
-  std::string made = make();
-  store(key, made);
-  return made;
-}
+/// What `make` gives for these inputs, by way of the cache. The result depends on the library's own
+/// code as well, so no other build of the library finds the entry.
+std::string remember(const std::string& inputs, const std::function<std::string()>& make);
 
 kernel_cache_info describe();
 std::size_t clear();

@@ -11,9 +11,12 @@
 
 namespace tilefft::runtime {
 
-memory::~memory() { owner->release(handle); }
+memory::~memory() {
+  if (!owner->device->is_lost_in_fork()) owner->release(handle);
+}
 
 std::shared_ptr<memory> context::allocate(std::size_t bytes, const void* contents) {
+  device->check_usable();
   void* handle = try_allocate(std::max<std::size_t>(bytes, 1), bytes > 0 ? contents : nullptr);
   if (handle == nullptr) {
     throw out_of_memory(message("cannot allocate ", bytes, " bytes on ", device->id), bytes);
@@ -34,6 +37,7 @@ std::shared_ptr<void> context::allocate_pinned(std::size_t bytes) {
 }
 
 std::shared_ptr<kernel> context::compile(const kernel_source& source) {
+  device->check_usable();
   if (source.threads > device->limits.max_group_threads ||
       source.local_bytes > static_cast<std::size_t>(device->limits.group_local_bytes)) {
     return nullptr;
@@ -82,16 +86,22 @@ const device_list& list_devices(std::vector<std::shared_ptr<device>> (*find)()) 
 }
 
 const info::table& device::all_info() {
-  const std::lock_guard lock(describing_);
-  if (answers_.empty()) {
+  return answers_.get([&] {
+    check_usable();
     description result;
     result.set(info::name, name);
     result.set(info::compute_units, limits.compute_units);
     result.set(info::supports_double, limits.has_double);
     describe(result);
-    answers_ = std::move(result.answers);
-  }
-  return answers_;
+    return std::move(result.answers);
+  });
+}
+
+void device::refuse_after_fork() const {
+  throw device_error(message(id,
+                             " was opened before this process was forked, and GPU drivers do "
+                             "not survive a fork; use the CPU, fork before the first use of a "
+                             "GPU, or spawn the process instead"));
 }
 
 workspace_loan queue::borrow_thread_workspace(std::size_t bytes) {

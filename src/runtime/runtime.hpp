@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +16,7 @@
 #include "runtime/description.hpp"
 #include "runtime/workspace.hpp"
 #include "support/device_limits.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime {
 
@@ -83,6 +83,16 @@ class device : public std::enable_shared_from_this<device> {
   /// Gathered on first use.
   const info::table& all_info();
 
+  /// Whether this is a GPU that the parent of this process opened. Its driver's threads and its
+  /// link to the device are gone, so a call of the driver may hang.
+  [[nodiscard]] bool is_lost_in_fork() const {
+    return backend != backend::cpu && fork_depth_ != os::fork_depth();
+  }
+  /// Throws device_error if it is lost in a fork.
+  void check_usable() const {
+    if (is_lost_in_fork()) refuse_after_fork();
+  }
+
   tilefft::backend backend = backend::cpu;
   std::string id, name;
   bool is_gpu = false;
@@ -92,8 +102,10 @@ class device : public std::enable_shared_from_this<device> {
   /// Adds what the fields above do not tell.
   virtual void describe(description& result) const = 0;
 
-  std::mutex describing_;
-  info::table answers_;
+  [[noreturn]] void refuse_after_fork() const;
+
+  os::lazy<info::table> answers_;
+  unsigned fork_depth_ = os::fork_depth();
 };
 
 /// The scope in which memory and kernels are valid.

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <string>
+#include <tuple>
+#include <type_traits>
 #include <vector>
+
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime {
 
@@ -24,6 +28,9 @@ class shared_library {
 };
 
 /// A function of a shared_library.
+///
+/// A driver does not survive a fork, so a child never enters one that its parent opened: the call
+/// fails instead. That lets the child destroy the plans, queues and events that it inherits.
 template <class Signature>
 class entry;
 
@@ -35,12 +42,29 @@ class entry<Result(Arguments...)> {
   entry(const shared_library& library, const char* symbol)
       : symbol_(symbol), address_(reinterpret_cast<signature*>(library.find(symbol))) {}
 
-  Result operator()(Arguments... arguments) const { return address_(arguments...); }
+  Result operator()(Arguments... arguments) const {
+    return fork_depth_ == os::fork_depth() ? address_(arguments...) : fail(arguments...);
+  }
   [[nodiscard]] const char* symbol() const { return symbol_; }
 
  private:
+  /// Drivers return a status, or return a handle and write the status through their last argument.
+  static Result fail([[maybe_unused]] Arguments... arguments) {
+    constexpr int failure = -9999;  // Neither CUDA nor OpenCL gives this a meaning.
+    if constexpr (std::is_same_v<Result, int>) {
+      return failure;
+    } else {
+      const auto last = std::get<sizeof...(Arguments)>(std::tuple(nullptr, arguments...));
+      if constexpr (std::is_same_v<decltype(last), int* const>) {
+        if (last != nullptr) *last = failure;
+      }
+      return Result();
+    }
+  }
+
   const char* symbol_;
   signature* address_;
+  unsigned fork_depth_ = os::fork_depth();
 };
 
 }  // namespace tilefft::runtime

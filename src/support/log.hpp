@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft {
 
@@ -17,11 +18,10 @@ inline std::string_view environment(const char* name) {
 
 /// Whether TILEFFT_LOG asks for a trace. Ask first where a line's parts are costly to make.
 inline bool is_logging() {
-  static const bool on = [] {
+  return os::made_once([] {
     const std::string_view value = environment("TILEFFT_LOG");
     return !value.empty() && value != "0" && value != "off";
-  }();
-  return on;
+  });
 }
 
 /// Writes "tilefft: topic: ..." to standard error, in one piece so that threads do not mix lines.

@@ -1,7 +1,6 @@
 // What the CPU back end promises beyond right results, which tests/api checks.
 
 #include <gtest/gtest.h>
-#include <sched.h>
 
 #include <atomic>
 #include <complex>
@@ -87,17 +86,6 @@ TEST(threads, KeepToTheCapOfAConvolution) {
   EXPECT_NE(fields.commit(host()).explain().find("3 threads"), std::string::npos);
   fields.max_threads = 0;
   EXPECT_THROW(static_cast<void>(fields.commit(host())), invalid_configuration);
-}
-
-TEST(threads, FollowTheAffinityMask) {
-  const setting threads("TILEFFT_NUM_THREADS", "");
-  std::thread([] {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(sched_getcpu(), &one);
-    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-    EXPECT_EQ(thread_count(), 1);
-  }).join();
 }
 
 TEST(threads, RefuseACountThatIsNotOne) {

@@ -6,7 +6,9 @@ tilefft_test_run(backend_oclgrind
     --gtest_brief=1 --gtest_filter=*KeepsKernels*/opencl)
 
 tilefft_add_test(runtime NO_RUN
-  SOURCES ../api/main.cpp cache_test.cpp heap.cpp process_test.cpp LIBRARIES test_support)
+  SOURCES ../api/main.cpp cache_test.cpp disk_cache_test.cpp exit_test.cpp fork_test.cpp heap.cpp
+    os_test.cpp process_test.cpp processors_test.cpp
+  LIBRARIES test_support ${CMAKE_DL_LIBS})
 set(run runtime_tests --gtest_brief=1)
 tilefft_test_run(runtime_cpu COMMAND ${run} ENVIRONMENT TILEFFT_TEST_DEPTH=light LABELS sanitize)
 tilefft_test_run(runtime_cpu_long COMMAND ${run} ENVIRONMENT TILEFFT_TEST_SEED=2 LABELS long)
@@ -14,6 +16,9 @@ tilefft_test_run(runtime_pocl COMMAND ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=opencl:0 OCL_ICD_VENDORS=pocl.icd TILEFFT_TEST_DEPTH=light)
 tilefft_test_run(runtime_cuda COMMAND ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_DEPTH=gpu TILEFFT_TEST_OPTIONAL=1)
+
+tilefft_test_run(build_identity COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/build_identity.sh
+  ${CMAKE_COMMAND} ${PROJECT_SOURCE_DIR}/cmake/build_identity.cmake)
 
 if(TILEFFT_CUDA_HEADERS)
   tilefft_add_test(cuda SOURCES cuda_test.cpp LIBRARIES test_support)

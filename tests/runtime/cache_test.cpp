@@ -1,7 +1,10 @@
 // The plan cache, workspace, and running out of memory.
 
 #include <atomic>
+#include <latch>
 #include <map>
+#include <semaphore>
+#include <thread>
 
 #include "api/plan_cache.hpp"
 #include "runtime/common.hpp"
@@ -207,6 +210,66 @@ TEST_F(workspace, ComesFromTheCallOrThePool) {
   EXPECT_EQ(get_plan_cache_info().workspace_bytes, bytes);
   clear_plan_cache();
   EXPECT_EQ(get_plan_cache_info().workspace_bytes, 0U);
+}
+
+TEST_F(workspace, IsSharedByThreadsThatRunInTurn) {
+  const plan transform = needs_workspace::fields().commit(target);
+  needs_workspace arrays(target);
+  std::binary_semaphore has_run(0);
+  std::latch may_end(1);
+  std::vector<std::jthread> idle;
+  for (int i = 0; i < 8; ++i) {
+    idle.emplace_back([&] {
+      arrays.run(transform);
+      has_run.release();
+      may_end.wait();
+    });
+    has_run.acquire();
+  }
+  EXPECT_EQ(get_plan_cache_info().workspace_bytes, transform.workspace_bytes(backward));
+  may_end.count_down();
+}
+
+TEST_F(workspace, CountsTowardTheLimitUnlessAHeldPlanNeedsIt) {
+  const auto idle_bytes = [] { return get_plan_cache_info().workspace_bytes; };
+  const plan unrelated = complex_descriptor({4}).commit(target);
+  std::optional<plan> held = needs_workspace::fields().commit(target);
+  const std::size_t bytes = held->workspace_bytes(backward);
+  const std::size_t both = get_plan_cache_info().bytes + bytes;
+  needs_workspace arrays(target);
+  const std::vector<float> result = arrays.run(*held);
+
+  set_plan_cache_limits({.bytes = 0});
+  EXPECT_EQ(idle_bytes(), bytes) << "a plan that is held keeps it, even outside the cache";
+  held.reset();
+  EXPECT_EQ(idle_bytes(), 0U);
+
+  for (const std::size_t limit : {both, both - 1}) {
+    set_plan_cache_limits({.bytes = limit});
+    static_cast<void>(complex_descriptor({4}).commit(target));
+    EXPECT_TRUE(arrays.run(needs_workspace::fields().commit(target)) == result);
+    EXPECT_EQ(get_plan_cache_info().plans, 2U);
+    EXPECT_EQ(idle_bytes(), limit == both ? bytes : 0);
+  }
+}
+
+TEST_F(workspace, ThreadsLeaveItWithinTheLimit) {
+  if (!on_cpu) GTEST_SKIP() << "it would compile dozens of kernels";
+  constexpr std::size_t limit = 400 << 10;
+  set_plan_cache_limits({.bytes = limit});
+  on_threads(4, [&](int thread) {
+    std::mt19937 random(thread);
+    for (int round = 0; round < 30; ++round) {
+      const std::size_t rows = 16 << random() % 6;
+      std::vector<complex> spectrum(rows * 129);
+      std::vector<float> flat(rows * 256);
+      spectrum[0] = static_cast<float>(flat.size());
+      irfft(target, {rows, 256}, {0, 1}, spectrum, flat);
+      ASSERT_EQ(std::ranges::count(flat, 1.0F), std::ssize(flat));
+    }
+  });
+  const plan_cache_info left = get_plan_cache_info();
+  EXPECT_LE(left.bytes + left.workspace_bytes, limit);
 }
 
 class buffer_allocator : public workspace_allocator {

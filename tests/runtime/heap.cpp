@@ -6,14 +6,19 @@
 #include <atomic>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 namespace tilefft::test {
 namespace {
 
 std::atomic<std::size_t> live_bytes = 0;
 thread_local failing_allocations* failures = nullptr;
+thread_local const std::function<void()>* interruption = nullptr;
+thread_local std::size_t until_interruption = 0;
 
 void* allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
+  if (interruption != nullptr && until_interruption-- == 0)
+    (*std::exchange(interruption, nullptr))();
   void* memory = nullptr;
   const std::size_t step = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
   if ((failures != nullptr && failures->fails(bytes)) ||
@@ -34,6 +39,11 @@ void release(void* memory) noexcept {
 }  // namespace
 
 std::size_t heap_bytes() { return live_bytes; }
+
+void interrupt_allocation(std::size_t spared, const std::function<void()>* action) {
+  until_interruption = spared;
+  interruption = action;
+}
 
 failing_allocations::failing_allocations(std::size_t least_bytes, std::size_t spared,
                                          std::size_t failing)

@@ -3,12 +3,16 @@
 // This program replaces operator new, to count the heap and to make allocations fail.
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 
 namespace tilefft::test {
 
 /// The bytes that operator new has given out and not had back, on all threads.
 std::size_t heap_bytes();
+
+/// Runs `action` once, inside this thread's next allocation but `spared`. Null takes it back.
+void interrupt_allocation(std::size_t spared, const std::function<void()>* action);
 
 /// While it lives, some of this thread's allocations fail. Of those of at least `least_bytes`, the
 /// first `spared` succeed, the next `failing` fail, and the rest succeed.

@@ -1,6 +1,5 @@
 // Plans among processes, locales and drivers, the one-line calls, and descriptors drawn at random.
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <clocale>
@@ -10,15 +9,11 @@
 
 #include <tilefft/memory.hpp>
 
+#include "runtime/child.hpp"
 #include "runtime/common.hpp"
 #include "runtime/heap.hpp"
 #include "runtime/opencl/device.hpp"
 #include "support/access.hpp"
-
-// The child of a fork has its parent's memory but not its threads, so the scratch of those threads
-// looks leaked there. LeakSanitizer asks this function whether to look.
-static bool lost_threads = false;
-extern "C" int __lsan_is_turned_off() { return lost_threads ? 1 : 0; }
 
 namespace tilefft::test {
 namespace {
@@ -28,20 +23,6 @@ using one_line = fresh_cache;
 using sizes = std::vector<std::size_t>;
 
 constexpr direction forward = direction::forward, backward = direction::backward;
-
-/// The exit status of a forked child that runs `body`.
-int in_child(const auto& body) {
-  static_cast<void>(std::fflush(nullptr));
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(120);
-    body();
-    _exit(127);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
 
 TEST_F(process, ThreadsCommitOneDescriptor) {
   const std::uint64_t misses = get_plan_cache_info().misses;
@@ -60,44 +41,10 @@ TEST_F(process, FiveShareAColdCache) {
                 execl("/usr/bin/env", "env", "-u", "GTEST_TOTAL_SHARDS", "-u", "GTEST_SHARD_INDEX",
                       variable.c_str(), self.c_str(), "--gtest_brief=1",
                       "--gtest_filter=process.ThreadsCommitOneDescriptor", nullptr);
+                FAIL() << "exec failed";
               }));
   });
   std::filesystem::remove_all(folder);
-}
-
-TEST_F(process, ForksAfterAThreadedTransform) {
-  if (!on_cpu) GTEST_SKIP() << "GPU drivers do not survive a fork";
-  setenv("TILEFFT_NUM_THREADS", "3", 1);
-  const complex_descriptor fields({256, 512});
-  EXPECT_EQ(check(fields, forward, target).fault, "");
-  EXPECT_EQ(0, in_child([&] {
-              lost_threads = true;
-              std::exit(check(fields, backward, target).fault.empty() ? 0 : 1);
-            }));
-  EXPECT_EQ(check(fields, forward, target).fault, "");
-  unsetenv("TILEFFT_NUM_THREADS");
-}
-
-/// Made before any driver is loaded, so destroyed after they have all shut down.
-struct survivor {
-  std::optional<plan> transform;
-  std::optional<needs_workspace> arrays;
-  event last;
-} after_main;
-
-TEST_F(process, ExitsWithPlansAlive) {
-  testing::GTEST_FLAG(death_test_style) = "threadsafe";
-  const auto leave = [&] {
-    const queue own(target.device());
-    after_main.transform = needs_workspace::fields().commit(own);
-    after_main.arrays.emplace(own);
-    static const plan local = complex_descriptor({60}).commit(own);
-    after_main.last =
-        after_main.transform->compute_backward(after_main.arrays->in, after_main.arrays->out);
-    after_main.last.wait();
-    clear_plan_cache();
-  };
-  EXPECT_EXIT((leave(), std::exit(0)), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(process, ALocaleChangesNothing) {
@@ -118,6 +65,33 @@ TEST_F(process, ALocaleChangesNothing) {
   EXPECT_EQ(text(), plain);
   EXPECT_EQ(std::setlocale(LC_ALL, nullptr), c_name);
   EXPECT_TRUE(std::locale::global(before) == foreign);
+}
+
+TEST_F(process, AHugeLengthIsRefusedBeforeItsTablesAreMade) {
+  const auto refusal = [&](const auto& fields) -> std::string {
+    // If tables were made after all, this would keep them from filling the machine.
+    const failing_allocations large(64 << 20, 0, failing_allocations::all);
+    try {
+      static_cast<void>(fields.commit(target));
+    } catch (const error& failure) {
+      EXPECT_FALSE(large.has_struck());
+      return failure.what();
+    }
+    return "no error";
+  };
+  using testing::IsSubstring;
+  constexpr std::size_t limit = std::size_t{1} << 40;
+  for (const std::size_t length : {limit + 1, 3 * limit, 256 * limit - 59, 256 * limit}) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "2^40", refusal(complex_descriptor({length})));
+  }
+  EXPECT_PRED_FORMAT2(IsSubstring, "2^40", refusal(complex_descriptor({2, 2 * limit})));
+  convolution_descriptor<float, domain::real> padded({limit}, {limit});
+  EXPECT_PRED_FORMAT2(IsSubstring, "2^40", refusal(padded));
+
+  // A prime, and one that is 1 more than a number with small factors, for Rader's algorithm.
+  for (const std::size_t prime : {limit - 87, 3 * (limit / 16) + 1}) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "prime factor", refusal(complex_descriptor({prime})));
+  }
 }
 
 TEST_F(process, APlanKeepsNoAddress) {

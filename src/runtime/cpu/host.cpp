@@ -11,6 +11,7 @@
 
 #include "runtime/cpu/describe.hpp"
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime {
 namespace {
@@ -74,7 +75,7 @@ class host_queue final : public queue {
   void finish() override {}
   [[nodiscard]] void* native_handle() const override { return nullptr; }
   workspace_loan borrow_workspace(std::size_t bytes) override {
-    return borrow_thread_workspace(bytes);
+    return workspace_pool::borrow_shared(*context, bytes);
   }
 };
 
@@ -89,8 +90,8 @@ class host final : public device {
   }
 
   std::shared_ptr<queue> make_queue() override {
-    std::call_once(once_, [&] { context_ = std::make_shared<host_context>(shared_from_this()); });
-    return std::make_shared<host_queue>(context_);
+    return std::make_shared<host_queue>(
+        context_.get([&] { return std::make_shared<host_context>(shared_from_this()); }));
   }
 
  private:
@@ -99,16 +100,13 @@ class host final : public device {
     result.set(info::alignment_bytes, static_cast<std::int64_t>(alignment));
   }
 
-  std::once_flag once_;
-  std::shared_ptr<context> context_;
+  os::lazy<std::shared_ptr<context>> context_;
 };
 
 }  // namespace
 
 const std::shared_ptr<device>& host_device() {
-  // Never destroyed, so that plans and buffers may outlive main.
-  static const auto* const instance = new std::shared_ptr<device>(std::make_shared<host>());
-  return *instance;
+  return os::made_once([]() -> std::shared_ptr<device> { return std::make_shared<host>(); });
 }
 
 }  // namespace tilefft::runtime

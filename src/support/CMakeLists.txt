@@ -1,0 +1,7 @@
+target_sources(tilefft PRIVATE
+  os/cgroup.cpp
+  os/fork.cpp
+  os/host_memory.cpp
+  os/per_thread.cpp
+  os/processors.cpp
+)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace tilefft::os {
+
+/// Throws out_of_memory, which names `purpose`, if `bytes` is more than the machine's memory or
+/// than the cgroup's limit. Linux may grant such allocations, and kill the process once it fills
+/// them.
+void check_fits_in_memory(std::int64_t bytes, std::string_view purpose);
+
+}  // namespace tilefft::os
