@@ -1,6 +1,7 @@
 // The groups of a fused launch go in turns. In turn t, the first few take the next tiles of the
-// first pass, the next few the tiles that the second pass has for turn t - lag, and so on. Groups
-// start in the order of their numbers, so whatever a group waits for is already running or done.
+// first pass, the next few the tiles that the second pass has for turn t - lag, and so on. A device
+// may start groups in any order, so each takes a ticket from a counter when it starts, and that is
+// its number. It waits only for lower numbers, whose groups are therefore running or done.
 
 #include "gpu/kernel_writer.hpp"
 
@@ -9,6 +10,7 @@
 
 #include "gpu/stages.hpp"
 #include "ir/index.hpp"
+#include "ir/memory.hpp"
 #include "ir/printer.hpp"
 #include "math/factor.hpp"
 #include "plan/layout.hpp"
@@ -35,14 +37,13 @@ class kernel_writer {
 
   void write() {
     if (!run_.is_fused()) return write_only_tile();
-    const value pieces =
-        scope_.scalar({source::pieces}, ir::type::index, {1, code_.group().range().high});
-    const value place = code_.group() % run_.groups_per_turn();
+    const value ticket = take_ticket();
+    const value pieces = scope_.scalar({source::pieces}, ir::type::index, {1, ticket.range().high});
+    const value place = ticket % run_.groups_per_turn();
     std::int64_t first = 0;
     for (std::size_t p = 0; p < run_.passes.size(); ++p) {
       const std::int64_t share = run_.share(p), tiles = run_.groups(p, run_.plan.tiles[p]);
-      const value late =
-          code_.group() / run_.groups_per_turn() - static_cast<std::int64_t>(p) * run_.lag;
+      const value late = ticket / run_.groups_per_turn() - static_cast<std::int64_t>(p) * run_.lag;
       const value turn = clamp(late, 0, planner::max_elements);
       const value number = turn % run_.turns * share + clamp(place - first, 0, share - 1);
       code_.when(!(place < first) && place < first + share && !(late < 0) &&
@@ -56,6 +57,23 @@ class kernel_writer {
   }
 
  private:
+  /// The number of groups that started before this one. It passes through the start of the tile.
+  value take_ticket() {
+    const value is_first = equals(code_.thread(), 0);
+    const ir::pointer counter{workspace(), zero_}, slot{ir::none, zero_};
+    const value taken = ir::atomic(limits_, ir::atomic_operation::add, counter,
+                                   code_.integer(1, ir::type::uint32), is_first);
+    code_.kernel().local_bytes = ir::widest_access;
+    ir::store(slot, taken, is_first);
+    code_.barrier();
+    ir::node ticket =
+        to_index(ir::load(slot, ir::type::uint32, scope_.always()), code_.group().range())
+            .definition();
+    code_.barrier();
+    ticket.varying = false;  // So that it goes into the base address that threads share.
+    return code_.intern(ticket);
+  }
+
   /// Numbers the cells of a grid over a pass in the order of memory, and gives each dimension's
   /// cell. The open dimension comes last, so that its count is not needed.
   [[nodiscard]] std::vector<value> cells(value number, const planner::pass& step,
@@ -128,12 +146,14 @@ class kernel_writer {
     return {scope_, way, usage, shift};
   }
 
+  [[nodiscard]] int workspace() const {
+    return scope_.pointer({source::array, static_cast<int>(array_role::scratch)});
+  }
   [[nodiscard]] int counters() const {
-    const int workspace = scope_.pointer({source::array, static_cast<int>(array_role::scratch)});
-    return code_.add_array({ir::type::int32, workspace, ir::none, ir::usage::shared});
+    return code_.add_array({ir::type::int32, workspace(), ir::none, ir::usage::shared});
   }
   [[nodiscard]] value counter(value piece, std::size_t p) const {
-    return piece * run_.passes.size() + p;
+    return piece * run_.passes.size() + p + launch::first_piece_counter;
   }
   [[nodiscard]] value is_leader() const { return equals(code_.thread(), run_.plan.threads - 1); }
 

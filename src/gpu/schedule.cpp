@@ -274,7 +274,8 @@ std::int64_t launch::groups_per_turn() const {
 }
 
 std::int64_t launch::counter_bytes() const {
-  return is_fused() ? pieces() * std::ssize(passes) * std::int64_t{sizeof(std::int32_t)} : 0;
+  if (!is_fused()) return 0;
+  return (first_piece_counter + pieces() * std::ssize(passes)) * std::int64_t{sizeof(std::int32_t)};
 }
 
 std::int64_t local_room(const device_limits& limits, int resident) {

@@ -45,7 +45,9 @@ struct launch : frame {
   /// The groups of one pass in one turn. The last turns of a piece may leave some with no tile.
   [[nodiscard]] std::int64_t share(std::size_t pass) const;
   [[nodiscard]] std::int64_t groups_per_turn() const;
-  /// It counts the finished groups of each piece and pass, at the start of the workspace.
+  /// The workspace starts with the counter of tickets, which has a cache line to itself. The
+  /// counters from this one on count the finished groups of each piece and pass.
+  static constexpr std::int64_t first_piece_counter = 32;
   [[nodiscard]] std::int64_t counter_bytes() const;
 };
 

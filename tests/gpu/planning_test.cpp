@@ -79,6 +79,17 @@ TEST(planning, a_new_batch_size_needs_no_new_kernel) {
   }
 }
 
+// CUDA may start groups in any order, so one that waited for a lower blockIdx could wait for ever.
+TEST(planning, fused_passes_take_their_tiles_by_ticket) {
+  for (const planner::problem& task : {problem_of({65536}, 512), problem_of({512, 512}, 128)}) {
+    const schedule plan = scheduled(lower(task), h100);
+    ASSERT_TRUE(plan.launches.at(0).is_fused());
+    const std::string text = written_program(plan, h100, ir::cuda, true).kernels[0].source.text;
+    EXPECT_NE(text.find("atomicAdd"), std::string::npos);
+    EXPECT_EQ(text.find("blockIdx"), std::string::npos);
+  }
+}
+
 TEST(planning, a_damaged_recipe_is_refused_or_still_makes_kernels) {
   const planner::program whole = lower(problem_of({6, 65537}, 100));
   const std::string good = to_text(rank_recipes(whole, h100).at(0).how);

@@ -34,7 +34,7 @@ inline device_limits small_gpu_limits() {
 }
 
 /// So little room that short transforms take the paths of long ones: several passes, fused in
-/// pieces. CUDA and Oclgrind can run its kernels, since both start groups in order.
+/// pieces. CUDA and Oclgrind can run its kernels, in which groups wait for each other.
 inline device_limits tiny_gpu_limits() {
   return {.compute_units = 1,
           .cache_bytes = 96 << 10,
