@@ -35,6 +35,9 @@ struct dialect {
   std::array<text, 6> lane_operations;
   std::array<text, 3> fences;  ///< By scope.
   text reinterpret_support, polling_support, lane_support, wide_atomic_support;
+  /// Whether a guard may be printed as `thread - count < 0`, whose difference many guards share.
+  /// Intel's OpenCL compiler for CPUs takes some of these to be always true.
+  bool compares_differences;
 };
 
 inline constexpr dialect cuda{
@@ -120,6 +123,7 @@ __device__ void post(volatile unsigned long long* p, unsigned long long x) {
 }
 )",
     .wide_atomic_support = "",
+    .compares_differences = true,
 };
 
 inline constexpr dialect opencl{
@@ -170,6 +174,7 @@ ushort to_bfloat16(float x) {
     .wide_atomic_support =
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
         "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n",
+    .compares_differences = false,
 };
 
 }  // namespace tilefft::ir

@@ -7,6 +7,7 @@
 #include <functional>
 #include <initializer_list>
 #include <limits>
+#include <utility>
 
 namespace tilefft::ir {
 namespace {
@@ -163,10 +164,34 @@ class printer {
     return n.integer == 0 ? text : text + " + " + integer(n.integer);
   }
 
+  /// Compares a sum with a number, each addend on the side where it is positive.
+  string balanced_comparison(std::string_view pattern, const node& difference, std::int64_t bound) {
+    node left{.wide = difference.wide}, right{.integer = bound};
+    auto largest = static_cast<double>(std::abs(bound));
+    for (const auto& [addend, multiplier] : difference.addends) {
+      (multiplier > 0 ? left : right).addends.emplace_back(addend, std::abs(multiplier));
+      const interval range = code_.nodes[addend].range;
+      largest += static_cast<double>(std::abs(multiplier)) *
+                 static_cast<double>(std::max(-range.low, range.high));
+    }
+    right.wide = largest > std::numeric_limits<std::int32_t>::max();
+    if (left.addends.empty()) left.integer = -std::exchange(right.integer, 0);
+    const auto side = [&](const node& n) {
+      return n.addends.empty() ? integer(n.integer) : sum(n);
+    };
+    return fill(pattern, {side(left), side(right)});
+  }
+
   string application(const node& n) {
     using enum operation;
-    string first = name(n.operands[0]);
     const auto entry = static_cast<std::size_t>(n.what);
+    // Indices are always compared as a sum with no constant, and a constant.
+    if (const node& compared = code_.nodes[n.operands[0]]; (n.what == less || n.what == equal) &&
+                                                           compared.is == node::kind::sum &&
+                                                           !language_.compares_differences) {
+      return balanced_comparison(operations[entry], compared, code_.nodes[n.operands[1]].integer);
+    }
+    string first = name(n.operands[0]);
     std::string_view pattern =
         entry < operations.size()
             ? operations[entry]

@@ -309,6 +309,11 @@ TEST_P(sweep, known_pitfalls) {
 
   add(any_convolution_descriptor(float32, domain::real, {256, 54}, {1, 1}));
   run({1, 6, SIZE_MAX});
+
+  // Their last tiles are partly empty, and Intel's OpenCL compiler drops some forms of that guard.
+  add({float32, domain::real, {64, 9}}, backward);
+  add({float32, domain::real, {8, 8, 9}}, backward);
+  run({0, SIZE_MAX, SIZE_MAX});
 }
 
 }  // namespace

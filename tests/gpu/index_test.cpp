@@ -94,6 +94,25 @@ std::string copy_of_two(std::int64_t step, bool pairs) {
   return print(code.kernel(), cuda);
 }
 
+TEST(printer, subtracts_on_neither_side_of_a_comparison_in_opencl) {
+  const auto text_of = [](const std::function<value(value, value)>& guard) {
+    builder code("k", threads);
+    const value thread = code.thread(), count = code.argument(code.add_argument({}), {0, 40});
+    const int data = code.add_array({type::float32, code.add_argument({.is_pointer = true})});
+    code.store(data, thread, code.real(1, type::float32), guard(thread, count));
+    return print(code.kernel(), opencl);
+  };
+  const auto expect_guard = [](const std::string& text, const char* guard) {
+    EXPECT_NE(text.find(guard), std::string::npos) << text;
+  };
+  expect_guard(text_of([](value t, value n) { return t < n; }), "= v0 < v1;");
+  expect_guard(text_of([](value t, value n) { return t + 3 < n * 2; }), "= v0 < v1 * 2 + (-3);");
+  expect_guard(text_of([](value t, value n) { return equals(n, t + 1); }), "= v1 == v0 + 1;");
+  expect_guard(text_of([](value t, value n) { return 50 - t < n; }), "= 50 < v0 + v1;");
+  expect_guard(text_of([](value t, value n) { return t * 30'000'000 - 1'300'000'000 < n * 1'000; }),
+               "= v0 * 30000000 < (long)v1 * 1000 + 1300000000;");
+}
+
 TEST(printer, joins_neighbours_only_where_they_are_aligned_and_drops_unused_loads) {
   EXPECT_NE(copy_of_two(2, true).find("float2"), std::string::npos);
   EXPECT_EQ(copy_of_two(3, true).find("float2"), std::string::npos);
