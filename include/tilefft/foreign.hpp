@@ -15,6 +15,17 @@
 
 namespace tilefft::detail {
 
+/// A SYCL buffer has no address, so the library is given one that no memory has. The top byte holds
+/// the place, from 1, of the call's first array in the same memory. The rest holds the byte of that
+/// memory at which the buffer starts.
+inline constexpr int buffer_place_shift = 56;
+inline constexpr std::size_t arrays_in_a_call = 5;
+
+/// The place from 0, or arrays_in_a_call or more for a true address.
+inline std::size_t buffer_place(std::uint64_t address) {
+  return (address >> buffer_place_shift) - 1;
+}
+
 /// One device, and the scope of its memory and kernels. Threads may call it at the same time.
 class TILEFFT_API foreign_context {
  public:

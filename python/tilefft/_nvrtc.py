@@ -15,7 +15,7 @@ def pip_folders() -> list[Path]:
 
 @functools.cache
 def preload() -> None:
-    """Loads them all. The library then opens, by name, the one that suits the driver."""
+    """Loads them all. The library then opens, by name, one that suits the driver and the GPU."""
     for folder in pip_folders():
         for file in [*folder.glob("libnvrtc-builtins.so.*"), *folder.glob("libnvrtc.so.*")]:
             with contextlib.suppress(OSError):  # A toolkit may serve; the library says if not.

@@ -11,6 +11,7 @@
 #include "cpu/executable.hpp"
 #include "gpu/executable.hpp"
 #include "plan/overlap.hpp"
+#include "runtime/location.hpp"
 #include "support/access.hpp"
 #include "support/log.hpp"
 
@@ -124,7 +125,7 @@ void* task::checked(const array_rule& rule, const array_view& array) const {
     refuse("the ", rule.role, " is too small: it holds ", bytes / rule.part_bytes,
            " elements, and the ", rule.prefix, "* layout needs ", rule.where.count());
   }
-  if (!array.is_opencl_memory && !rule.is_aligned(array)) {
+  if (!locate(*context_->device, array.handle).is_aligned(rule.scalar_bytes)) {
     refuse("the ", rule.role, " is not aligned to its ", rule.scalar_bytes, "-byte scalars");
   }
   return array.handle;
@@ -146,11 +147,11 @@ runtime::array_handles task::checked(const array_rule& rule, const input_data& d
 bool task::overlap(const array_rule& rule, void* array, const array_rule& other_rule,
                    void* other) const {
   if (array == nullptr || other == nullptr) return false;
-  if (!context_->device->has_addresses() && array != other) return false;  // Two cl_mem.
-  const std::int64_t distance = address_of(other) - address_of(array);
-  return rule.spans_meet(other_rule, distance) &&
+  const runtime::device& device = *context_->device;
+  const std::optional distance = locate(device, array).distance_to(locate(device, other));
+  return distance && rule.spans_meet(other_rule, *distance) &&
          planner::share_bytes(rule.where, rule.part_bytes, other_rule.where, other_rule.part_bytes,
-                              distance);
+                              *distance);
 }
 
 bool task::overlap(const array_rule& rule, const runtime::array_handles& arrays,
@@ -175,7 +176,7 @@ void* task::checked_workspace(const array_view& workspace, const runtime::call& 
     refuse("the workspace is too small: it has ", bytes, " bytes, and the plan needs ",
            workspace_bytes());
   }
-  if (context_->device->has_addresses() && address_of(workspace.handle) % 16 != 0) {
+  if (!locate(*context_->device, workspace.handle).is_aligned(16)) {
     refuse("the workspace is not aligned to 16 bytes");
   }
   if (overlap(input_, arrays.input, workspace_, workspace.handle) ||

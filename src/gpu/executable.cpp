@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 #include <future>
 #include <limits>
+#include <memory_resource>
 #include <mutex>
 
 #include <tilefft/error.hpp>
 
 #include "gpu/explain.hpp"
 #include "gpu/kernel_writer.hpp"
+#include "runtime/foreign/foreign.hpp"
 #include "runtime/kernel_cache.hpp"
+#include "runtime/location.hpp"
 #include "support/log.hpp"
 #include "support/message.hpp"
 
@@ -135,10 +137,10 @@ class gpu_executable final : public runtime::executable {
   }
 
   [[nodiscard]] bool is_aligned(const runtime::call& arrays, const shape* start) const {
-    const bool has_addresses = context_->device->has_addresses();
     const auto on_pair = [&](const void* handle, scalar_type scalar, std::int64_t scalars) {
-      const std::size_t address = has_addresses ? std::bit_cast<std::size_t>(handle) : 0;
-      return (address / size_of(scalar) + scalars) % 2 == 0;
+      const auto bytes = static_cast<std::int64_t>(size_of(scalar));
+      return !hides_alignment(*context_->device, handle) &&
+             locate(*context_->device, handle).is_aligned(2 * bytes, scalars * bytes);
     };
     const auto side_is_aligned = [&](const planner::side& way, runtime::array_handles handles,
                                      std::span<const void* const> parameters) {
@@ -190,7 +192,11 @@ class gpu_executable final : public runtime::executable {
         open < 0 ? 1
                  : std::min(plan_.round[open],
                             plan_.batch[open] - (start != nullptr ? (*start)[open] : 0));
-    thread_local std::vector<kernel_argument> arguments;
+    // Only a callback with dozens of parameters makes the arguments go to the heap.
+    alignas(kernel_argument) std::array<std::byte, 64 * sizeof(kernel_argument)> room;
+    std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+    std::pmr::vector<kernel_argument> arguments(&memory);
+    arguments.reserve(room.size() / sizeof(kernel_argument));
     for (std::size_t l = 0; l < plan_.launches.size(); ++l) {
       grid size = whole_round_[l];
       if (open >= 0 && extent < plan_.round[open]) {

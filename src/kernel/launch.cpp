@@ -10,6 +10,8 @@
 #include "cpu/aligned.hpp"
 #include "kernel/survey.hpp"
 #include "kernel/writer.hpp"
+#include "runtime/location.hpp"
+#include "runtime/opencl/memory.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::detail {
@@ -33,11 +35,9 @@ void check_local(const launch_argument& given, const std::string& role) {
 
 void check_global(runtime::context& context, const launch_argument& given,
                   const std::string& role) {
-  const array_view& array = given.array;
-  reachable_bytes(context, array, role.c_str());
+  reachable_bytes(context, given.array, role.c_str());
   const std::size_t scalar_bytes = size_of(given.type.scalar);
-  if (!array.is_opencl_memory &&
-      reinterpret_cast<std::uintptr_t>(array.handle) % scalar_bytes != 0) {
+  if (!locate(*context.device, given.array.handle).is_aligned(scalar_bytes)) {
     throw invalid_configuration(
         message("the ", role, " is not aligned to its ", scalar_bytes, "-byte scalars"));
   }
@@ -53,6 +53,39 @@ void check_arguments(runtime::context& context, const user_kernel& user, bool ha
           message("the ", role, " is local memory, which needs a launch of tilefft::groups"));
     }
     if (given.is == kind::local) check_local(given, role);
+  }
+}
+
+bool overlap(runtime::context& context, const array_view& a, const array_view& b) {
+  const auto size = [&](const array_view& array) {
+    return static_cast<std::int64_t>(reachable_bytes(context, array, "argument"));
+  };
+  const std::optional distance =
+      locate(*context.device, a.handle).distance_to(locate(*context.device, b.handle));
+  return distance && *distance < size(a) && -*distance < size(b);
+}
+
+/// A kernel's arrays may overlap, but OpenCL leaves undefined what a kernel does to two cl_mem that
+/// overlap. So each such argument becomes a place in the whole buffer.
+void merge_overlapping_sub_buffers(runtime::context& context,
+                                   std::span<const launch_argument> given,
+                                   std::span<launch_argument> merged) {
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    for (std::size_t j = 0; j < given.size(); ++j) {
+      const array_view &array = given[i].array, &other = given[j].array;
+      if (given[i].is != kind::global || given[j].is != kind::global ||
+          array.handle == other.handle || !overlap(context, array, other)) {
+        continue;
+      }
+      const runtime::opencl::region part = runtime::opencl::region_of(array.handle);
+      if (part.buffer != runtime::opencl::region_of(other.handle).buffer) {
+        throw invalid_configuration(
+            message("arguments ", i, " and ", j,
+                    " are two buffers over the same host memory; pass slices of one buffer"));
+      }
+      merged[i].array.handle = part.buffer;
+      merged[i].first_byte = given[i].first_byte + part.first_byte;
+    }
   }
 }
 
@@ -89,6 +122,21 @@ std::vector<runtime::kernel_argument> device_arguments(const user_kernel& user,
   return values;
 }
 
+void run_on_device(submission& call, const user_kernel& user, std::string key, std::int64_t count,
+                   int group_size) {
+  const bool has_groups = group_size > 0;
+  for (const launch_argument& given : user.arguments) {
+    key += key_of(given.is, given.type, given.first_byte != 0, given.local_count);
+  }
+  const int threads =
+      has_groups ? group_size : std::min(item_threads, call.limits().max_group_threads);
+  const auto code =
+      call.kernel(key_of("user_kernel", group_size, user.arguments.size()) + key,
+                  [&] { return kernel::write(user, has_groups, threads, call.limits()); });
+  call.launch(*code, has_groups ? count : (count + threads - 1) / threads,
+              device_arguments(user, count));
+}
+
 /// `group_size` is 0 for independent items.
 event run(const queue& on, const user_kernel& user, std::int64_t count, int group_size,
           std::span<const event> earlier) {
@@ -107,16 +155,12 @@ event run(const queue& on, const user_kernel& user, std::int64_t count, int grou
       call.has_begun = true;
       return run_on_host(user, count);
     }
-    for (const launch_argument& given : user.arguments) {
-      key += key_of(given.is, given.type, given.first_byte != 0, given.local_count);
+    if (context.device->has_addresses()) {
+      return run_on_device(call, user, std::move(key), count, group_size);
     }
-    const int threads =
-        has_groups ? group_size : std::min(item_threads, call.limits().max_group_threads);
-    const auto code =
-        call.kernel(key_of("user_kernel", group_size, user.arguments.size()) + key,
-                    [&] { return kernel::write(user, has_groups, threads, call.limits()); });
-    call.launch(*code, has_groups ? count : (count + threads - 1) / threads,
-                device_arguments(user, count));
+    std::vector merged(user.arguments.begin(), user.arguments.end());
+    merge_overlapping_sub_buffers(context, user.arguments, merged);
+    run_on_device(call, {merged, {}, user.record}, std::move(key), count, group_size);
   });
 }
 

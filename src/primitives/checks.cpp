@@ -2,16 +2,10 @@
 
 #include "api/submission.hpp"
 #include "primitives/shape.hpp"
+#include "runtime/location.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::detail::primitives {
-namespace {
-
-std::intptr_t start_of(const operand& array) {
-  return reinterpret_cast<std::intptr_t>(array.memory.handle) + array.offset;
-}
-
-}  // namespace
 
 void check_same_size(const operand& a, const operand& b) {
   if (a.count != b.count) {
@@ -41,8 +35,7 @@ void check_reachable(runtime::context& context, const operand& array) {
     throw invalid_configuration(
         message("the ", array.role, " goes past the end of its ", bytes, " bytes of memory"));
   }
-  if (context.device->has_addresses() &&
-      reinterpret_cast<std::uintptr_t>(array.memory.handle) % array.type.alignment != 0) {
+  if (!locate(*context.device, array.memory.handle).is_aligned(array.type.alignment)) {
     throw invalid_configuration(
         message("the ", array.role, " is not aligned to ", array.type.alignment, " bytes"));
   }
@@ -51,8 +44,10 @@ void check_reachable(runtime::context& context, const operand& array) {
 void check_apart(const runtime::device& device, const operand& written, const operand& other,
                  bool may_coincide) {
   if (written.count == 0 || other.count == 0) return;
-  if (!device.has_addresses() && written.memory.handle != other.memory.handle) return;
-  const std::int64_t distance = start_of(other) - start_of(written);
+  const std::optional between_handles =
+      locate(device, written.memory.handle).distance_to(locate(device, other.memory.handle));
+  if (!between_handles) return;
+  const std::int64_t distance = *between_handles + other.offset - written.offset;
   if (distance >= written.bytes() || -distance >= other.bytes()) return;
   if (may_coincide && distance == 0 && written.type.bytes == other.type.bytes) return;
   throw invalid_configuration(message("the ", written.role, " overlaps the ", other.role,

@@ -42,12 +42,18 @@ void check_arrays(runtime::context& context, const std::optional<operand>& works
 operand workspace_for(const call& given, submission& queue, std::size_t bytes) {
   operand workspace;
   if (bytes == 0) return workspace;
-  if (!given.workspace) {
-    workspace.memory = queue.borrow_workspace(bytes);
-  } else if (workspace = *given.workspace; static_cast<std::size_t>(workspace.count) < bytes) {
-    throw invalid_configuration(message("the workspace is too small: it has ", workspace.count,
-                                        " bytes, and the call needs ", bytes));
+  if (given.workspace) {
+    if (static_cast<std::size_t>(given.workspace->count) < bytes) {
+      throw invalid_configuration(message("the workspace is too small: it has ",
+                                          given.workspace->count, " bytes, and the call needs ",
+                                          bytes));
+    }
+    // No offset would align both such memory and the device's copy of it.
+    const runtime::location start =
+        locate(*queue.target.context->device, given.workspace->memory.handle);
+    if (!start.may_be_copied || start.is_aligned(ir::widest_access)) return *given.workspace;
   }
+  workspace.memory = queue.borrow_workspace(bytes);
   return workspace;
 }
 
@@ -77,17 +83,17 @@ void job::zero(const operand& array) {
                                   argument_of(array.offset)}});
 }
 
-std::int64_t job::address_of(const operand& array) const {
-  return (has_addresses() ? reinterpret_cast<std::intptr_t>(array.memory.handle) : 0) +
-         array.offset;
+runtime::location job::location_of(const operand& array) const {
+  return locate(*queue_.target.context->device, array.memory.handle);
 }
 
 bool job::coincide(const operand& a, const operand& b) const {
-  return address_of(a) == address_of(b) && (has_addresses() || a.memory.handle == b.memory.handle);
+  return location_of(a).distance_to(location_of(b)) == a.offset - b.offset;
 }
 
 void job::run(operand& workspace) {
-  workspace.offset += aligned(address_of(workspace)) - address_of(workspace);
+  const std::int64_t start = location_of(workspace).address + workspace.offset;
+  workspace.offset += aligned(start) - start;
   queue_.has_begun = true;
   for (step& next : steps_) {
     std::vector<runtime::kernel_argument>& arguments = next.arguments;
@@ -131,7 +137,8 @@ int launch::add(ir::argument declared, runtime::kernel_argument bits) {
 
 parameter<item_array> launch::array(const operand& elements, ir::usage use) {
   // Two alignments are told apart: the best, and that of the type.
-  const bool is_aligned = owner_.address_of(elements) % ir::widest_access == 0;
+  const bool is_aligned =
+      owner_.location_of(elements).is_aligned(ir::widest_access, elements.offset);
   const int alignment = is_aligned ? ir::widest_access : elements.type.alignment;
   append_key(key_, 'a', elements.type, alignment, use);
   const int handle =

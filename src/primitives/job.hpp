@@ -7,6 +7,7 @@
 
 #include "api/submission.hpp"
 #include "primitives/group.hpp"
+#include "runtime/location.hpp"
 
 namespace tilefft::detail::primitives {
 
@@ -28,8 +29,8 @@ class job {
   [[nodiscard]] bool has_addresses() const {
     return queue_.target.context->device->has_addresses();
   }
-  /// Where an array starts: its address, or else its place in its cl_mem.
-  [[nodiscard]] std::int64_t address_of(const operand& array) const;
+  /// Of an array's handle, to which its offset is yet to be added.
+  [[nodiscard]] runtime::location location_of(const operand& array) const;
   /// Whether two arrays start at the same byte.
   [[nodiscard]] bool coincide(const operand& a, const operand& b) const;
 

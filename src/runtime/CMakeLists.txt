@@ -1,6 +1,8 @@
 target_sources(tilefft PRIVATE
   description.cpp
   kernel_cache.cpp
+  location.cpp
+  process_exit.cpp
   runtime.cpp
   shared_library.cpp
   workspace.cpp
@@ -13,11 +15,13 @@ target_sources(tilefft PRIVATE
   cuda/driver.cpp
   cuda/nvrtc.cpp
   cuda/queue.cpp
+  cuda/reclaimer.cpp
   foreign/foreign.cpp
   opencl/context.cpp
   opencl/describe.cpp
   opencl/device.cpp
   opencl/loader.cpp
+  opencl/memory.cpp
   opencl/opencl.cpp
   opencl/queue.cpp
 )

@@ -171,7 +171,7 @@ TEST_F(tuning, leaves_a_foreign_file_as_it_was) {
 
 TEST(cuda_text, compiles_with_nvrtc) {
   try {
-    static_cast<void>(runtime::cuda::nvrtc_version());
+    static_cast<void>(runtime::cuda::nvrtc_version(90));
   } catch (const unsupported_configuration& missing) {
     ASSERT_EQ(environment("CI"), "") << missing.what();
     GTEST_SKIP() << missing.what();

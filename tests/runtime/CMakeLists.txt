@@ -25,6 +25,22 @@ if(TILEFFT_CUDA_HEADERS)
   target_include_directories(cuda_tests SYSTEM PRIVATE ${TILEFFT_CUDA_HEADERS})
 endif()
 
+if(TILEFFT_OPENCL_HEADERS)
+  tilefft_add_test(opencl_memory NO_RUN
+    SOURCES opencl_memory_test.cpp ../api/main.cpp LIBRARIES test_support)
+  target_include_directories(opencl_memory_tests SYSTEM PRIVATE ${TILEFFT_OPENCL_HEADERS})
+  tilefft_test_run(opencl_memory_pocl COMMAND opencl_memory_tests --gtest_brief=1
+    ENVIRONMENT TILEFFT_TEST_DEVICE=opencl:0 OCL_ICD_VENDORS=pocl.icd)
+endif()
+
+tilefft_add_test(gpu_exit NO_RUN SOURCES gpu_exit_test.cpp)
+tilefft_test_run(gpu_exit_pocl COMMAND gpu_exit_tests --gtest_brief=1
+  ENVIRONMENT TILEFFT_TEST_DEVICE=opencl:0 OCL_ICD_VENDORS=pocl.icd)
+tilefft_test_run(gpu_exit_cuda COMMAND gpu_exit_tests --gtest_brief=1
+  ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_OPTIONAL=1)
+
+add_subdirectory(stand_in)
+
 # ThreadSanitizer needs a build of its own, and cannot follow threads across a fork.
 list(GET TILEFFT_ISAS 0 isa)
 tilefft_test_run(runtime_threads_long LABELS long ENVIRONMENT TILEFFT_NUM_THREADS=3

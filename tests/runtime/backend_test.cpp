@@ -209,7 +209,7 @@ INSTANTIATE_TEST_SUITE_P(, backends, testing::Values(backend::cuda, backend::ope
 
 TEST(nvrtc, CompilesWithNoDriver) {
   try {
-    cuda::nvrtc_version();
+    cuda::nvrtc_version(90);
   } catch (const unsupported_configuration& missing) {
     GTEST_SKIP() << missing.what();
   }

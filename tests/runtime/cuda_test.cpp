@@ -2,6 +2,8 @@
 
 #include <cuda.h>
 
+#include <chrono>
+#include <future>
 #include <numbers>
 
 #include "runtime/common.hpp"
@@ -183,6 +185,71 @@ TEST_F(cuda, AGraphReplaysAfterItsPlanHasGone) {
     EXPECT_TRUE(arrays.out.to_host() == expected);
   }
   CU(cuGraphExecDestroy, replay);
+}
+
+/// Holds a stream up until it is opened. A test that waits for the stream would hang, so the gate
+/// gives way after some seconds, and remembers that.
+class gate {
+ public:
+  void close(CUstream stream) {
+    const auto hold = [](void* self) {
+      auto& held = *static_cast<gate*>(self);
+      held.gave_way = held.opened_.wait_for(std::chrono::seconds(5)) != std::future_status::ready;
+    };
+    CU(cuLaunchHostFunc, stream, hold, this);
+  }
+  void open() { opener_.set_value(); }
+
+  std::atomic<bool> gave_way = false;
+
+ private:
+  std::promise<void> opener_;
+  std::future<void> opened_ = opener_.get_future();
+};
+
+TEST_F(cuda, FreeingFollowsTheWorkInFlightAndWaitsForNothing) {
+  const queue own(find_device("cuda"));
+  needs_workspace arrays(own);
+  const std::vector<float> expected = arrays.run(needs_workspace::fields().commit(own));
+  const std::vector<complex> input = arrays.in.to_host();
+  for (CUstream each : {stream, CU_STREAM_PER_THREAD}) {
+    arrays.out.write(std::vector<float>(expected.size()));
+    gate held;
+    {
+      const queue wrapped = queue::from_cuda_stream(each);
+      const plan transform = needs_workspace::fields().commit(wrapped);
+      transform.prepare(backward);
+      const buffer<complex> in(own, input);
+      held.close(each);
+      transform.compute_backward(in, arrays.out);
+    }
+    clear_plan_cache();  // The input, the workspace, the tables and the kernels have now all gone.
+    // These take the place of anything that was freed too soon.
+    for (const std::size_t bytes : {std::size_t{4} << 10, input.size() * sizeof(complex)}) {
+      static_cast<void>(detail::access::impl(own)->context->allocate(bytes, noise(bytes).data()));
+    }
+    held.open();
+    CU(cuStreamSynchronize, each);
+    EXPECT_FALSE(held.gave_way);
+    EXPECT_TRUE(arrays.out.to_host() == expected);
+  }
+}
+
+TEST_F(cuda, MemoryThatIsFreedBehindWorkComesBack) {
+  const queue own(find_device("cuda")), wrapped = queue::from_cuda_stream(stream);
+  const plan transform = complex_descriptor({64}).commit(wrapped);
+  buffer<complex> out(own, 64);
+  std::size_t before = 0, after = 0, total = 0;
+  CU(cuMemGetInfo, &before, &total);
+  const std::size_t most = before / 5 * 3 / sizeof(complex);
+  gate held;
+  held.close(stream);
+  transform.compute_forward(buffer<complex>(own, most), out);
+  held.open();
+  transform.compute_forward(buffer<complex>(own, most), out).wait();
+  { const buffer<complex> unused(own, 1); }
+  CU(cuMemGetInfo, &after, &total);
+  EXPECT_GT(after, before / 5 * 4);
 }
 
 TEST_F(cuda, TheHookMakesRoomOnAFullDevice) {

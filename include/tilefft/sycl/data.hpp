@@ -7,22 +7,42 @@
 #include <sycl/sycl.hpp>
 
 #include <tilefft/data.hpp>
+#include <tilefft/foreign.hpp>
+
+namespace tilefft::detail {
+struct sub_buffer_access;
+}
+
+/// DPC++ takes a sub-buffer to be equal to its parent and to its siblings, and has no query for
+/// where it starts. Its buffers grant access to every weak_object.
+template <>
+class sycl::ext::oneapi::weak_object<tilefft::detail::sub_buffer_access> {
+ public:
+  template <class Buffer>
+  static std::size_t first_byte_of(const Buffer& part) {
+    return part.OffsetInBytes;
+  }
+};
 
 namespace tilefft {
 
 namespace detail {
+
+using sub_buffers = sycl::ext::oneapi::weak_object<sub_buffer_access>;
 
 /// A USM pointer, or a buffer.
 struct sycl_array {
   element_type type;
   void* pointer = nullptr;
   std::size_t bytes = array_view::unknown_size;
-  /// For a buffer: what tells it from others, and how it becomes the argument of a kernel.
-  std::size_t buffer_identity = 0;
+  /// For a buffer: what it shares with its parent and its sub-buffers alone, where it starts in
+  /// their memory, and how it becomes the argument of a kernel.
+  std::size_t memory_identity = 0, first_byte = 0;
   std::function<void(sycl::handler&, int index, bool is_written)> bind{};
 
   [[nodiscard]] bool is_same(const sycl_array& other) const {
-    return pointer == other.pointer && buffer_identity == other.buffer_identity;
+    return pointer == other.pointer && memory_identity == other.memory_identity &&
+           first_byte == other.first_byte;
   }
 };
 
@@ -31,16 +51,6 @@ struct sycl_arrays {
   sycl_array first;
   std::optional<sycl_array> second{};
 };
-
-/// A buffer has no address, so the library is given one that no memory has: its place among the
-/// arrays of the call, from 1, in the top byte.
-inline constexpr int buffer_place_shift = 56;
-inline constexpr std::size_t arrays_in_a_call = 5;
-
-/// The place from 0, or arrays_in_a_call or more for a true address.
-inline std::size_t buffer_place(std::uint64_t address) {
-  return (address >> buffer_place_shift) - 1;
-}
 
 }  // namespace detail
 
@@ -54,6 +64,7 @@ class sycl_input : public detail::sycl_arrays {
   sycl_input(const sycl::buffer<T, 1, Allocator>& values)
       : sycl_arrays{{element_type_of<T>(), nullptr, values.byte_size(),
                      std::hash<sycl::buffer<T, 1, Allocator>>()(values),
+                     detail::sub_buffers::first_byte_of(values),
                      [memory = values](sycl::handler& group, int index, bool is_written) mutable {
                        if (is_written) {
                          group.set_arg(index, sycl::accessor(memory, group, sycl::read_write));

@@ -79,10 +79,15 @@ class sycl_launcher final : private foreign_queue {
 
   output_data data_of(const sycl_array& array) {
     if (!array.bind) return {array.pointer, array.type};
+    call_.buffers[call_.count++] = &array;
+    return {std::bit_cast<void*>(address_of(array)), array.type, array.bytes};
+  }
+
+  /// Of one of the call's buffers. See buffer_place.
+  [[nodiscard]] std::uint64_t address_of(const sycl_array& array) const {
     std::uint64_t place = 0;
-    while (place < call_.count && !call_.buffers[place]->is_same(array)) ++place;
-    if (place == call_.count) call_.buffers[call_.count++] = &array;
-    return {std::bit_cast<void*>((place + 1) << buffer_place_shift), array.type, array.bytes};
+    while (call_.buffers[place]->memory_identity != array.memory_identity) ++place;
+    return ((place + 1) << buffer_place_shift) + array.first_byte;
   }
 
   output_data data_of(const sycl_input& data) {
@@ -107,11 +112,24 @@ class sycl_launcher final : private foreign_queue {
     if (!value.is_array) {
       group.set_arg(index,
                     sycl::ext::oneapi::experimental::raw_kernel_arg(&value.bits, value.bytes));
-    } else if (const std::size_t place = buffer_place(value.bits); place < call_.count) {
-      call_.buffers[place]->bind(group, index, place < call_.written);
+    } else if (buffer_place(value.bits) < call_.count) {
+      bind_buffer(group, index, value.bits);
     } else {
       group.set_arg(index, std::bit_cast<void*>(value.bits));
     }
+  }
+
+  /// Where several buffers start at one byte, the longest serves for them all.
+  void bind_buffer(sycl::handler& group, int index, std::uint64_t address) const {
+    const sycl_array* longest = nullptr;
+    bool is_written = false;
+    for (std::size_t i = 0; i < call_.count; ++i) {
+      const sycl_array* const each = call_.buffers[i];
+      if (address_of(*each) != address) continue;
+      if (longest == nullptr || each->bytes > longest->bytes) longest = each;
+      is_written = is_written || i < call_.written;
+    }
+    longest->bind(group, index, is_written);
   }
 
   sycl::queue queue_;

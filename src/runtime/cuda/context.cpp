@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <tilefft/error.hpp>
 
 #include "runtime/cuda/nvrtc.hpp"
-#include "runtime/registry.hpp"
 #include "support/log.hpp"
 
 namespace tilefft::runtime::cuda {
@@ -38,7 +38,12 @@ std::shared_ptr<cuda_context> cuda_context::of(cuda_device& gpu, CUctx_st* handl
   // A new context may have the handle of a destroyed one, but never its id.
   identity id = 0;
   call(driver().context_id, handle, &id);
-  return shared_instance<cuda_context>(id, gpu, handle, id);
+  static std::mutex mutex;
+  static auto* const known = new std::map<identity, std::shared_ptr<cuda_context>>;
+  const std::lock_guard lock(mutex);
+  if (const auto found = known->find(id); found != known->end()) return found->second;
+  std::erase_if(*known, [](const auto& entry) { return !entry.second->is_alive(); });
+  return known->emplace(id, std::make_shared<cuda_context>(gpu, handle, id)).first->second;
 }
 
 std::shared_ptr<cuda_context> cuda_context::primary(cuda_device& gpu) {
@@ -49,20 +54,26 @@ std::shared_ptr<cuda_context> cuda_context::primary(cuda_device& gpu) {
 }
 
 cuda_context::cuda_context(cuda_device& gpu, CUctx_st* handle, identity id)
-    : context(gpu.shared_from_this()), handle(handle), gpu_(gpu), id_(id) {
+    : context(gpu.shared_from_this()), handle(handle), reclaimer(handle), gpu_(gpu), id_(id) {
   const relaxed_scope scope(handle);
   call(driver().create_stream, &upload_stream_, cu_stream_non_blocking);
 }
 
-cuda_context::~cuda_context() {
-  for (CUevent_st* spare : spare_events_) destroy(driver().destroy_event, spare);
-  destroy(driver().destroy_stream, upload_stream_);
+bool cuda_context::is_alive() const noexcept {
+  identity now = 0;
+  return driver().context_id(handle, &now) == cuda_success && now == id_;
 }
 
 void* cuda_context::try_allocate(std::size_t bytes, const void* contents) {
   const relaxed_scope scope(handle);
   address start = 0;
-  const int status = driver().allocate(&start, bytes);
+  reclaimer.collect_if_idle();
+  int status = driver().allocate(&start, bytes);
+  if (status == cuda_error_out_of_memory) {
+    reclaimer.unload_retired_modules();
+    reclaimer.wait_for_work();
+    status = driver().allocate(&start, bytes);
+  }
   if (status == cuda_error_out_of_memory) return nullptr;
   if (status != cuda_success) fail(status, driver().allocate.symbol());
   try {
@@ -77,14 +88,17 @@ void* cuda_context::try_allocate(std::size_t bytes, const void* contents) {
   return reinterpret_cast<void*>(start);
 }
 
-// The driver waits for the work in flight before it frees memory or unloads code.
-void cuda_context::release(void* memory) noexcept { destroy(driver().free, address_of(memory)); }
+void cuda_context::release(void* memory) noexcept {
+  if (is_alive()) reclaimer.free(address_of(memory));
+}
 
 std::shared_ptr<void> cuda_context::allocate_pinned(std::size_t bytes) {
   const relaxed_scope scope(handle);
   void* start = nullptr;
   call(driver().allocate_pinned, &start, bytes, 0U);
   return {start, [this, alive = shared_from_this()](void* block) {
+            // Kernels can use pinned memory, and CUDA cannot free it in stream order.
+            if (is_alive()) reclaimer.wait_for_work();
             destroy(driver().free_pinned, block);
           }};
 }
@@ -141,7 +155,7 @@ void cuda_context::return_event(CUevent_st* spare) noexcept {
 }
 
 std::string cuda_context::toolchain() const {
-  return message("NVRTC ", nvrtc_version(), " sm_", gpu_.architecture, ' ',
+  return message("NVRTC ", nvrtc_version(gpu_.architecture), " sm_", gpu_.architecture, ' ',
                  driver().library.real_file());
 }
 
@@ -166,11 +180,12 @@ cuda_kernel::cuda_kernel(std::shared_ptr<cuda_context> owner, const kernel_sourc
       owner_(std::move(owner)) {}
 
 cuda_kernel::~cuda_kernel() {
-  if (module_ != nullptr) owner_->destroy(driver().unload_module, module_);
+  if (module_ != nullptr && owner_->is_alive()) owner_->reclaimer.retire(module_);
 }
 
 bool cuda_kernel::load(const std::string& image, const std::string& name) {
   const relaxed_scope scope(owner_->handle);
+  owner_->reclaimer.unload_retired_modules();
   CUmod_st* loaded = nullptr;
   call(driver().load_module, &loaded, image.data());
   module_ = loaded;

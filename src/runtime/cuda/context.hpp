@@ -6,19 +6,20 @@
 
 #include "runtime/cuda/device.hpp"
 #include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/reclaimer.hpp"
 #include "runtime/runtime.hpp"
 
 namespace tilefft::runtime::cuda {
 
 class cuda_context final : public context {
  public:
-  /// The one object for a context of the driver.
+  /// The one object for a context of the driver. It lasts as long as that context does, since work
+  /// may be in flight when the last plan or queue goes.
   static std::shared_ptr<cuda_context> of(cuda_device& gpu, CUctx_st* handle);
   /// The context that the CUDA runtime API uses too.
   static std::shared_ptr<cuda_context> primary(cuda_device& gpu);
 
   cuda_context(cuda_device& gpu, CUctx_st* handle, identity id);
-  ~cuda_context() override;
 
   std::shared_ptr<void> allocate_pinned(std::size_t bytes) override;
   std::size_t reachable_bytes(const detail::array_view& array, const char* role) override;
@@ -26,17 +27,20 @@ class cuda_context final : public context {
   CUevent_st* take_event();
   void return_event(CUevent_st* spare) noexcept;
 
-  /// Destroys an object of this context, unless that went with the context itself: a cached plan
-  /// can outlive the user's cuCtxDestroy or cudaDeviceReset, and its handles may be in use again.
+  /// A cached plan can outlive the user's cuCtxDestroy or cudaDeviceReset. Its objects then went
+  /// with the context, and their handles may be in use again.
+  [[nodiscard]] bool is_alive() const noexcept;
+
+  /// Destroys an object of this context, unless that went with the context itself.
   template <class Function, class Object>
   void destroy(const Function& function, Object object) const noexcept {
-    identity now = 0;
-    if (driver().context_id(handle, &now) != cuda_success || now != id_) return;
+    if (!is_alive()) return;
     const relaxed_scope scope(handle);
     function(object);
   }
 
   CUctx_st* const handle;
+  cuda::reclaimer reclaimer;
 
  private:
   void* try_allocate(std::size_t bytes, const void* contents) override;

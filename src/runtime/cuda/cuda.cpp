@@ -16,7 +16,7 @@ std::vector<std::shared_ptr<device>> find_devices() {
   int count = 0;
   call(driver().device_count, &count);
   if (count == 0) throw unsupported_configuration("the NVIDIA driver finds no GPU");
-  static_cast<void>(nvrtc_version());
+  check_nvrtc_is_present();
   std::vector<std::shared_ptr<device>> found(count);
   for (int i = 0; i < count; ++i) found[i] = std::make_shared<cuda_device>(i);
   return found;

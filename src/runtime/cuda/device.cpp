@@ -36,7 +36,7 @@ cuda_device::cuda_device(int ordinal)
   limits.unit_local_bytes = attribute(cu_device_attribute_max_shared_memory_per_multiprocessor);
   limits.unit_threads = attribute(cu_device_attribute_max_threads_per_multiprocessor);
   limits.unit_registers = attribute(cu_device_attribute_max_registers_per_multiprocessor);
-  limits.groups_can_wait = true;
+  limits.groups_can_wait = architecture >= 70;  // PTX has no acquire or release before that.
   limits.has_prefetch = true;
   limits.has_sub_groups = architecture >= 70;
   limits.has_real_atomics = architecture >= 60;

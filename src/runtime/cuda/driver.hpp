@@ -116,6 +116,7 @@ struct driver_api {
 
   entry<int(address*, std::size_t)> allocate{library, "cuMemAlloc_v2"};
   entry<int(address)> free{library, "cuMemFree_v2"};
+  entry<int(address, CUstream_st*)> free_in_order{library, "cuMemFreeAsync"};
   entry<int(void**, std::size_t, unsigned)> allocate_pinned{library, "cuMemHostAlloc"};
   entry<int(void*)> free_pinned{library, "cuMemFreeHost"};
   entry<int(address, const void*, std::size_t, CUstream_st*)> upload{library,
@@ -136,6 +137,7 @@ struct driver_api {
   entry<int(CUstream_st**, unsigned)> create_stream{library, "cuStreamCreate"};
   entry<int(CUstream_st*)> destroy_stream{library, "cuStreamDestroy_v2"};
   entry<int(CUstream_st*, CUctx_st**)> stream_context{library, "cuStreamGetCtx"};
+  entry<int(CUstream_st*)> query_stream{library, "cuStreamQuery"};
   entry<int(CUstream_st*)> finish_stream{library, "cuStreamSynchronize"};
   entry<int(CUstream_st*, CUevent_st*, unsigned)> stream_wait{library, "cuStreamWaitEvent"};
 

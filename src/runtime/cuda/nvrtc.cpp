@@ -3,11 +3,15 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <optional>
 
 #include <tilefft/error.hpp>
 
 #include "runtime/cuda/driver.hpp"
+#include "runtime/process_exit.hpp"
 #include "support/log.hpp"
 
 namespace tilefft::runtime::cuda {
@@ -48,78 +52,113 @@ std::string version_of(const nvrtc_api& api) {
   return message(major, '.', minor);
 }
 
-const nvrtc_api& nvrtc() {
-  static const nvrtc_api* const instance = [] {
-    const auto* const api = new nvrtc_api{{"NVRTC, the CUDA run-time compiler,", nvrtc_files()}};
-    // NVRTC opens its other half by name, which fails in a folder that the loader does not search.
-    const std::string& file = api->library.file();
-    const std::string folder = file.substr(0, file.rfind('/') + 1);
-    dlopen(message(folder, "libnvrtc-builtins.so.", version_of(*api)).c_str(), RTLD_NOW);
-    log_line("device", "NVRTC ", version_of(*api), " from ", file);
-    return api;
-  }();
-  return *instance;
+nvrtc_api open_nvrtc(const std::vector<std::string>& files) {
+  return {{"NVRTC, the CUDA run-time compiler,", files}};
 }
 
-void check(int status) {
+void check(const nvrtc_api& api, int status) {
   if (status == nvrtc_success) return;
   if (status == nvrtc_error_out_of_memory) throw out_of_memory("NVRTC ran out of host memory");
-  throw device_error(message("NVRTC failed: ", nvrtc().error_text(status)));
+  throw device_error(message("NVRTC failed: ", api.error_text(status)));
 }
 
-/// The newest architecture that NVRTC knows and that the device can run.
-int nearest_architecture(int wanted) {
+/// The newest architecture that this NVRTC knows and that the device can run, or 0.
+int nearest_architecture(const nvrtc_api& api, int wanted) {
   int count = 0;
-  check(nvrtc().architecture_count(&count));
+  check(api, api.architecture_count(&count));
   std::vector<int> known(count);  // In ascending order.
-  check(nvrtc().architectures(known.data()));
+  check(api, api.architectures(known.data()));
   const auto after = std::upper_bound(known.begin(), known.end(), wanted);
-  if (after == known.begin()) {
-    throw unsupported_configuration(message("NVRTC ", nvrtc_version(),
-                                            " no longer compiles for sm_", wanted,
-                                            "; install an older CUDA, or use OpenCL"));
-  }
-  return *(after - 1);
+  return after == known.begin() ? 0 : *(after - 1);
 }
 
-std::string fetch(nvrtc_api::program program, const auto& get_size, const auto& get) {
+/// An NVRTC, and what it compiles for on behalf of one architecture.
+struct compiler {
+  nvrtc_api api;
+  int architecture;
+  std::string version = message(version_of(api), " (", api.library.real_file(), ")");
+};
+
+std::optional<compiler> try_compiler(const std::string& file, int architecture) {
+  try {
+    const nvrtc_api api = open_nvrtc({file});
+    return compiler{api, nearest_architecture(api, architecture)};
+  } catch (const unsupported_configuration&) {
+    return std::nullopt;  // The file is missing, or too old.
+  }
+}
+
+/// Each release of NVRTC adds new architectures and drops old ones. This takes the first that knows
+/// the architecture, or else the one that comes nearest to it from below.
+compiler choose_compiler(int architecture) {
+  check_nvrtc_is_present();
+  std::optional<compiler> best;
+  for (const std::string& file : nvrtc_files()) {
+    std::optional<compiler> next = try_compiler(file, architecture);
+    if (next && (!best || next->architecture > best->architecture)) best = std::move(next);
+    if (best && best->architecture == architecture) break;
+  }
+  if (best.value().architecture == 0) {
+    throw unsupported_configuration(message("NVRTC ", best->version, " no longer compiles for sm_",
+                                            architecture,
+                                            "; install an older CUDA beside it, or use OpenCL"));
+  }
+  // NVRTC opens its other half by name, which fails in a folder that the loader does not search.
+  const std::string& file = best->api.library.file();
+  const std::string folder = file.substr(0, file.rfind('/') + 1);
+  dlopen(message(folder, "libnvrtc-builtins.so.", version_of(best->api)).c_str(), RTLD_NOW);
+  log_line("device", "NVRTC ", best->version, " for sm_", architecture);
+  return *std::move(best);
+}
+
+const compiler& compiler_for(int architecture) {
+  static std::mutex mutex;
+  static auto* const chosen = new std::map<int, compiler>;  // Never destroyed.
+  const std::lock_guard lock(mutex);
+  if (!chosen->contains(architecture)) chosen->emplace(architecture, choose_compiler(architecture));
+  return chosen->at(architecture);
+}
+
+std::string fetch(const nvrtc_api& api, nvrtc_api::program program, const auto& get_size,
+                  const auto& get) {
   std::size_t size = 0;
-  check(get_size(program, &size));
+  check(api, get_size(program, &size));
   std::string bytes(size, '\0');
-  if (size > 0) check(get(program, bytes.data()));
+  if (size > 0) check(api, get(program, bytes.data()));
   return bytes;
 }
 
 }  // namespace
 
-const std::string& nvrtc_version() {
-  static const auto* const text =
-      new std::string(message(version_of(nvrtc()), " (", nvrtc().library.real_file(), ")"));
-  return *text;
-}
+void check_nvrtc_is_present() { open_nvrtc(nvrtc_files()); }
+
+const std::string& nvrtc_version(int architecture) { return compiler_for(architecture).version; }
 
 compiled compile_cuda(const std::string& text, int architecture,
                       const std::vector<std::string>& options) {
-  const nvrtc_api& api = nvrtc();
-  const int nearest = nearest_architecture(architecture);
+  check_compilers_remain();
+  const compiler& chosen = compiler_for(architecture);
+  const nvrtc_api& api = chosen.api;
+  const int nearest = chosen.architecture;
   const bool exact = nearest == architecture;
   const std::string target = message(exact ? "-arch=sm_" : "-arch=compute_", nearest);
   std::vector<const char*> words{target.c_str()};
   for (const std::string& option : options) words.push_back(option.c_str());
 
   nvrtc_api::program program = nullptr;
-  check(api.create(&program, text.c_str(), "tilefft.cu", 0, nullptr, nullptr));
+  check(api, api.create(&program, text.c_str(), "tilefft.cu", 0, nullptr, nullptr));
   const auto destroy = [&](nvrtc_api::program* made) { api.destroy(made); };
   const std::unique_ptr<nvrtc_api::program, decltype(destroy)> owner(&program, destroy);
 
   const int status = api.compile(program, static_cast<int>(words.size()), words.data());
-  compiled result{{}, fetch(program, api.log_size, api.log)};
+  note_compiler_use();
+  compiled result{{}, fetch(api, program, api.log_size, api.log)};
   std::erase(result.log, '\0');
   if (status == nvrtc_success) {
-    result.image =
-        exact ? fetch(program, api.cubin_size, api.cubin) : fetch(program, api.ptx_size, api.ptx);
+    result.image = exact ? fetch(api, program, api.cubin_size, api.cubin)
+                         : fetch(api, program, api.ptx_size, api.ptx);
   } else if (result.log.empty() || status == nvrtc_error_out_of_memory) {
-    check(status);
+    check(api, status);
   }
   return result;
 }

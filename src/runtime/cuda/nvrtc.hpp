@@ -38,9 +38,12 @@ struct nvrtc_api {
   entry<int(program, char*)> ptx{library, "nvrtcGetPTX"};
 };
 
-/// Its version and its file. Opens NVRTC on first use, and throws unsupported_configuration if it
-/// is missing.
-const std::string& nvrtc_version();
+/// Throws unsupported_configuration unless there is some NVRTC.
+void check_nvrtc_is_present();
+
+/// The version and the file of the NVRTC that compiles for this architecture. Throws
+/// unsupported_configuration if none does.
+const std::string& nvrtc_version(int architecture);
 
 struct compiled {
   /// A cubin, or PTX where NVRTC is older than the architecture. Empty if the text has an error.

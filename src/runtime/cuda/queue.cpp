@@ -48,6 +48,7 @@ class cuda_event final : public event {
     } else {
       source_->finish();
     }
+    source_->owner_.reclaimer.collect_if_idle();
     done_ = true;
   }
 
@@ -101,6 +102,7 @@ cuda_queue::cuda_queue(const std::shared_ptr<cuda_context>& owner, CUstream_st* 
     : queue(owner), owner_(*owner), stream_(stream) {}
 
 cuda_queue::~cuda_queue() {
+  owner_.reclaimer.stop_watching(progress_);
   if (owns_stream_) owner_.destroy(driver().destroy_stream, stream_);
 }
 
@@ -164,6 +166,17 @@ void cuda_queue::enqueue(const Function& function, Arguments... arguments) {
   call(function, arguments...);
 }
 
+void cuda_queue::record_progress() {
+  const context_scope scope(owner_.handle);
+  has_filled_ = false;
+  if (is_capturing()) return;  // A graph keeps alive what it uses.
+  if (!is_per_thread()) return call(driver().record_event, *progress_, stream_);
+  const auto of_this_thread = owner_.reclaimer.watch_stream();
+  const int status = driver().record_event(*of_this_thread, stream_);
+  owner_.reclaimer.stop_watching(of_this_thread);
+  if (status != cuda_success) fail(status, driver().record_event.symbol());
+}
+
 void cuda_queue::write(void* handle, std::size_t offset, const void* from, std::size_t bytes) {
   check_not_capturing();
   const relaxed_scope scope(owner_.handle);
@@ -182,6 +195,8 @@ void cuda_queue::fill_zero(void* handle, std::size_t offset, std::size_t bytes) 
   if (bytes == 0) return;
   enqueue(driver().fill, address_of(handle) + offset, static_cast<unsigned char>(0), bytes,
           stream_);
+  // A launch nearly always follows, and one event then serves both.
+  is_per_thread() ? record_progress() : has_filled_.store(true);
 }
 
 void cuda_queue::launch(kernel& code, std::size_t groups,
@@ -198,8 +213,10 @@ void cuda_queue::launch(kernel& code, std::size_t groups,
     values[i] = const_cast<std::uint64_t*>(&arguments[i].bits);  // The low bytes come first.
   }
   const auto& loaded = static_cast<const cuda_kernel&>(code);
+  const context_scope scope(owner_.handle);
   enqueue(driver().launch, loaded.function, static_cast<unsigned>(groups), 1U, 1U, loaded.threads,
           1U, 1U, loaded.shared_bytes, stream_, values, nullptr);
+  record_progress();
 }
 
 void cuda_queue::wait_for(event& earlier) {
@@ -209,6 +226,8 @@ void cuda_queue::wait_for(event& earlier) {
 
 std::shared_ptr<event> cuda_queue::record() {
   if (graph_reference::any_retired() && !is_capturing()) graph_reference::destroy_retired();
+  if (has_filled_) record_progress();
+  owner_.reclaimer.collect_if_idle();
   auto next = std::make_shared<cuda_event>(shared_from_this());
   if (is_per_thread()) next->mark();  // Later, on another thread, it would be another stream.
   supersede_event(next);
@@ -219,6 +238,7 @@ void cuda_queue::finish() {
   const relaxed_scope scope(owner_.handle);
   check_not_capturing();
   call(driver().finish_stream, stream_);
+  owner_.reclaimer.collect_if_idle();
 }
 
 }  // namespace tilefft::runtime::cuda

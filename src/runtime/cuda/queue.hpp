@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -40,10 +41,16 @@ class cuda_queue final : public queue, public std::enable_shared_from_this<cuda_
   /// Gives the stream one piece of work.
   template <class Function, class... Arguments>
   void enqueue(const Function& function, Arguments... arguments);
+  /// Tells the reclaimer of the work given so far. This cannot wait until something is freed: by
+  /// then the stream may be in a capture, or be another thread's.
+  void record_progress();
 
   cuda_context& owner_;
   CUstream_st* stream_ = nullptr;
   bool owns_stream_ = false;
+  const reclaimer::progress progress_ = owner_.reclaimer.watch_stream();
+  /// Memory has been filled since progress was last recorded.
+  std::atomic<bool> has_filled_ = false;
   std::mutex mutex_;
   std::weak_ptr<cuda_event> latest_event_;
   /// The calls of one capture share a workspace, which belongs to their graph.

@@ -1,8 +1,10 @@
-#include <tilefft/foreign.hpp>
+#include "runtime/foreign/foreign.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <tilefft/error.hpp>
+#include <tilefft/foreign.hpp>
 
 #include "runtime/opencl/context.hpp"
 #include "runtime/opencl/opencl.hpp"
@@ -123,6 +125,12 @@ class lent_queue final : public queue {
 };
 
 }  // namespace
+
+bool hides_alignment(const device& target, const void* handle) {
+  return !target.is_gpu && dynamic_cast<const lent_device*>(&target) != nullptr &&
+         detail::buffer_place(std::bit_cast<std::uint64_t>(handle)) < detail::arrays_in_a_call;
+}
+
 }  // namespace tilefft::runtime
 
 tilefft::queue tilefft::detail::make_foreign_queue(const std::shared_ptr<foreign_context>& context,

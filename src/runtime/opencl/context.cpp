@@ -4,6 +4,7 @@
 
 #include <tilefft/error.hpp>
 
+#include "runtime/process_exit.hpp"
 #include "runtime/registry.hpp"
 #include "support/message.hpp"
 
@@ -54,6 +55,7 @@ opencl_context::opencl_context(opencl_device& target, context_id native)
       upload_queue_(create(loader().create_queue, native, target.handle.get(), 0U)) {}
 
 void* opencl_context::try_allocate(std::size_t bytes, const void* contents) {
+  check_drivers_remain();
   int status = cl_success;
   owned<memory_id> buffer(
       loader().create_buffer(handle.get(), cl_mem_read_write, bytes, nullptr, &status));
@@ -78,6 +80,7 @@ void opencl_context::release(void* memory) noexcept { releaser{}(static_cast<mem
 // OpenCL 1.2 has no call for this. Drivers pin a buffer that they allocate on the host, and it
 // stays mapped for as long as it lives.
 std::shared_ptr<void> opencl_context::allocate_pinned(std::size_t bytes) {
+  check_drivers_remain();
   int status = cl_success;
   owned<memory_id> buffer(loader().create_buffer(
       handle.get(), cl_mem_read_write | cl_mem_alloc_host_ptr, bytes, nullptr, &status));
@@ -93,6 +96,7 @@ std::shared_ptr<void> opencl_context::allocate_pinned(std::size_t bytes) {
 }
 
 std::size_t opencl_context::reachable_bytes(const detail::array_view& array, const char* role) {
+  check_drivers_remain();
   if (!array.is_opencl_memory) {
     throw invalid_configuration(
         message("the ", role, " is host memory or another pointer, which ", device->id,
@@ -115,6 +119,7 @@ std::string opencl_context::toolchain() const {
 
 std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source,
                                                      std::string* image) {
+  check_compilers_remain();
   const auto turn = turn_to_build(target_);
   const char* text = source.text.c_str();
   auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
@@ -126,6 +131,7 @@ std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source
 
 std::shared_ptr<kernel> opencl_context::load_kernel(const kernel_source& source,
                                                     const std::string& image) {
+  check_compilers_remain();
   const auto turn = turn_to_build(target_);
   device_id native = target_.handle.get();
   const size_t size = image.size();
@@ -139,6 +145,7 @@ std::shared_ptr<kernel> opencl_context::make_kernel(const kernel_source& source,
   program_id program = owner.get();
   device_id native = target_.handle.get();
   const int status = loader().build(program, 1, &native, build_options, nullptr, nullptr);
+  note_compiler_use();
   if (status == cl_out_of_resources) return nullptr;
   if (status == cl_build_program_failure) {
     return reject(

@@ -47,6 +47,8 @@ class opencl_kernel final : public kernel {
   const size_t threads;
   /// A cl_kernel holds its arguments, so one thread at a time may set them and launch it.
   std::mutex arguments;
+  /// Of any launch so far. `arguments` guards it.
+  size_t most_groups = 0;
 };
 
 }  // namespace tilefft::runtime::opencl

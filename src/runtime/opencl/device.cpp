@@ -87,6 +87,7 @@ std::vector<std::shared_ptr<device>> opencl_device::partition(int compute_units)
 }
 
 std::shared_ptr<queue> opencl_device::make_queue() {
+  check_drivers_remain();
   const std::lock_guard lock(mutex_);
   device_id native = handle.get();
   std::shared_ptr<opencl_context> shared = context_.lock();

@@ -37,6 +37,13 @@ void stop_releasing_at_exit() {
   static_cast<void>(std::atexit([] { exiting = true; }));
 }
 
+void check_drivers_remain() {
+  if (!exiting) return;
+  throw device_error(
+      "the process is exiting, and the OpenCL drivers have begun to shut down; make this call "
+      "before main returns");
+}
+
 void releaser::operator()(device_id object) const { release(loader().release_device, object); }
 void releaser::operator()(context_id object) const { release(loader().release_context, object); }
 void releaser::operator()(queue_id object) const { release(loader().release_queue, object); }

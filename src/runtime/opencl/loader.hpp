@@ -127,8 +127,13 @@ enum : unsigned {
   cl_map_write = 1 << 1,
   cl_mem_alloc_host_ptr = 1 << 4,
   cl_mem_read_write = 1 << 0,
+  cl_mem_use_host_ptr = 1 << 3,
+  cl_mem_flags = 0x1101,
   cl_mem_size = 0x1102,
+  cl_mem_host_ptr = 0x1103,
   cl_mem_context = 0x1106,
+  cl_mem_associated_memobject = 0x1107,
+  cl_mem_offset = 0x1108,
   cl_program_devices = 0x1163,
   cl_program_binary_sizes = 0x1165,
   cl_program_binaries = 0x1166,
@@ -241,6 +246,8 @@ void call(const Function& function, Arguments... arguments) {
 /// Drivers take themselves apart at exit, perhaps before the user's static plans are destroyed.
 /// Call this once the drivers are loaded: nothing is released after they have begun to.
 void stop_releasing_at_exit();
+/// Throws device_error after that point, since a driver may then accept work and never do it.
+void check_drivers_remain();
 
 struct releaser {
   void operator()(device_id object) const;

@@ -59,6 +59,7 @@ const device_list& opencl_devices() {
 
 std::shared_ptr<queue> wrap_opencl_queue(_cl_command_queue* native) {
   if (native == nullptr) throw invalid_configuration("the OpenCL queue is null");
+  check_drivers_remain();
   if (const device_list& list = opencl_devices(); list.devices.empty()) {
     throw unsupported_configuration(message("cannot use an OpenCL queue: ", list.missing));
   }

@@ -1,6 +1,7 @@
 #include "runtime/opencl/queue.hpp"
 
 #include "runtime/opencl/context.hpp"
+#include "runtime/process_exit.hpp"
 
 namespace tilefft::runtime::opencl {
 namespace {
@@ -56,6 +57,12 @@ class opencl_queue final : public queue {
     if (groups == 0) return;
     auto& built = static_cast<opencl_kernel&>(code);
     const std::lock_guard lock(built.arguments);
+    check_drivers_remain();
+    if (groups > built.most_groups) {
+      // PoCL compiles a kernel when it is first launched, and again for a much larger grid.
+      check_compilers_remain();
+      built.most_groups = groups;
+    }
     for (unsigned i = 0; i < arguments.size(); ++i) {
       call(loader().set_argument, built.handle.get(), i, arguments[i].bytes, &arguments[i].bits);
     }
@@ -82,6 +89,7 @@ class opencl_queue final : public queue {
  private:
   template <class Command, class... Arguments>
   void enqueue(const Command& command, Arguments... arguments) {
+    check_drivers_remain();
     call(command, handle_.get(), arguments..., 0U, nullptr, nullptr);
   }
 

@@ -131,6 +131,70 @@ TEST(Sycl, BuffersOrderTheirWorkAndMayBeParts) {
   EXPECT_THROW(plan.compute_forward(in, in), tf::invalid_configuration);
 }
 
+/// 64 ones and then 64 zeros, as two sub-buffers. Bin 0 of the ones is 64.
+template <class T>
+struct halves {
+  halves() { std::fill_n(sycl::host_accessor(whole).begin(), 64, T(1)); }
+
+  std::vector<T> zeros = std::vector<T>(128);
+  sycl::buffer<T> whole{zeros.begin(), zeros.end()}, ones{whole, 0, 64}, rest{whole, 64, 64};
+};
+
+TEST(Sycl, SubBuffersOfOneBufferAreToldApart) {
+  sycl::queue queue;
+  const auto expect_bins = [](const auto& transform) {
+    halves<complex> data;
+    transform(data.ones, data.rest);
+    values expected(128);
+    std::fill_n(expected.begin(), 64, 1);
+    expected[64] = 64;
+    EXPECT_LT(error_of(sycl::host_accessor(data.whole), expected), tolerance);
+  };
+  tf::descriptor<float, tf::domain::complex> desc({64});
+  const tf::sycl_plan plan = desc.commit(queue);
+  expect_bins([&](auto& in, auto& out) { plan.compute_forward(in, out); });
+  expect_bins([&](auto& in, auto& out) {
+    portfft::descriptor<float, portfft::domain::COMPLEX>({64}).commit(queue).compute_forward(in,
+                                                                                             out);
+  });
+  expect_bins([&](auto& in, auto& out) {
+    dft::descriptor<dft::precision::SINGLE, dft::domain::COMPLEX> mkl(64);
+    mkl.set_value(dft::config_param::PLACEMENT, dft::config_value::NOT_INPLACE);
+    mkl.commit(queue);
+    dft::compute_forward(mkl, in, out);
+  });
+  {
+    halves<complex> data;
+    plan.compute_forward(data.whole, data.rest);  // Only the elements of the layout count.
+    EXPECT_EQ(sycl::host_accessor(data.whole)[64], complex(64));
+    sycl::buffer<complex> middle(data.whole, 32, 64);
+    EXPECT_THROW(plan.compute_forward(data.ones, middle), tf::invalid_configuration);
+    EXPECT_THROW(plan.compute_forward(data.whole, data.ones), tf::invalid_configuration);
+  }
+
+  desc.complex_storage = tf::complex_storage::split;
+  halves<float> in, out;
+  desc.commit(queue).compute_forward(tf::sycl_split(in.ones, in.rest),
+                                     tf::sycl_split(out.rest, out.ones));
+  values expected(128);
+  expected[64] = 64;
+  EXPECT_LT(error_of(sycl::host_accessor(out.whole), expected), tolerance);
+}
+
+TEST(Sycl, ABufferMayUseHostMemoryThatIsAlignedToAScalar) {
+  sycl::queue queue;
+  alignas(64) std::array<double, 1 + 2 * 64> memory{};
+  for (std::size_t i = 0; i < 64; ++i) memory[1 + 2 * i] = 1;
+  tf::descriptor<double, tf::domain::complex> desc({64});
+  desc.placement = tf::placement::in_place;
+  {
+    sycl::buffer data(reinterpret_cast<std::complex<double>*>(&memory[1]), sycl::range(64),
+                      sycl::property_list(sycl::property::buffer::use_host_ptr()));
+    desc.commit(queue).compute_forward(data);
+  }
+  EXPECT_EQ(memory[1], 64);
+}
+
 TEST(Sycl, PointersNeedOnlyTheirScalarsAlignmentAndAreChecked) {
   sycl::queue queue;
   tf::descriptor<float, tf::domain::real> desc({64});

@@ -1,0 +1,90 @@
+// Cards and installations that the machine lacks. The loader finds the stand-ins of this folder.
+
+#include <gtest/gtest.h>
+
+#include <complex>
+#include <cstdlib>
+
+#include <tilefft/primitives.hpp>
+#include <tilefft/tilefft.hpp>
+
+#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/nvrtc.hpp"
+#include "runtime/stand_in/state.hpp"
+
+namespace tilefft::test {
+namespace {
+
+using complex = std::complex<float>;
+using complex_descriptor = descriptor<float, domain::complex>;
+
+class stand_in : public testing::Test {
+ protected:
+  stand_in() {
+    setenv("TILEFFT_CACHE", "off", 1);
+    finish_all();
+    clear_plan_cache();
+    driver.waits = driver.early_releases = 0;
+  }
+
+  void finish_all() const { driver.finished_launches = driver.launches; }
+
+  stand_in_state& driver = *reinterpret_cast<stand_in_state* (*)()>(
+      runtime::cuda::driver().library.find("state_of_stand_in"))();
+  const queue sm_60{find_device("cuda:0")}, sm_70{find_device("cuda:1")},
+      sm_90{find_device("cuda:2")};
+};
+
+TEST_F(stand_in, PassesAreFusedOnlyFromSm70On) {
+  const complex_descriptor volume({128, 128, 128});
+  EXPECT_EQ(volume.commit(sm_60).explain().find("in pieces"), std::string::npos);
+  EXPECT_NE(volume.commit(sm_70).explain().find("in pieces"), std::string::npos);
+}
+
+TEST_F(stand_in, ThePrimitivesCompileForSm60) {
+  buffer<float> in(sm_60, 1 << 20), out(sm_60, 1 << 20), total(sm_60, 1);
+  buffer<std::uint32_t> counts(sm_60, 100);
+  const int before = driver.launches;
+  reduce(sm_60, in, total, std::plus());
+  inclusive_scan(sm_60, in, out, std::plus());
+  radix_sort_keys(sm_60, in, out);
+  merge_sort(sm_60, in, out);
+  histogram_even(sm_60, in, counts, 0.0F, 1.0F);
+  EXPECT_GE(driver.launches, before + 5);
+}
+
+TEST_F(stand_in, EachCardGetsAnNvrtcThatKnowsIt) {
+  const auto image_for = [](int architecture) {
+    const std::string image = runtime::cuda::compile_cuda("", architecture).image;
+    return image.substr(0, image.find('\0'));
+  };
+  EXPECT_EQ(image_for(70), "NVRTC 12 -arch=sm_70");
+  EXPECT_EQ(image_for(90), "NVRTC 13 -arch=sm_90");
+  EXPECT_EQ(image_for(71), "NVRTC 12 -arch=compute_70");
+  EXPECT_THROW(image_for(10), unsupported_configuration);
+  EXPECT_NO_THROW(static_cast<void>(complex_descriptor({64}).commit(sm_70)));
+}
+
+TEST_F(stand_in, MemoryAndModulesGoAfterTheWorkInFlightWithNoWait) {
+  const int held = driver.allocations - driver.frees;
+  {
+    const queue first(sm_90.device()), second(sm_90.device());
+    complex_descriptor fields({1 << 16});
+    fields.placement = placement::in_place;
+    const plan transform = fields.commit(first);
+    buffer<complex> one(first, 1 << 16), other(first, 1 << 16);
+    transform.compute_forward(one);
+    transform.compute_forward(other, {.queue = second});
+  }
+  const int unloads = driver.unloads;
+  clear_plan_cache();
+  EXPECT_EQ(driver.allocations - driver.frees, held);
+  EXPECT_EQ(driver.waits, 0);
+
+  static_cast<void>(complex_descriptor({16}).commit(sm_90));
+  EXPECT_GT(driver.unloads, unloads);
+  EXPECT_EQ(driver.early_releases, 0);
+}
+
+}  // namespace
+}  // namespace tilefft::test
