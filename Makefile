@@ -74,6 +74,7 @@ test-python:
 test-sycl: configure-tests
 	$(BUILD)
 	tests/compat/sycl/run.sh sycl_tests
+	tests/compat/sycl/run.sh opencl_tests
 
 bench-sycl: configure-tests
 	$(BUILD)
