@@ -21,7 +21,7 @@ struct device_limits {
   std::int64_t unit_local_bytes = 65536;
   int unit_threads = 2048;
   int unit_registers = 65536;
-  /// Groups start in the order of their numbers, and may wait for earlier groups of their launch.
+  /// A group may wait for groups of its launch that have started, as their tickets show.
   bool groups_can_wait = false;
   /// A kernel can fetch memory into the cache ahead of its use.
   bool has_prefetch = false;

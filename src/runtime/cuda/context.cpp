@@ -8,6 +8,7 @@
 
 #include "runtime/cuda/nvrtc.hpp"
 #include "support/log.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime::cuda {
 namespace {
@@ -38,12 +39,12 @@ std::shared_ptr<cuda_context> cuda_context::of(cuda_device& gpu, CUctx_st* handl
   // A new context may have the handle of a destroyed one, but never its id.
   identity id = 0;
   call(driver().context_id, handle, &id);
-  static std::mutex mutex;
-  static auto* const known = new std::map<identity, std::shared_ptr<cuda_context>>;
+  static constinit os::fork_aware_mutex mutex;
+  auto& known = os::made_once([] { return std::map<identity, std::shared_ptr<cuda_context>>(); });
   const std::lock_guard lock(mutex);
-  if (const auto found = known->find(id); found != known->end()) return found->second;
-  std::erase_if(*known, [](const auto& entry) { return !entry.second->is_alive(); });
-  return known->emplace(id, std::make_shared<cuda_context>(gpu, handle, id)).first->second;
+  if (const auto found = known.find(id); found != known.end()) return found->second;
+  std::erase_if(known, [](const auto& entry) { return !entry.second->is_alive(); });
+  return known.emplace(id, std::make_shared<cuda_context>(gpu, handle, id)).first->second;
 }
 
 std::shared_ptr<cuda_context> cuda_context::primary(cuda_device& gpu) {

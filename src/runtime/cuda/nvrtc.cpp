@@ -13,6 +13,7 @@
 #include "runtime/cuda/driver.hpp"
 #include "runtime/process_exit.hpp"
 #include "support/log.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime::cuda {
 namespace {
@@ -112,11 +113,11 @@ compiler choose_compiler(int architecture) {
 }
 
 const compiler& compiler_for(int architecture) {
-  static std::mutex mutex;
-  static auto* const chosen = new std::map<int, compiler>;  // Never destroyed.
+  static constinit os::fork_aware_mutex mutex;
+  auto& chosen = os::made_once([] { return std::map<int, compiler>(); });
   const std::lock_guard lock(mutex);
-  if (!chosen->contains(architecture)) chosen->emplace(architecture, choose_compiler(architecture));
-  return chosen->at(architecture);
+  if (!chosen.contains(architecture)) chosen.emplace(architecture, choose_compiler(architecture));
+  return chosen.at(architecture);
 }
 
 std::string fetch(const nvrtc_api& api, nvrtc_api::program program, const auto& get_size,

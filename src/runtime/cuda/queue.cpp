@@ -102,6 +102,7 @@ cuda_queue::cuda_queue(const std::shared_ptr<cuda_context>& owner, CUstream_st* 
     : queue(owner), owner_(*owner), stream_(stream) {}
 
 cuda_queue::~cuda_queue() {
+  if (owner_.device->is_lost_in_fork()) return;  // A lost thread may hold the reclaimer's lock.
   owner_.reclaimer.stop_watching(progress_);
   if (owns_stream_) owner_.destroy(driver().destroy_stream, stream_);
 }
