@@ -168,6 +168,29 @@ TEST(scan, takes_its_workspace_at_any_offset) {
   }
 }
 
+// Equal terms round the same way each time, so a long chain of additions would show.
+TEST(scan, sums_of_reals_stay_accurate) {
+  for (const std::size_t count : {std::size_t{16385}, sizes().back()}) {
+    if (count > sizes().back()) continue;
+    const tf::buffer in(queue(), vector<float>(count, 0.1F));
+    tf::buffer<float> total(queue(), 1), through(queue(), count), before(queue(), count);
+    tf::reduce(queue(), in, total, std::plus());
+    tf::inclusive_scan(queue(), in, through, std::plus());
+    tf::exclusive_scan(queue(), in, before, 0.1F, std::plus());
+    const auto error = [](float sum, std::size_t terms) {
+      return std::abs(sum / (static_cast<double>(terms) * 0.1F) - 1);
+    };
+    // A GPU's threads and groups each add some terms in order.
+    const double bound = is_on(tf::backend::cpu) ? 4e-7 : 4e-6;
+    EXPECT_LT(error(total.to_host()[0], count), bound) << count;
+    for (const vector<float>& sums : {through.to_host(), before.to_host()}) {
+      double worst = 0;
+      for (std::size_t i = 0; i < count; ++i) worst = std::max(worst, error(sums[i], i + 1));
+      EXPECT_LT(worst, bound) << count;
+    }
+  }
+}
+
 TEST(scan, reals_repeat_bit_for_bit) {
   const auto values = random_values(
       sizes().back(), [](uint64_t bits) { return static_cast<float>(bits % 100000) / 1e5F; });

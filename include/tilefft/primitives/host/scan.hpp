@@ -4,9 +4,9 @@
 // length, so the bits of a result do not depend on the number of threads.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <tilefft/kernel/host.hpp>
@@ -27,48 +27,97 @@ void for_each_block(int threads, std::int64_t first, std::int64_t last, const Bo
               });
 }
 
-/// The sum of a range that is not empty. Reals go four at a time, so that they do not wait for one
-/// chain of results. Integers go in loops of a fixed length, which compilers vectorise even at -O2.
-template <class At, class Op>
-auto fold(std::int64_t begin, std::int64_t end, At at, Op op) {
-  auto total = at(begin++);
-  if constexpr (std::is_integral_v<decltype(total)>) {
-    for (; begin + 256 <= end; begin += 256) {
-      for (int i = 0; i < 256; ++i) total = op(total, at(begin + i));
-    }
-  } else {
-    for (; begin + 4 <= end; begin += 4) {
-      total = op(total, op(op(at(begin), at(begin + 1)), op(at(begin + 2), at(begin + 3))));
-    }
+/// Adds terms as they come, in balanced brackets, so that rounding errors grow only with the
+/// logarithm of their count. It keeps one partial sum for each bit that is set in the count.
+template <class Sum, class Op>
+class pairwise_sum {
+ public:
+  explicit pairwise_sum(const Op& op) : op_(op) {}
+
+  void add(Sum term) {
+    for (std::uint64_t n = count_++; n % 2 == 1; n /= 2) term = op_(parts_[--depth_], term);
+    parts_[depth_++] = term;
   }
-  for (; begin < end; ++begin) total = op(total, at(begin));
-  return total;
+
+  /// At least one term must have come.
+  [[nodiscard]] Sum total() const {
+    Sum sum = parts_[depth_ - 1];
+    for (int i = depth_ - 1; i > 0; --i) sum = op_(parts_[i - 1], sum);
+    return sum;
+  }
+
+ private:
+  const Op& op_;
+  std::array<Sum, 32> parts_{};  // An array has at most 2^26 blocks.
+  int depth_ = 0;
+  std::uint64_t count_ = 0;
+};
+
+/// A block is a pairwise sum of runs. A run adds up a few trees in order, and a tree is unrolled.
+inline constexpr int run_length = 256, tree_length = 16;
+
+template <class Sum>
+struct tree_sums {
+  Sum total, before_last;
+};
+
+/// Sums Length elements in balanced brackets. Calls put(i, before, through) for all but the last,
+/// with the sums that end before element i and with it.
+template <int Length, class Sum, class At, class Op, class Put>
+[[gnu::always_inline]] inline tree_sums<Sum> scan_tree(const Sum& before, std::int64_t first,
+                                                       const At& at, const Op& op, const Put& put) {
+  if constexpr (Length == 1) {
+    return {at(first), before};
+  } else {
+    const tree_sums<Sum> left = scan_tree<Length / 2>(before, first, at, op, put);
+    const Sum middle = op(before, left.total);
+    put(first + Length / 2 - 1, left.before_last, middle);
+    const tree_sums<Sum> right = scan_tree<Length / 2>(middle, first + Length / 2, at, op, put);
+    return {op(left.total, right.total), right.before_last};
+  }
 }
 
-/// Calls put(i, before, through) for each i of a range, with the sums that end before it and with
-/// it. Returns what `fold` would.
-template <class Sum, class At, class Op, class Put>
-Sum scan_block(Sum before, std::int64_t begin, std::int64_t end, At at, Op op, Put put) {
-  const auto step = [&](std::int64_t i) {
-    const Sum term = at(i), through = op(before, term);
-    put(i, std::exchange(before, through), through);
-    return term;
-  };
-  Sum total = step(begin++);
-  for (; begin + 4 <= end; begin += 4) {
-    const Sum a = at(begin), b = at(begin + 1), c = at(begin + 2), d = at(begin + 3);
-    const Sum two = op(a, b), four = op(two, op(c, d));
-    const Sum first = op(before, a), second = op(before, two), third = op(second, c),
-              fourth = op(before, four);
-    put(begin, before, first);
-    put(begin + 1, first, second);
-    put(begin + 2, second, third);
-    put(begin + 3, third, fourth);
-    before = fourth;
-    total = op(total, four);
+/// The same for all of `trees` trees in a row. Returns their sum.
+template <int Length, class Sum, class At, class Op, class Put>
+Sum scan_run(const Sum before, std::int64_t first, std::int64_t trees, At at, Op op, Put put) {
+  tree_sums<Sum> tree = scan_tree<Length>(before, first, at, op, put);
+  for (Sum total = tree.total;; total = op(total, tree.total)) {
+    const Sum through = op(before, total);
+    first += Length;
+    put(first - 1, tree.before_last, through);
+    if (--trees == 0) return total;
+    __asm__("");  // Else GCC at -O3 puts a tree in each lane, and the shuffles double the time.
+    tree = scan_tree<Length>(through, first, at, op, put);
   }
-  for (; begin < end; ++begin) total = op(total, step(begin));
-  return total;
+}
+
+/// Calls put(i, before, through) for each i of a range that is not empty. Returns the range's sum.
+template <class Sum, class At, class Op, class Put>
+Sum scan_block(const Sum& start, std::int64_t begin, std::int64_t end, At at, Op op, Put put) {
+  pairwise_sum<Sum, Op> runs(op);
+  for (Sum before = start; begin < end; before = op(start, runs.total())) {
+    const std::int64_t trees = std::min<std::int64_t>(end - begin, run_length) / tree_length;
+    runs.add(trees > 0 ? scan_run<tree_length>(before, begin, trees, at, op, put)
+                       : scan_run<1>(before, begin, end - begin, at, op, put));
+    begin = trees > 0 ? begin + trees * tree_length : end;
+  }
+  return runs.total();
+}
+
+/// What scan_block returns. With nothing to put, the compiler drops the sums that only that needs.
+/// Integers need no brackets, and go in loops of a fixed length, which vectorise even at -O2.
+template <class At, class Op>
+auto fold(std::int64_t begin, std::int64_t end, At at, Op op) {
+  auto total = at(begin);
+  if constexpr (std::is_integral_v<decltype(total)>) {
+    for (++begin; begin + run_length <= end; begin += run_length) {
+      for (int i = 0; i < run_length; ++i) total = op(total, at(begin + i));
+    }
+    for (; begin < end; ++begin) total = op(total, at(begin));
+    return total;
+  } else {
+    return scan_block(total, begin, end, at, op, [](std::int64_t, const auto&, const auto&) {});
+  }
 }
 
 /// The sum of `start` and of all before each block of [first, last), and then the sum of all.
@@ -80,7 +129,11 @@ std::vector<Sum> block_prefixes(int threads, Sum start, std::int64_t first, std:
                  [&](std::int64_t block, std::int64_t begin, std::int64_t end) {
                    sums[block + 1] = fold(begin, end, at, op);
                  });
-  for (std::size_t i = 1; i < sums.size(); ++i) sums[i] = op(sums[i - 1], sums[i]);
+  pairwise_sum<Sum, Op> blocks(op);
+  for (std::size_t i = 1; i < sums.size(); ++i) {
+    blocks.add(sums[i]);
+    sums[i] = op(start, blocks.total());
+  }
   return sums;
 }
 
@@ -99,8 +152,11 @@ void scan(Sum start, std::int64_t first, std::int64_t last, const At& at, const 
                             scan_block(before[block], begin, end, at, op, put);
                           });
   }
+  pairwise_sum<Sum, Op> blocks(op);
+  Sum before = start;
   for_each_block(1, first, last, [&](std::int64_t /*block*/, std::int64_t begin, std::int64_t end) {
-    start = op(start, scan_block(start, begin, end, at, op, put));
+    blocks.add(scan_block(before, begin, end, at, op, put));
+    before = op(start, blocks.total());
   });
 }
 
