@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <complex>
+#include <limits>
 #include <type_traits>
 
 #include <tilefft/kernel/operators.hpp>
@@ -160,10 +161,56 @@ constexpr auto norm(const T& z) {
   return z.real() * z.real() + z.imag() * z.imag();
 }
 
-/// sqrt(norm(z)), which overflows where the square does.
+namespace detail {
+
+/// A complex value, scaled by a power of two so that products of such values neither overflow nor
+/// underflow. It takes selections and no branch, so a loop over it can be vectorised.
+template <complex_number T>
+struct moderated {
+  using real = typename plain_t<T>::value_type;
+
+  explicit moderated(const T& z) {
+    constexpr bool is_float = std::is_same_v<real, float>;
+    const auto limit = static_cast<real>(is_float ? 0x1p50 : 0x1p500);
+    const auto up = static_cast<real>(is_float ? 0x1p50 : 0x1p300);
+    const auto down = static_cast<real>(is_float ? 0x1p-35 : 0x1p-300);
+    const real infinity = std::numeric_limits<real>::infinity();
+    const auto re = tilefft::abs(z.real()), im = tilefft::abs(z.imag());
+    const auto larger = tilefft::max(re, im);
+    const auto is_huge = larger > limit, is_tiny = larger < 1 / limit;
+    root = tilefft::select(is_huge, down, tilefft::select(is_tiny, up, real{1}));
+    inverse_root = tilefft::select(is_huge, 1 / down, tilefft::select(is_tiny, 1 / up, real{1}));
+    value = z * (root * root);
+    is_infinite = re == infinity || im == infinity;
+  }
+
+  T value;  ///< z * root^2.
+  part_t<T> root, inverse_root;
+  std::conditional_t<any_traced<T>, traced<bool>, bool> is_infinite;
+};
+
+}  // namespace detail
+
+/// The magnitude. As with std::abs, it overflows or underflows only where the result does.
 template <detail::complex_number T>
 auto abs(const T& z) {
-  return sqrt(tilefft::norm(z));
+  const detail::moderated<T> x(z);
+  return select(x.is_infinite, std::numeric_limits<typename decltype(x)::real>::infinity(),
+                sqrt(tilefft::norm(x.value)) * (x.inverse_root * x.inverse_root));
+}
+
+/// a * conj(b) / |b|^2, with the range of std::complex's division.
+template <class A, detail::complex_number B>
+requires detail::any_traced<A, B>
+auto operator/(const A& a, const B& b) {
+  using type = detail::promoted_t<A, B>;
+  const traced<type> dividend = detail::as_traced<type>(a), divisor = detail::as_traced<type>(b);
+  const detail::moderated<traced<type>> x(dividend), y(divisor);
+  const auto square = tilefft::norm(y.value), root = y.root * x.inverse_root;
+  const auto quotient = x.value * tilefft::conj(y.value) / square * root * root;
+  // These give an infinity for a divisor of 0, and 0 for a finite value over an infinite one.
+  return select(square == 0, dividend / divisor.real(),
+                select(y.is_infinite, dividend * typename type::value_type{0}, quotient));
 }
 
 template <detail::complex_number T>

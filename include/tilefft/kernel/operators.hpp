@@ -71,19 +71,16 @@ auto operator*(const A& a, const B& b) {
   }
 }
 
-template <class A, class B>
+// Division by a complex value is in math.hpp.
+template <class A, detail::real_number B>
 requires detail::any_traced<A, B>
 auto operator/(const A& a, const B& b) {
   using type = detail::promoted_t<A, B>;
   if constexpr (detail::traced_reals<A, B>) {
     return detail::arithmetic(detail::operation::divide, a, b);
-  } else if constexpr (detail::real_number<B>) {
+  } else {
     const auto x = detail::as_traced<type>(a);
     return detail::from_parts<type>(x.real() / b, x.imag() / b);
-  } else {  // a / b = a * conj(b) / |b|^2
-    const auto y = detail::as_traced<type>(b);
-    return a * detail::from_parts<type>(y.real(), -y.imag()) /
-           (y.real() * y.real() + y.imag() * y.imag());
   }
 }
 
