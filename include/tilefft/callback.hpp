@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -25,6 +26,13 @@ struct parameter_type {
   friend bool operator==(parameter_type, parameter_type) = default;
 };
 
+/// The size of a callback's array, in a call whose reads must be checked as they happen.
+struct array_bound {
+  std::int64_t size = 0;  ///< In elements.
+  /// On the CPU, an index outside the array that the callback asked for; else 0.
+  std::atomic<std::int64_t> stray_index = 0;
+};
+
 /// A run of elements along one axis, for a callback to convert on the CPU.
 struct host_line {
   const void* from;
@@ -37,8 +45,9 @@ struct host_line {
   std::size_t rank;
   std::size_t axis;   ///< The entry of `position` that changes along the line.
   std::int64_t step;  ///< By how much, from one element to the next.
-  /// For each parameter, the address of the scalar or of the array's first element.
-  const void* const* arguments;
+  /// For each parameter, the address of the scalar or of the array's first element. If reads must
+  /// be checked, the address of an array_bound for each parameter follows.
+  std::span<const void* const> arguments;
 };
 
 /// A user's lambda with its type erased.

@@ -1,6 +1,8 @@
 target_sources(tilefft PRIVATE
   buffer.cpp
   cache.cpp
+  callback_call.cpp
+  callback_kernels.cpp
   convolution.cpp
   descriptor.cpp
   device.cpp

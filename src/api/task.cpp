@@ -3,9 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <memory_resource>
 
 #include <tilefft/error.hpp>
 
+#include "api/callback_kernels.hpp"
 #include "api/reclaim.hpp"
 #include "api/submission.hpp"
 #include "cpu/executable.hpp"
@@ -51,6 +53,14 @@ std::unique_ptr<runtime::executable> build(const planner::program& program,
   return gpu::make_executable(program, context);
 }
 
+std::shared_ptr<const callback_kernels> variants_of(
+    const planner::program& program, const std::shared_ptr<runtime::context>& context) {
+  if (program.passes.empty() || context->device->backend == backend::cpu) return nullptr;
+  if (!program.passes.front().load.callback && !program.passes.back().store.callback)
+    return nullptr;
+  return std::make_shared<const callback_kernels>(program, context);
+}
+
 planner::operand plain_bytes(std::size_t count) {
   planner::operand array;
   array.where = {{static_cast<std::int64_t>(count)}, {1}};
@@ -87,9 +97,11 @@ task::task(const planner::program& program, planner::operand input, planner::ope
            std::shared_ptr<runtime::context> context, int max_threads)
     : input_(std::move(input), "input"),
       output_(std::move(output), "output"),
+      rank_(program.rank),
       in_place_(program.in_place),
       context_(std::move(context)),
-      code_(build(program, context_, max_threads)),
+      variants_(variants_of(program, context_)),
+      code_(variants_ ? variants_->first() : build(program, context_, max_threads)),
       workspace_(plain_bytes(workspace_bytes()), "workspace"),
       // A kernel's machine code is about as long as its text, and a schedule takes a few KiB.
       bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)),
@@ -186,32 +198,6 @@ void* task::checked_workspace(const array_view& workspace, const runtime::call& 
   return workspace.handle;
 }
 
-std::span<const void* const> task::checked_arguments(
-    const array_rule& rule, const std::vector<callback_argument>& arguments, const char* field,
-    std::pmr::memory_resource& memory) const {
-  const std::size_t count = parameter_count(rule);
-  if (arguments.size() != count) {
-    refuse(field, " has ", arguments.size(), " values, but the callback takes ", count);
-  }
-  if (count == 0) return {};
-  const std::span values(std::pmr::polymorphic_allocator<const void*>(&memory).allocate(count),
-                         count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const array_view& array = access::first(access::array(arguments[i]));
-    const parameter_type given{array.type, access::is_array(arguments[i])};
-    const parameter_type expected = rule.callback->parameters[i];
-    if (given != expected || access::is_split(access::array(arguments[i]))) {
-      const auto name = [](parameter_type p) {
-        return (p.is_array ? "an array of " : "a ") + to_string(p.type);
-      };
-      refuse(field, "[", i, "] is ", name(given), ", but the callback takes ", name(expected));
-    }
-    if (given.is_array) reachable_bytes(*context_, array, "array of a callback");
-    values[i] = given.is_array ? array.handle : access::scalar(arguments[i]).data();
-  }
-  return values;
-}
-
 bool task::is_plain(const input_data& in, const input_data& out,
                     const compute_options& options) const {
   const auto fits = [&](const array_rule& rule, const input_data& data) {
@@ -257,17 +243,20 @@ event task::attempt(const queue& on, const input_data& in, const input_data& out
            "; commit the descriptor to that queue");
   }
   runtime::call arrays;
-  std::array<const void*, 32> room;  // Only more arguments than these go to the heap.
+  std::array<std::byte, 16 << 10> room;  // Only the tapes of long callbacks go to the heap.
   std::pmr::monotonic_buffer_resource memory(room.data(), sizeof room);
+  std::optional<callback_call> load, store;
+  std::shared_ptr<const runtime::executable> variant;
   if (code_) {
     arrays.input = checked(input_, in);
     arrays.output = checked(output_, out);
     check_apart(arrays);
     arrays.filter = filter;
-    arrays.load_arguments =
-        checked_arguments(input_, options.load_arguments, "load_arguments", memory);
-    arrays.store_arguments =
-        checked_arguments(output_, options.store_arguments, "store_arguments", memory);
+    load.emplace(input_, rank_, options.load_arguments, "load_arguments", *context_, memory);
+    store.emplace(output_, rank_, options.store_arguments, "store_arguments", *context_, memory);
+    arrays.load_arguments = load->arguments();
+    arrays.store_arguments = store->arguments();
+    if (variants_) variant = variants_->code_for(load->form(), store->form());
   }
 
   wait_for(target, options.wait_for);
@@ -278,9 +267,12 @@ event task::attempt(const queue& on, const input_data& in, const input_data& out
         arrays);
   }
   if (code_) {
-    if (target.is_capturing()) target.keep_for_graph(code_);
+    const std::shared_ptr<const runtime::executable>& code = variant ? variant : code_;
+    if (target.is_capturing()) target.keep_for_graph(code);
     has_begun = true;
-    code_->run(target, arrays);
+    code->run(target, arrays);
+    load->report_stray_reads();
+    store->report_stray_reads();
   }
   return access::make<event>(target.record());
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <memory_resource>
 #include <optional>
 
 #include <tilefft/plan.hpp>
@@ -10,6 +9,8 @@
 #include "runtime/executable.hpp"
 
 namespace tilefft::detail {
+
+class callback_kernels;
 
 /// A program built for one context, with what a call's arrays must be like.
 class task {
@@ -67,15 +68,13 @@ class task {
   /// Sets `has_begun` before it gives the queue any work.
   event attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
                 const compute_options& options, bool& has_begun) const;
-  std::span<const void* const> checked_arguments(const array_rule& rule,
-                                                 const std::vector<callback_argument>& arguments,
-                                                 const char* field,
-                                                 std::pmr::memory_resource& memory) const;
 
   array_rule input_, output_;
+  std::size_t rank_;
   bool in_place_;
   std::shared_ptr<runtime::context> context_;
-  std::shared_ptr<const runtime::executable> code_;  ///< Null for an empty batch.
+  std::shared_ptr<const callback_kernels> variants_;  ///< Only for callbacks on a GPU.
+  std::shared_ptr<const runtime::executable> code_;   ///< Null for an empty batch.
   array_rule workspace_;
   std::size_t bytes_;
   /// It runs at once on the calling thread, and needs nothing but one array for each side.

@@ -92,6 +92,19 @@ grid<T> stage<T>::array_grid(const side_lines& memory, const patch& at) const {
   return {re, im, step, at.rows > 1 ? at.pitch * step : distance * width};
 }
 
+/// See planner::side::spectrum_axes. With a callback, no dimensions are merged.
+template <class T>
+void stage<T>::make_real(const position& first, const elements& at, const grid<T>& values) const {
+  for (const planner::spectrum_axis& axis : way_.spectrum_axes) {
+    const std::int64_t bin = first[axis.dimension];
+    if (axis.dimension != shape_.axis && bin != 0 && bin != axis.middle) return;
+  }
+  for (const std::int64_t bin : {std::int64_t{0}, way_.spectrum_axes[shape_.axis].middle}) {
+    const std::int64_t i = (bin - at.index) / at.step;
+    if (i >= 0 && i < at.count && at.index + i * at.step == bin) *values.from(i).im = 0;
+  }
+}
+
 /// Between elements in memory and `values`, which are interleaved.
 template <class T>
 void stage<T>::convert_line(const side_lines& memory, const elements& at, const grid<T>& values,
@@ -129,6 +142,7 @@ void stage<T>::convert_line(const side_lines& memory, const elements& at, const 
     std::copy_n(memory.first.begin(), way_.strides.size(), start.begin());
     start[shape_.across] += line;
     start[shape_.axis] = index;
+    if (!way_.spectrum_axes.empty()) make_real(start, at, values);
     detail::host_line work{direct ? static_cast<void*>(first) : spare,
                            direct ? step * stride : 1,
                            values.re,
@@ -138,7 +152,7 @@ void stage<T>::convert_line(const side_lines& memory, const elements& at, const 
                            static_cast<std::size_t>(shape_.rank),
                            static_cast<std::size_t>(shape_.axis),
                            step,
-                           memory.arguments.data()};
+                           memory.arguments};
     if (!load_) {
       work.from = std::exchange(work.to, const_cast<void*>(work.from));
       std::swap(work.from_stride, work.to_stride);

@@ -88,6 +88,7 @@ class stage {
   void move_patch(const side_lines& memory, const patch& at, const grid<T>& buffer, T* spare) const;
   [[nodiscard]] change<T> change_of(const patch& at, T* spare) const;
   [[nodiscard]] grid<T> array_grid(const side_lines& memory, const patch& at) const;
+  void make_real(const position& first, const elements& at, const grid<T>& values) const;
   void convert_line(const side_lines& memory, const elements& at, const grid<T>& values,
                     T* spare) const;
 

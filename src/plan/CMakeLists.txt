@@ -1,5 +1,8 @@
 target_sources(tilefft PRIVATE
+  callback_reads.cpp
+  callback_tape.cpp
   convolution.cpp
+  integer_range.cpp
   layout.cpp
   lower.cpp
   overlap.cpp

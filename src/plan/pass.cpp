@@ -81,6 +81,12 @@ pass merge_batch_dimensions(pass step, const std::vector<int>& keep) {
         if (inner == outer || !is_free(inner) || !is_free(outer) || !continues(inner, outer)) {
           continue;
         }
+        for (spectrum_axis& axis : step.store.spectrum_axes) {
+          if (axis.dimension == inner) axis.is_inner = true;
+          if (axis.dimension != outer) continue;
+          axis.dimension = inner;
+          axis.weight *= step.extents[inner];
+        }
         step.extents[inner] *= std::exchange(step.extents[outer], 1);
         merged = true;
       }

@@ -80,6 +80,17 @@ enum class array_role : std::uint8_t {
   table,  ///< The spectrum of a chirp: see rewrite.hpp.
 };
 
+/// One axis of a real transform's spectrum. Its bins 0 and `middle` are their own mirror images.
+struct spectrum_axis {
+  int dimension;
+  std::int64_t extent;
+  std::int64_t middle;  ///< n / 2, or 0 if n is odd or that bin is not stored.
+  /// Once dimensions are merged, the bin is position[dimension] / weight, modulo the extent if
+  /// another dimension was merged outside this axis.
+  std::int64_t weight = 1;
+  bool is_inner = false;
+};
+
 /// The way between a pass's positions and one array in memory.
 ///
 /// After the maps, the element is at offset + sum of strides[d] * position[d]. A real element is
@@ -94,6 +105,9 @@ struct side {
   std::vector<map> maps;  ///< From the transform towards memory.
   /// Runs between the maps and memory, and sees the position that the maps end with.
   std::shared_ptr<const detail::callback_body> callback;
+  /// Set for the last store of a forward real transform. Between the maps and the callback, a bin
+  /// that is its own mirror image on all these axes gets an imaginary part of exactly +0.
+  std::vector<spectrum_axis> spectrum_axes{};
 };
 
 /// The passes of a program number their dimensions alike: the transform's axes, the batch, the

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <atomic>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -32,6 +33,25 @@ class traced_array {
 
 namespace detail {
 
+/// A callback's `const T*` parameter on the CPU, where its indices are not known before the call.
+template <element T>
+class checked_array {
+ public:
+  checked_array(const T* values, array_bound& bound) : values_(values), bound_(&bound) {}
+
+  template <std::integral Index>
+  T operator[](Index index) const {
+    const auto at = static_cast<std::int64_t>(index);
+    if (at >= 0 && at < bound_->size) return values_[at];
+    bound_->stray_index.store(at, std::memory_order_relaxed);
+    return T{};
+  }
+
+ private:
+  const T* values_;
+  array_bound* bound_;
+};
+
 /// How a parameter of a callback is declared, read on the CPU, and traced.
 template <class T>
 struct parameter {
@@ -39,6 +59,7 @@ struct parameter {
   static constexpr parameter_type type{element_type_of<T>(), false};
 
   static T on_cpu(const void* address) { return *static_cast<const T*>(address); }
+  static T checked(const void* address, const void* /*bound*/) { return on_cpu(address); }
   static traced<T> in_kernel(std::size_t index) {
     return {{}, calling_kernel().scalar_argument(index)};
   }
@@ -49,6 +70,9 @@ struct parameter<const T*> {
   static constexpr parameter_type type{element_type_of<T>(), true};
 
   static const T* on_cpu(const void* address) { return static_cast<const T*>(address); }
+  static checked_array<T> checked(const void* address, const void* bound) {
+    return {on_cpu(address), *static_cast<array_bound*>(const_cast<void*>(bound))};
+  }
   static traced_array<T> in_kernel(std::size_t index) { return traced_array<T>(index); }
 };
 
@@ -78,15 +102,24 @@ class lambda_body final : public callback_body {
  private:
   template <std::size_t... I>
   void run(const host_line& line, std::index_sequence<I...> /*indices*/) const {
-    const std::tuple<Params...> arguments{parameter<Params>::on_cpu(line.arguments[I])...};
     const auto* const in = static_cast<const From*>(line.from);
     auto* const out = static_cast<result*>(line.to);
-    const auto loop = [&, count = line.count](auto in_stride, auto out_stride, auto axis,
-                                              auto step) {
+    const auto loop_with = [&, count = line.count](auto in_stride, auto out_stride, auto axis,
+                                                   auto step, const auto... arguments) {
       for (std::int64_t i = 0; i < count; ++i) {
         out[i * out_stride] = function_(From(in[i * in_stride]), cpu_position(line, axis, i * step),
-                                        Params(std::get<I>(arguments))...);
+                                        std::decay_t<decltype(arguments)>(arguments)...);
       }
+    };
+    if constexpr ((parameter<Params>::type.is_array || ...)) {
+      if (constexpr std::size_t count = sizeof...(Params); line.arguments.size() > count) {
+        return loop_with(
+            line.from_stride, line.to_stride, line.axis, line.step,
+            parameter<Params>::checked(line.arguments[I], line.arguments[count + I])...);
+      }
+    }
+    const auto loop = [&](auto... walk) {
+      loop_with(walk..., parameter<Params>::on_cpu(line.arguments[I])...);
     };
     // With the strides and the axis constant, `window[at.index(0)]` is a vector load.
     constexpr std::integral_constant<std::ptrdiff_t, 1> one;
@@ -124,7 +157,8 @@ class lambda_body final : public callback_body {
 /// an array to read, and any other is a scalar; each call gives their values in compute_options.
 ///
 /// The CPU calls the lambda on plain values, from several threads and perhaps more than once for
-/// an element. For a GPU it is called on traced values, so captured values become constants.
+/// an element. For a GPU each call runs it once on traced values, and each new set of captured
+/// values compiles a new kernel. What it captures by reference must outlive the calls.
 template <element Argument, class... Params, class Function>
 callback make_callback(Function function) {
   using body = detail::lambda_body<Function, Argument, Params...>;

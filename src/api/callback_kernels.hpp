@@ -1,0 +1,45 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "api/callback_call.hpp"
+#include "runtime/executable.hpp"
+
+namespace tilefft::detail {
+
+/// The GPU code of a program with callbacks. Their captured values are constants in the kernels,
+/// and one that was captured by reference may change. The CPU would see that, so each call takes
+/// the code for the form that its callbacks have then. Many threads may ask at once.
+class callback_kernels {
+ public:
+  using code = std::shared_ptr<const runtime::executable>;
+
+  /// Builds the code for the callbacks as they are now, with no checks of their reads.
+  callback_kernels(planner::program program, std::shared_ptr<runtime::context> context);
+
+  [[nodiscard]] const code& first() const { return first_.built; }
+  /// It needs no more workspace than the first.
+  [[nodiscard]] code code_for(const callback_form& load, const callback_form& store) const;
+
+ private:
+  struct variant {
+    callback_form load, store;
+    code built;
+
+    [[nodiscard]] bool serves(const callback_form& a, const callback_form& b) const {
+      return load == a && store == b;
+    }
+  };
+
+  [[nodiscard]] variant build(const callback_form& load, const callback_form& store) const;
+
+  planner::program program_;
+  std::shared_ptr<runtime::context> context_;
+  variant first_;
+  mutable std::mutex mutex_;
+  mutable std::list<variant> later_;  ///< The most recently used comes first.
+};
+
+}  // namespace tilefft::detail

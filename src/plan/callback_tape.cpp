@@ -1,0 +1,157 @@
+#include "plan/callback_tape.hpp"
+
+#include <bit>
+#include <utility>
+
+#include <tilefft/error.hpp>
+
+namespace tilefft::planner {
+namespace {
+
+using detail::callback_body;
+using detail::callback_trace;
+using detail::element_ids;
+using detail::operation;
+using detail::value_id;
+using kind = tape_step::kind;
+
+class recorder final : public callback_trace {
+ public:
+  recorder(const callback_body& body, std::size_t rank, callback_tape& tape)
+      : body_(body), rank_(rank), tape_(tape) {}
+
+  value_id integer(std::int64_t number, scalar_type type) override {
+    return add({.is = kind::integer, .type = type, .number = number});
+  }
+  value_id real(double number, scalar_type type) override {
+    return add({.is = kind::real, .type = type, .number = std::bit_cast<std::int64_t>(number)});
+  }
+  value_id boolean(bool truth) override {
+    return add({.is = kind::boolean, .number = truth ? 1 : 0});
+  }
+  value_id convert(value_id from, scalar_type type) override {
+    return add({kind::convert, type, {}, {from}});
+  }
+  value_id reinterpret(value_id from, scalar_type type) override {
+    return add({kind::reinterpret, type, {}, {from}});
+  }
+  value_id apply(operation what, value_id a, value_id b, value_id c) override {
+    const int count = operand_count(what);
+    return add({kind::apply, {}, what, {a, count > 1 ? b : 0, count > 2 ? c : 0}});
+  }
+
+  element_ids input() override { return add_element({kind::input}, body_.from); }
+  void set_output(element_ids result) override {
+    tape_.result = {result.re, body_.to.is_complex ? result.im : result.re};
+  }
+  [[nodiscard]] std::size_t rank() const override { return rank_; }
+  value_id position(std::size_t entry) override {
+    return add({kind::position, scalar_type::int64, {}, {}, static_cast<std::int64_t>(entry)});
+  }
+  element_ids scalar_argument(std::size_t parameter) override {
+    return add_element({.is = kind::scalar, .number = static_cast<std::int64_t>(parameter)},
+                       body_.parameters[parameter].type);
+  }
+  element_ids read_argument(std::size_t parameter, value_id index) override {
+    return add_element({kind::read, {}, {}, {index}, static_cast<std::int64_t>(parameter)},
+                       body_.parameters[parameter].type);
+  }
+
+ private:
+  value_id add(const tape_step& step) {
+    tape_.steps.push_back(step);
+    return static_cast<value_id>(tape_.steps.size() - 1);
+  }
+
+  element_ids add_element(tape_step step, element_type type) {
+    step.type = type.scalar;
+    const value_id re = add(step);
+    return {re, type.is_complex ? add({kind::imaginary, type.scalar}) : re};
+  }
+
+  const callback_body& body_;
+  std::size_t rank_;
+  callback_tape& tape_;
+};
+
+std::vector<detail::parameter_type> parameters_of(const callback_body& body, bool checks_reads) {
+  std::vector<detail::parameter_type> all = body.parameters;
+  if (checks_reads) all.resize(2 * all.size(), {{scalar_type::int64}});
+  return all;
+}
+
+class replayer final : public callback_body {
+ public:
+  replayer(const callback_body& body, callback_tape tape, bool checks_reads)
+      : callback_body(body.from, body.to, parameters_of(body, checks_reads)),
+        tape_(std::move(tape)),
+        checks_reads_(checks_reads) {}
+
+  void run(const detail::host_line& /*line*/) const override {
+    throw unsupported_configuration("the CPU back end was given a callback's tape");
+  }
+
+  void record(callback_trace& kernel) const override {
+    std::vector<value_id> ids(tape_.steps.size());
+    element_ids last;
+    const auto play = [&](const tape_step& step) {
+      const auto [a, b, c] = step.operands;
+      const auto number = static_cast<std::size_t>(step.number);
+      switch (step.is) {
+        case kind::integer: return kernel.integer(step.number, step.type);
+        case kind::real: return kernel.real(std::bit_cast<double>(step.number), step.type);
+        case kind::boolean: return kernel.boolean(step.number != 0);
+        case kind::convert: return kernel.convert(ids[a], step.type);
+        case kind::reinterpret: return kernel.reinterpret(ids[a], step.type);
+        case kind::apply: return kernel.apply(step.what, ids[a], ids[b], ids[c]);
+        case kind::position: return kernel.position(number);
+        case kind::input: last = kernel.input(); break;
+        case kind::scalar: last = kernel.scalar_argument(number); break;
+        case kind::read: last = read(kernel, number, ids[a]); break;
+        case kind::imaginary: return last.im;
+      }
+      return last.re;
+    };
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = play(tape_.steps[i]);
+    kernel.set_output({ids[tape_.result[0]], ids[tape_.result[1]]});
+  }
+
+ private:
+  /// An index outside the array reads element 0, and drops it.
+  element_ids read(callback_trace& kernel, std::size_t parameter, value_id index) const {
+    if (!checks_reads_) return kernel.read_argument(parameter, index);
+    const value_id size = kernel.scalar_argument(parameters.size() / 2 + parameter).re;
+    const value_id inside =
+        kernel.apply(operation::less, kernel.convert(index, scalar_type::uint64),
+                     kernel.convert(size, scalar_type::uint64), 0);
+    const value_id zero = kernel.integer(0, scalar_type::int64);
+    const element_ids found =
+        kernel.read_argument(parameter, kernel.apply(operation::select, inside, index, zero));
+    const element_type type = parameters[parameter].type;
+    const auto kept = [&](value_id part) {
+      return kernel.apply(operation::select, inside, part, kernel.convert(zero, type.scalar));
+    };
+    return {kept(found.re), kept(type.is_complex ? found.im : found.re)};
+  }
+
+  callback_tape tape_;
+  bool checks_reads_;
+};
+
+}  // namespace
+
+callback_tape record_tape(const callback_body& body, std::size_t rank,
+                          std::pmr::memory_resource& memory) {
+  callback_tape tape{std::pmr::vector<tape_step>(&memory)};
+  tape.steps.reserve(32);
+  recorder notes(body, rank, tape);
+  body.record(notes);
+  return tape;
+}
+
+std::shared_ptr<const callback_body> replaying(const callback_body& body, const callback_tape& tape,
+                                               bool checks_reads) {
+  return std::make_shared<const replayer>(body, tape, checks_reads);
+}
+
+}  // namespace tilefft::planner
