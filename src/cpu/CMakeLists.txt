@@ -10,6 +10,7 @@ target_sources(tilefft PRIVATE
   long_pass.cpp
   pass_node.cpp
   pass_plan.cpp
+  real_bins.cpp
   recipe.cpp
   root_maker.cpp
   runs.cpp

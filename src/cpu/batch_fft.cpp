@@ -1,10 +1,12 @@
 #include "cpu/batch_fft.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "cpu/lane_fft.hpp"
 #include "cpu/line_fft.hpp"
 #include "cpu/root_maker.hpp"
+#include "cpu/underflow_guard.hpp"
 #include "math/roots.hpp"
 
 namespace tilefft::cpu {
@@ -16,18 +18,17 @@ namespace {
 template <class T>
 class real_step {
  public:
-  /// It keeps the factors of this many bins, from `first` on.
-  real_step(const line_task& task, std::int64_t first, std::int64_t count) {
+  /// It applies `scale`, and keeps the factors of this many bins, from `first` on.
+  real_step(const line_task& task, double scale, std::int64_t first, std::int64_t count) {
     if (!task.real) return;
     const bool forward = task.way == direction::forward;
-    const double weight = forward ? task.scale / 2 : task.scale;
     const math::root_table roots(2 * task.n);
     factors_.resize(count);
     for (std::int64_t k = 0; k < count; ++k) {
-      const math::complex<double> w = scaled(roots.at<double>(first + k), weight);
+      const math::complex<double> w = roots.at<double>(first + k);
       factors_[k] = {static_cast<T>(w.im), static_cast<T>(forward ? -w.re : w.re)};
     }
-    bins_ = {task.n, static_cast<T>(weight), factors_.data()};
+    bins_ = {task.n, static_cast<T>(forward ? scale / 2 : scale), factors_.data()};
   }
 
   [[nodiscard]] const pairing<T>& bins() const { return bins_; }
@@ -42,7 +43,10 @@ template <class T>
 class across_lanes final : public batch_fft<T> {
  public:
   across_lanes(const target<T>& on, const recipe& how, const line_task& task)
-      : code_(on.code), task_(task), fft_(on.code, how, task.way), real_(task, 0, task.n / 2 + 1) {}
+      : code_(on.code),
+        task_(task),
+        fft_(on.code, how, task.way),
+        real_(task, task.way == direction::forward ? task.scale : 1, 0, task.n / 2 + 1) {}
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* /*scratch*/) const override {
@@ -56,7 +60,7 @@ class across_lanes final : public batch_fft<T> {
     } else {
       code_.load(from, task_.n + 1, fft_.input(data, count), self.ahead);
       code_.pair(real_.bins(), false, fft_.input(data, count));
-      fft_.run(nullptr, data, count, &to, 1, self.ahead);
+      fft_.run(nullptr, data, count, &to, static_cast<T>(task_.scale), self.ahead);
     }
   }
 
@@ -117,7 +121,8 @@ class real_lines final : public batch_fft<T> {
       : on_(on),
         task_(task),
         fft_(make_line_fft(on, how, task.way, 1)),
-        real_(task, 1, on.host.is_long_line(task.n) ? 0 : task.n / 2) {
+        real_(task, task.scale, 1, on.host.is_long_line(task.n) ? 0 : task.n / 2),
+        guard_(task.n + 1, task.n, task.scale) {
     if (on.host.is_long_line(task.n)) roots_.emplace(on.code, 2 * task.n);
   }
 
@@ -126,10 +131,14 @@ class real_lines final : public batch_fft<T> {
     if (task_.way == direction::forward) {
       fft_->run(self, from, to, count, scratch);
       for (std::int64_t i = 0; i < count; ++i) to_bins(self, to.line(i));
-    } else {
-      for (std::int64_t i = 0; i < count; ++i) from_bins(self, from.line(i), to.line(i));
-      fft_->run(self, to.read_only(), to, count, scratch);
+      return;
     }
+    guard_.run(from, to, count,
+               [&](const lines<const T>& bins, const lines<T>& pairs, std::int64_t some, T gain) {
+                 for (std::int64_t i = 0; i < some; ++i)
+                   from_bins(self, bins.line(i), gain, pairs.line(i));
+                 fft_->run(self, pairs.read_only(), pairs, some, scratch);
+               });
   }
 
   [[nodiscard]] std::int64_t scratch_size() const override { return fft_->scratch_size(); }
@@ -145,35 +154,67 @@ class real_lines final : public batch_fft<T> {
     zero[0] = (even + odd) * scale;
     nyquist[0] = (even - odd) * scale;
     zero[1] = nyquist[1] = 0;
-    pair(self, line.read_only(), line);
+    pair(self, real_.bins(), line.read_only(), line);
   }
 
-  void from_bins(worker& self, const lines<const T>& from, const lines<T>& to) const {
-    const auto scale = static_cast<T>(task_.scale);
-    const T zero = from.data[0], nyquist = from.data[task_.n * from.step];
-    to.data[0] = (zero + nyquist) * scale;
-    to.data[to.imaginary] = (zero - nyquist) * scale;
-    pair(self, from, to);
+  void from_bins(worker& self, const lines<const T>& from, T gain, const lines<T>& to) const {
+    pairing<T> bins = real_.bins();
+    bins.weight *= gain;
+    const T zero = from.data[0] * bins.weight;
+    const T nyquist = from.data[task_.n * from.step] * bins.weight;
+    to.data[0] = zero + nyquist;
+    to.data[to.imaginary] = zero - nyquist;
+    pair(self, bins, from, to);
   }
 
-  void pair(worker& self, const lines<const T>& from, const lines<T>& to) const {
-    if (!roots_) return on_.code.pair_line(real_.bins(), from, 1, task_.n / 2 + 1, to);
+  void pair(worker& self, const pairing<T>& all, const lines<const T>& from,
+            const lines<T>& to) const {
+    if (!roots_) return on_.code.pair_line(all, from, 1, task_.n / 2 + 1, to);
     const std::int64_t sign = task_.way == direction::forward ? 1 : -1;
-    const double weight = task_.way == direction::forward ? -task_.scale / 2 : task_.scale;
-    each_stretch(self, on_.threads, task_.n / 2,
-                 [&](worker& runner, std::int64_t begin, std::int64_t end) {
-                   pairing<T> bins = real_.bins();
-                   bins.factors = roots_->line({sign * (begin + 1), sign, end - begin}, {0, weight},
-                                               runner.tile.get<T>(root_maker<T>::room(stretch)));
-                   on_.code.pair_line(bins, from, begin + 1, end + 1, to);
-                 });
+    const math::complex<double> quarter_turn{0, static_cast<double>(-sign)};
+    each_stretch(
+        self, on_.threads, task_.n / 2, [&](worker& runner, std::int64_t begin, std::int64_t end) {
+          pairing<T> bins = all;
+          bins.factors = roots_->line({sign * (begin + 1), sign, end - begin}, quarter_turn,
+                                      runner.tile.get<T>(root_maker<T>::room(stretch)));
+          on_.code.pair_line(bins, from, begin + 1, end + 1, to);
+        });
   }
 
   target<T> on_;
   line_task task_;
   std::unique_ptr<batch_fft<T>> fft_;
   real_step<T> real_;
+  underflow_guard<T> guard_;
   std::optional<root_maker<T>> roots_;  ///< For a long line, which keeps no factors.
+};
+
+/// Complex lines whose scale is folded into the tables of their transform.
+template <class T>
+class scaled_lines final : public batch_fft<T> {
+ public:
+  scaled_lines(const target<T>& on, const recipe& how, const line_task& task)
+      : n_(task.n),
+        fft_(make_line_fft(on, how, task.way, task.scale)),
+        guard_(task.n, task.n, task.scale) {}
+
+  void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
+           T* scratch) const override {
+    guard_.run(from, to, count,
+               [&](const lines<const T>& in, const lines<T>& out, std::int64_t some, T gain) {
+                 if (gain == 1) return fft_->run(self, in, out, some, scratch);
+                 std::transform(in.data, in.data + 2 * n_, out.data, [=](T x) { return x * gain; });
+                 fft_->run(self, out.read_only(), out, 1, scratch);
+               });
+  }
+
+  [[nodiscard]] std::int64_t scratch_size() const override { return fft_->scratch_size(); }
+  [[nodiscard]] std::size_t table_bytes() const override { return fft_->table_bytes(); }
+
+ private:
+  std::int64_t n_;
+  std::unique_ptr<batch_fft<T>> fft_;
+  underflow_guard<T> guard_;
 };
 
 }  // namespace
@@ -184,7 +225,8 @@ std::unique_ptr<batch_fft<T>> make_batch_fft(const target<T>& on, lane_use use, 
   if (how.method == method::one_strip) return std::make_unique<whole_lines<T>>(on, how, task);
   if (use == lane_use::across) return std::make_unique<across_lanes<T>>(on, how, task);
   if (task.real) return std::make_unique<real_lines<T>>(on, how, task);
-  return make_line_fft(on, how, task.way, task.scale);
+  if (task.scale != 1) return std::make_unique<scaled_lines<T>>(on, how, task);
+  return make_line_fft(on, how, task.way, 1);
 }
 
 template std::unique_ptr<batch_fft<float>> make_batch_fft(const target<float>&, lane_use,

@@ -82,7 +82,7 @@ void four_step<T>::second_half(worker& self, T* middle, std::int64_t index,
   const lines<T> result = as_matrix(to, rows_, first);
   if (middle_places_.empty()) return second_.run(nullptr, groups, count, &result, 1, self.ahead);
   T* const data = self.tile.get<T>(on_.code.groups(count) * second_.pitch());
-  second_.run_packs(groups, middle_pitch_, data, count, &result, self.ahead);
+  second_.run_packs(groups, middle_pitch_, data, count, &result, 1, self.ahead);
 }
 
 template <class T>

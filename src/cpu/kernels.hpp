@@ -167,14 +167,14 @@ struct turn_twiddles {
   const T* packs = nullptr;
   /// If set, a line of further factors, one for each position of the first half.
   const T* factors = nullptr;
-  /// If set, position k first gains `sign` times the conjugate of what lies at mirrors[k].
+  /// If set, position k is first averaged with `sign` times the conjugate of position mirrors[k].
   const place* mirrors = nullptr;
   T sign = 1;
 };
 
 /// Bins k and n - k of a real transform of length 2n from those of a complex one, or the reverse:
-/// with s = x[k] + conj(x[n - k]) and d = x[k] - conj(x[n - k]), they become s * weight + t and
-/// conj(s * weight - t), where t = d * factors[k].
+/// with a = x[k] * weight and b = conj(x[n - k]) * weight, they become a + b + t and conj(a + b -
+/// t), where t = (a - b) * factors[k]. The weight comes first, since twice a bin may overflow.
 template <class T>
 struct pairing {
   std::int64_t n = 0;
@@ -207,7 +207,7 @@ struct kernels {
                     lookahead&) = nullptr;
   /// Sets positions [begin, end) to 0.
   void (*clear)(const tile<T>&, std::int64_t begin, std::int64_t end) = nullptr;
-  /// Pairs all bins, in place. Forward, bin n is a copy of bin 0; backward, both are real.
+  /// Pairs all bins, in place. Bins 0 and n of the real transform are real.
   void (*pair)(const pairing<T>&, bool forward, const tile<T>&) = nullptr;
 
   // These work along lines. `to` may be `from`.

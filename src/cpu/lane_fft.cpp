@@ -154,19 +154,19 @@ void lane_fft<T>::run(const lines<const T>* from, T* data, std::int64_t count, c
 
 template <class T>
 void lane_fft<T>::run_packs(const T* from, std::int64_t from_pitch, T* data, std::int64_t count,
-                            const lines<T>* to, lookahead& ahead) const {
+                            const lines<T>* to, T scale, lookahead& ahead) const {
   const tile<T> work{data, pitch_, count, digit_reversed_.data()};
   if (!first_round_reads_) {
     code_.multiply({const_cast<T*>(from), from_pitch, count, natural_.data()}, nullptr, n_,
                    input(data, count));
-    return finish(0, work, to, 1, ahead);
+    return finish(0, work, to, scale, ahead);
   }
   const auto& [shape, code] = rounds_.front();
   for (std::int64_t group = 0; group < code_.groups(count); ++group) {
     code->first_from_packs(shape, {from + group * from_pitch, pack_}, backward_,
                            {data + group * pitch_, pitch_, code_.lanes, work.places}, ahead);
   }
-  finish(1, work, to, 1, ahead);
+  finish(1, work, to, scale, ahead);
 }
 
 template <class T>

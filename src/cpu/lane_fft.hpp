@@ -38,8 +38,9 @@ class lane_fft {
            lookahead& ahead) const;
   /// The same, from groups of packs that are in order, and `from_pitch` apart.
   void run_packs(const T* from, std::int64_t from_pitch, T* data, std::int64_t count,
-                 const lines<T>* to, lookahead& ahead) const;
-  /// The same, for several tiles that go to columns. The last radix must reach memory.
+                 const lines<T>* to, T scale, lookahead& ahead) const;
+  /// The same, with no scale, for several tiles that go to columns. The last radix must reach
+  /// memory.
   void run_tiles(T* data, std::int64_t count, const lines<T>& to, const repeat& tiles,
                  lookahead& ahead) const;
 

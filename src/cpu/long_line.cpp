@@ -65,7 +65,7 @@ long_line<T>::long_line(const target<T>& on, const recipe& how, direction way, b
   const std::int64_t rows = first_.fft.length();
   for (std::int64_t k = 0; first_.per_lane == 2 && k < second_.columns; ++k)
     mirror_places_.push_back(first_.fft.output(nullptr, 0).places[(rows - k) % rows]);
-  make_twiddles(scale / static_cast<double>(first_.per_lane));
+  make_twiddles(scale);
 }
 
 template <class T>
@@ -111,7 +111,7 @@ void long_line<T>::move_tile(worker& self, const line_end<T>& end, bool load, co
     if (load) {
       end.staging->move(*end.memory, rows, values, spare);
     } else {
-      on_.code.store(work, rows.rows, 1, packs, self.ahead);
+      on_.code.store(work, rows.rows, end.scale, packs, self.ahead);
     }
     // The bins that are their own mirror images are real.
     for (std::int64_t bin = 0; side.mirrored && 2 * bin <= n_; bin += (n_ + 1) / 2) {
@@ -184,9 +184,10 @@ void long_line<T>::second_half(worker& self, T* middle, const band& part,
   T* const data = self.tile.get<T>(on_.code.groups(lanes) * fft.pitch());
   if (second_.per_lane == 2) {
     on_.code.join_real(groups, middle_pitch_, fft.length(), fft.input(data, lanes), self.ahead);
-    fft.run(nullptr, data, lanes, direct ? &result : nullptr, 1, self.ahead);
+    fft.run(nullptr, data, lanes, direct ? &result : nullptr, to.scale, self.ahead);
   } else {
-    fft.run_packs(groups, middle_pitch_, data, lanes, direct ? &result : nullptr, self.ahead);
+    fft.run_packs(groups, middle_pitch_, data, lanes, direct ? &result : nullptr, to.scale,
+                  self.ahead);
   }
   if (!direct) move_tile(self, to, false, part, data);
 }

@@ -15,6 +15,7 @@ struct line_end {
   lines<T> direct{};
   const stage<T>* staging = nullptr;
   const side_lines* memory = nullptr;
+  T scale = 1;  ///< Multiplies the results as they are stored.
 };
 
 /// The four-step transform of a line that no cache holds: see four_step. Each half takes a tile of

@@ -13,7 +13,7 @@ class long_pass final : public node {
  public:
   long_pass(pass_plan planned, int rank)
       : plan_(std::move(planned)),
-        fft_(target_of<T>(plan_), plan_.how, plan_.task.way, plan_.task.real, plan_.task.scale) {
+        fft_(target_of<T>(plan_), plan_.how, plan_.task.way, plan_.task.real, 1) {
     const kernels<T>& code = plan_.instructions->table<T>();
     const line_shape shape{rank, plan_.axis, plan_.across, plan_.how.n, false};
     if (plan_.stages_load) load_.emplace(code, plan_.step.load, true, shape);
@@ -30,6 +30,7 @@ class long_pass final : public node {
       const side_lines out{memory.array_of(plan_.step.store), walk.here().store, 1, first,
                            memory.arrays.store_arguments};
       line_end<T> to = end_of(out, false);
+      to.scale = static_cast<T>(plan_.task.scale);
       to.direct.stream = plan_.streams && is_on_cache_line(to.direct.data);
       fft_.run(self, end_of(in, true), to, reinterpret_cast<T*>(memory.long_line));
     }

@@ -21,6 +21,11 @@ const void* address_of(const side& way, const call_memory& memory, std::int64_t 
 }
 
 template <class T>
+void make_bin_zero_real(const lines<T>& spectra, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) spectra.line(i).data[spectra.imaginary] = 0;
+}
+
+template <class T>
 class pass_node final : public node {
  public:
   pass_node(pass_plan planned, int rank)
@@ -120,6 +125,7 @@ class pass_node final : public node {
                                  : self.lines.get<T>(scratch_size_);
     T* const scratch = buffer + buffer_size_;
     const bool fetches = plan_.next_block.row_bytes > 0;
+    const bool forward = plan_.task.way == direction::forward;
     for (position first; count > 0; --count) {
       const block at = walk.here();
       if (in_.staging || out_.staging) walk.find_position(first);
@@ -132,8 +138,7 @@ class pass_node final : public node {
       if (in_.staging) {
         in_.staging->move({in, at.load, at.count, first, memory.arrays.load_arguments},
                           in_.as_grid(buffer), scratch);
-        for (std::int64_t i = 0; plan_.real_zero_bin && i < at.count; ++i)
-          buffer[i * from.distance + 1] = 0;
+        if (plan_.real_zero_bin && !forward) make_bin_zero_real(from, at.count);
       }
       if (inverse_) {
         fft_->run(self, from.read_only(), buffer_.at(buffer), at.count, scratch);
@@ -143,6 +148,7 @@ class pass_node final : public node {
         fft_->run(self, from.read_only(), to, at.count, scratch);
       }
       if (out_.staging) {
+        if (plan_.real_zero_bin && forward) make_bin_zero_real(to, at.count);
         out_.staging->move({out, at.store, at.count, first, memory.arrays.store_arguments},
                            out_.as_grid(buffer), scratch);
       }

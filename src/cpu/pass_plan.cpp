@@ -23,8 +23,8 @@ void widen_odd_real(pass_plan& plan) {
   const std::int64_t n = step.extents[plan.axis];
   if (!step.real || n % 2 == 0) return;
   step.real = false;
-  plan.real_zero_bin = step.way == direction::backward;
-  if (plan.real_zero_bin) {
+  plan.real_zero_bin = true;
+  if (step.way == direction::backward) {
     step.load.maps.insert(step.load.maps.begin(), {map_kind::hermitian, plan.axis, n});
   } else {
     step.store.maps.insert(step.store.maps.begin(), {map_kind::window, plan.axis, n / 2 + 1});
@@ -253,6 +253,7 @@ bool has_long_lines(const planner::pass& step, scalar_type precision, const cach
 
 pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precision,
                     const host_limits& limits) {
+  if (given.real) given.store.spectrum_axes.clear();  // Its own bins 0 and n / 2 come out real.
   pass_plan plan{planner::merge_batch_dimensions(std::move(given))};
   const planner::pass& step = plan.step;
   plan.axis = step.axes.front();

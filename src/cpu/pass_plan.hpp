@@ -34,7 +34,7 @@ struct pass_plan {
   std::int64_t block_count = 1;  ///< Over all dimensions.
 
   line_task task{};
-  /// The backward transform of an odd real line, which must ignore the imaginary part of bin 0.
+  /// An odd real line, taken as a complex one. The imaginary part of its bin 0 must be set to 0.
   bool real_zero_bin = false;
   const isa* instructions = nullptr;
   machine host{};

@@ -6,6 +6,7 @@
 
 #include "cpu/long_pass.hpp"
 #include "cpu/pass_node.hpp"
+#include "cpu/real_bins.hpp"
 #include "math/factor.hpp"
 #include "support/message.hpp"
 
@@ -122,7 +123,8 @@ class scheduler {
                          !(program_.in_place && from == planner::array_role::input);
       pass_plan plan = plan_pass(steps.front(), data, program_.precision, limits);
       const auto make = plan.tiled ? make_long_pass : make_pass_node;
-      return make(std::move(plan), program_.precision, program_.rank);
+      return with_real_bins(make(std::move(plan), program_.precision, program_.rank),
+                            steps.front());
     }
     if (const std::optional<cut> pieces = cache_cut(steps, threads)) {
       return make_loop(steps, *pieces, pieces->threads > 1 ? 1 : threads, data);

@@ -100,12 +100,12 @@ void unpack_spectrum(const tile_context& tile) {
                   pairing_root(tile, pair.k, guard)};
   };
   const auto finish = [&](const bin_pair& pair, const values& x) {
-    const complex_value even = x[0] + conj(x[1]);
-    const complex_value odd = times_i(conj(x[1]) - x[0]) * x[2];
+    // Halving comes first, since twice a bin may overflow.
     const value half = tile.scale * 0.5, always = tile.scope.always();
-    tile.store.write(guarded(tile, pair.bin, always), scaled(even + odd, half));
-    if (!pair.alone)
-      tile.store.write(guarded(tile, pair.mirror, always), scaled(conj(even - odd), half));
+    const complex_value point = scaled(x[0], half), mirror = conj(scaled(x[1], half));
+    const complex_value even = point + mirror, odd = times_i(mirror - point) * x[2];
+    tile.store.write(guarded(tile, pair.bin, always), even + odd);
+    if (!pair.alone) tile.store.write(guarded(tile, pair.mirror, always), conj(even - odd));
   };
   for_each_pair(tile, tile.step.store, tile.box.extents[tile.step.axes.front()] + 1,
                 tile.plan.copy_out, read, finish);
@@ -121,7 +121,7 @@ void pack_spectrum(const tile_context& tile) {
     }
     twin[axis] = bin[axis];
     const complex_value other = tile.load.read(guarded(tile, twin, guard && is_edge));
-    return select(is_edge, scaled(v + conj(other), 0.5), v);
+    return select(is_edge, scaled(v, 0.5) + conj(scaled(other, 0.5)), v);
   };
   const auto read = [&](const bin_pair& pair, value guard) {
     const value is_edge = equals(pair.k, 0);

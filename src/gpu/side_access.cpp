@@ -23,6 +23,14 @@ math::table transposed_spectrum(const planner::chirp_table& chirp) {
   return table;
 }
 
+/// Whether a bin is its own mirror image on this axis. Ranges settle that for most of a thread's.
+value is_own_mirror(const planner::spectrum_axis& axis, const place& at) {
+  value bin = at.position[axis.dimension];
+  if (axis.weight > 1) bin = bin / axis.weight;
+  if (axis.is_inner) bin = bin % axis.extent;
+  return equals(bin, 0) || equals(bin, axis.middle);
+}
+
 }  // namespace
 
 complex_value select(value condition, complex_value yes, complex_value no) {
@@ -194,6 +202,11 @@ complex_value side_access::read_memory(const place& at) const {
 }
 
 void side_access::write_memory(const place& at, complex_value v) const {
+  value is_real = scope_.code.boolean(!way_.spectrum_axes.empty());
+  for (const planner::spectrum_axis& axis : way_.spectrum_axes) {
+    is_real = is_real && is_own_mirror(axis, at);
+  }
+  v.im = select(is_real, scope_.real(0), v.im);
   if (way_.callback) {
     v = trace_callback(scope_, *way_.callback, argument_source::kind::store_parameter, v,
                        at.position, at.guard);

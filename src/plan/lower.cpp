@@ -28,6 +28,15 @@ std::vector<int> axis_order(const problem& task) {
   return order;
 }
 
+std::vector<spectrum_axis> spectrum_axes(const problem& task) {
+  std::vector<spectrum_axis> axes;
+  for (int axis = 0; axis < std::ssize(task.lengths); ++axis) {
+    const std::int64_t n = task.lengths[axis], stored = task.output.where.extents[axis];
+    axes.push_back({axis, stored, n % 2 == 0 && n / 2 < stored ? n / 2 : 0});
+  }
+  return axes;
+}
+
 void attach(side& way, side array) {
   array.maps = std::move(way.maps);
   way = std::move(array);
@@ -93,6 +102,9 @@ program lower(const problem& task) {
   whole.passes.back().scale = scale;
   connect(whole, task.input, task.output, {task.precision, task.domain != domain::trigonometric},
           between);
+  if (task.domain == domain::real && task.way == direction::forward) {
+    whole.passes.back().store.spectrum_axes = spectrum_axes(task);
+  }
   return whole;
 }
 

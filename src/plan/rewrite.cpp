@@ -82,6 +82,7 @@ std::optional<side> as_plain_array(const program& whole, const side& load, side 
     store.strides[m->axis] *= m->a;
   }
   store.maps.clear();
+  store.spectrum_axes.clear();
   return store;
 }
 

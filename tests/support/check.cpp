@@ -115,9 +115,27 @@ double error_bound(scalar_type precision, std::int64_t points, bool is_fourier) 
   return c * epsilon * std::sqrt(std::max(2.0, std::log2(points)));
 }
 
+/// The bins of a real signal that are their own mirror images must have an imaginary part of +0.
+void require_real_bins(const dense& spectrum, const shape& lengths) {
+  shape counts = spectrum.extents, steps = row_major_strides(counts);
+  for (std::size_t d = 0; d < lengths.size(); ++d) {
+    counts[d] = lengths[d] % 2 == 0 && lengths[d] / 2 < counts[d] ? 2 : 1;
+    steps[d] *= lengths[d] / 2;
+  }
+  for (const std::int64_t i : all_indices(counts, steps)) {
+    const long double imaginary = spectrum.values[i].imag();
+    if (imaginary == 0 && !std::signbit(imaginary)) continue;
+    throw std::runtime_error(
+        message("bin ", spectrum.position(i), " has the imaginary part ", imaginary));
+  }
+}
+
 /// Gathers the error of one case over its rounds.
 class judge {
  public:
+  /// Set if the results are the spectra of real signals.
+  shape real_lengths;
+
   /// Reads back an array that a call wrote, and compares it.
   void compare(device_array& array, const placed_elements& where, const dense& expected) {
     array.download();
@@ -126,6 +144,7 @@ class judge {
       throw std::runtime_error(message("wrote element ", *index, ", outside the output's layout"));
     }
     const dense result = array.get(where);
+    if (!real_lengths.empty()) require_real_bins(result, real_lengths);
     const auto miss = [&](long double got, long double wanted) {  // std::max keeps a NaN here.
       return std::max(std::abs(got - wanted) - rounding(wanted, where.type.scalar), 0.0L);
     };
@@ -183,6 +202,9 @@ verdict run(const any_descriptor& fields, direction way, const queue& target,
 
   std::mt19937_64 random(in_count);
   judge errors;
+  if (fields.domain == domain::real && way == direction::forward && !fields.forward_store) {
+    errors.real_lengths = to_shape(fields.lengths);
+  }
   for (std::size_t round = rounds_for(in, out); round > 0; --round) {
     device_array input(target, in.type, split, in_place ? both_count : in_count);
     input.randomise(in, random);

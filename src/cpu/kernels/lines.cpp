@@ -39,18 +39,20 @@ void pair_line(const pairing<T>& bins, const lines<const T>& from, std::int64_t 
   // This is pair_bins on interleaved values, which takes half the shuffles of parting them.
   constexpr int count = lanes<T> / 2;
   const vector<T> conjugate = zip<0>(vector<T>(1), vector<T>(-1));
+  const vector<T> conjugate_weight = conjugate * weight;
   for (const bool rows = from.are_rows() && to.are_rows(); rows && k + count <= end;
        k += count, factors += count) {
     const std::int64_t mirror = n - k - (count - 1);
     const vector<T> low = load_lanes<lanes<T>>(source + 2 * k);
     const vector<T> high = permuted<picks::reverse<T>>(load_lanes<lanes<T>>(source + 2 * mirror));
     const vector<T> factor = load_lanes<lanes<T>>(&factors->re);
-    const vector<T> sum = low + high * conjugate, difference = low - high * conjugate;
+    const vector<T> sum = low * weight + high * conjugate_weight;
+    const vector<T> difference = low * weight - high * conjugate_weight;
     const vector<T> turned = difference * permuted<picks::repeat_part<0>>(factor) +
-                             permuted<picks::swap_parts>(low * conjugate - high) *
+                             permuted<picks::swap_parts>(difference * conjugate) *
                                  permuted<picks::repeat_part<1>>(factor);
-    (sum * weight + turned).copy_to(target + 2 * k);
-    permuted<picks::reverse<T>>((sum * weight - turned) * conjugate).copy_to(target + 2 * mirror);
+    (sum + turned).copy_to(target + 2 * k);
+    permuted<picks::reverse<T>>((sum - turned) * conjugate).copy_to(target + 2 * mirror);
   }
   for (; k < end; ++k, ++factors) {
     math::complex<T> low = load_one(from, k), high = load_one(from, n - k);

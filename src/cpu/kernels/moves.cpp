@@ -153,7 +153,7 @@ void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const ti
   const std::int64_t columns = from.count, rows = to.count, pitch = to.pitch;
   const T *source = from.data, *packs = twiddles.packs;
   const place* const mirrors = twiddles.mirrors;
-  const vector<T> sign = twiddles.sign;
+  const vector<T> half = T{0.5}, signed_half = twiddles.sign / 2;
   for (std::int64_t column = 0; column < columns; column += lanes<T>, source += from.pitch) {
     const place* const places = to.places + group_start<T>(column, columns);
     T* group = to.data;
@@ -164,7 +164,8 @@ void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const ti
       const pack<T> factor = Factored ? load_interleaved(twiddles.factors + 2 * start) : pack<T>{};
       const auto position = [&](int k) TILEFFT_INLINE_LAMBDA {
         const pack<T> x = load_pack(source + positions[k]);
-        return Mirrored ? x + scaled(conj(load_pack(source + mirrors[start + k])), sign) : x;
+        if (!Mirrored) return x;
+        return scaled(x, half) + conj(scaled(load_pack(source + mirrors[start + k]), signed_half));
       };
       turn_square<T>(position, [&](int j, int lane, pack<T> x) TILEFFT_INLINE_LAMBDA {
         x = x * load_pack(packs + lane * pack_size<T>);
@@ -216,10 +217,18 @@ void pair(const pairing<T>& bins, bool forward, const tile<T>& work) {
   auto [group, pitch, count, places] = work;
   const auto [n, weight, factors] = bins;
   for (std::int64_t line = 0; line < count; line += lanes<T>, group += pitch) {
-    for (std::int64_t k = 0; 2 * k <= n; ++k) {
+    T *const first = group + places[0], *const last = group + places[n];
+    const pack<T> zero = load_pack(first);
+    if (forward) {
+      store_pack<T>({(zero.re + zero.im) * (2 * weight), {}}, first);
+      store_pack<T>({(zero.re - zero.im) * (2 * weight), {}}, last);
+    } else {
+      const vector<T> nyquist = load_pack(last).re;
+      store_pack<T>({(zero.re + nyquist) * weight, (zero.re - nyquist) * weight}, first);
+    }
+    for (std::int64_t k = 1; 2 * k <= n; ++k) {
       T *const low_at = group + places[k], *const high_at = group + places[n - k];
-      pack<T> low = load_pack(low_at), high = load_pack(k == 0 && forward ? low_at : high_at);
-      if (k == 0 && !forward) low.im = high.im = vector<T>{};
+      pack<T> low = load_pack(low_at), high = load_pack(high_at);
       pair_bins(low, high, weight, factors[k]);
       store_pack(high, high_at);
       store_pack(low, low_at);

@@ -266,8 +266,8 @@ TILEFFT_INLINE auto lane_offsets(std::int64_t distance, std::int64_t count) {
 template <class T, class V, class Factor>
 TILEFFT_INLINE void pair_bins(math::complex<V>& low, math::complex<V>& high, T weight,
                               const Factor& factor) {
-  const math::complex<V> sum = scaled(low + conj(high), weight);
-  const math::complex<V> turned = (low - conj(high)) * factor;
+  const math::complex<V> bin = scaled(low, weight), mirror = conj(scaled(high, weight));
+  const math::complex<V> sum = bin + mirror, turned = (bin - mirror) * factor;
   low = sum + turned;
   high = {sum.re - turned.re, turned.im - sum.im};
 }
