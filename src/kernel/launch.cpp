@@ -150,7 +150,7 @@ event run(const queue& on, const user_kernel& user, std::int64_t count, int grou
     if (count == 0) return;
     runtime::context& context = *call.target.context;
     check_arguments(context, user, has_groups);
-    std::string key = kernel::survey(user, has_groups);
+    std::string key = kernel::survey(user, count, group_size);
     if (context.device->backend == backend::cpu) {
       call.has_begun = true;
       return run_on_host(user, count);

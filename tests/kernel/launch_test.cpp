@@ -188,6 +188,37 @@ TEST(launch, refuses_bad_launches_before_any_write) {
   EXPECT_TRUE(holds(out, {1.0F}));
 }
 
+TEST(launch, refuses_a_launch_whose_first_or_last_item_misses_an_array) {
+  const queue& on = test_queue();
+  const buffer<float> in = on_device(std::vector<float>(400, 2));
+  buffer<float> out = on_device(std::vector<float>(512, 1));
+  const auto copy = [](auto item, auto from, auto to, auto shift) {
+    block_store(to + item.id() * 4, block_load<4>(from + item.id() * 4 + shift));
+  };
+  expect_refusal("argument 0, which holds 400", [&] { launch(on, items(128), copy, in, out, 0); });
+  expect_refusal("last item", [&] { launch(on, items(100), copy, in, out, 1); });
+  expect_refusal("first item", [&] { launch(on, items(100), copy, in, out, -1); });
+
+  const auto fill = [](auto group, auto to, auto tile, auto turns) {
+    group.phase([&](auto item) {
+      scalar_store(tile + item.local_id(), 0);
+      item.repeat(turns, [&](auto turn) { scalar_store(to + item.id() * turns + turn, 0); });
+    });
+  };
+  const local_memory<float> tile(8);
+  expect_refusal("argument 1", [&] { launch(on, groups(2, 9), fill, out, tile, 1); });
+  expect_refusal("argument 0", [&] { launch(on, groups(13, 8), fill, out, tile, 5); });
+  EXPECT_TRUE(holds(out, std::vector<float>(512, 1)));
+
+  const auto guarded = [](auto item, auto from, auto to) {
+    scalar_store(to + item.id(), scalar_load(from + item.id(), item.id() < 400));
+  };
+  launch(on, items(512), guarded, in, out);
+  std::vector<float> padded(400, 2);
+  padded.resize(512);
+  EXPECT_TRUE(holds(out, padded));
+}
+
 TEST(launch, refuses_kernels_whose_meaning_would_depend_on_the_device) {
   buffer<float> out = on_device(std::vector<float>{1});
   const auto refused = [&](const std::string& words, const auto& kernel) {
