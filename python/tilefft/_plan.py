@@ -1,19 +1,20 @@
 """Running a request, and keeping its plan."""
 
+from numbers import Integral
 from typing import SupportsIndex, cast
 
 import numpy as np
 
 from . import _core
+from ._dynamo import untraced
 from ._frameworks import framework_of
 from ._frameworks.base import Array, Framework, Work
 from ._request import (
-    FOURIER,
-    TRIGONOMETRIC,
     Indices,
     Norm,
     Request,
     along_axes,
+    check_kind,
     indices,
     thread_count,
     work_for,
@@ -31,6 +32,12 @@ def execute(framework: Framework, work: Work, threads: int, x: Array, out: Array
     return out
 
 
+def _looks_like_a_shape(like: object) -> bool:
+    return all(
+        isinstance(n, Integral) for n in (like if isinstance(like, tuple | list) else [like])
+    )
+
+
 class Plan:
     """One transform, committed ahead of its calls and kept whatever the plan cache drops.
 
@@ -42,7 +49,7 @@ class Plan:
         "fft", "rfft", "hfft", "dct" or "dst", or the inverse of one, such as "irfft".
     like : array
         Has the shape, type, strides and device of the arrays to come. Other strides and devices
-        work too, with plans from the cache.
+        work too, with plans from the cache. A shape alone is a TypeError.
     s, axes, norm, type, orthogonalize, workers
         As in `fftn` and `dctn`, but `axes` is the last axis by default.
     measure : bool
@@ -54,6 +61,7 @@ class Plan:
     >>> spectra = plan(frames)
     """
 
+    @untraced
     def __init__(
         self,
         kind: str,
@@ -67,8 +75,12 @@ class Plan:
         workers: SupportsIndex | None = None,
         measure: bool = False,
     ) -> None:
-        if kind not in FOURIER + TRIGONOMETRIC:
-            raise ValueError(f"kind is {kind!r}; it must be one of {FOURIER + TRIGONOMETRIC}")
+        check_kind(kind)
+        if _looks_like_a_shape(like):
+            raise TypeError(
+                f"like is {like!r}, which looks like a shape; "
+                f"give an array of that shape, such as numpy.zeros({like!r}, dtype)"
+            )
         self._framework = framework_of(like)
         like = self._framework.adopt(like)
         self._dtype = like.dtype
@@ -83,6 +95,7 @@ class Plan:
         self._work = work._replace(step=self._step)
         self._framework.wait_for_step(self(like))
 
+    @untraced
     def __call__(self, x: Array, *, out: Array = None) -> Array:
         """Transforms `x`, which has the shape and type of `like`. `out` is as in `fft`."""
         framework = framework_of(x)

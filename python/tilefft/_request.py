@@ -64,6 +64,11 @@ def indices(values: Any, name: str) -> Shape | None:  # noqa: ANN401
         raise ValueError(f"{name} must be a scalar or iterable of integers") from None
 
 
+def check_kind(kind: str) -> None:
+    if kind not in FOURIER + TRIGONOMETRIC:
+        raise ValueError(f"kind is {kind!r}; it must be one of {FOURIER + TRIGONOMETRIC}")
+
+
 def checked_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         raise IndexError(f"axis {axis} is out of range for an array of {rank} dimensions")
@@ -88,7 +93,9 @@ def _request(
     type: int,
     orthogonalize: bool | None,
 ) -> Request:
-    if min(lengths, default=1) < 1 or math.prod(lengths) > MAX_ELEMENTS:
+    # PyTorch traces with symbols for lengths. A bound on those would restrict the traced program.
+    points = math.prod(n for n in lengths if isinstance(n, int))
+    if any(n < 1 for n in lengths) or points > MAX_ELEMENTS:
         raise ValueError(
             f"invalid number of data points ({list(lengths)}) specified: "
             "each must be at least 1, and their product at most 2**48"
@@ -180,10 +187,8 @@ def _step(request: Request) -> _core.Transform:
     return _core.trigonometric(axes, lengths, scale, is_sine, type, request.orthogonalize)
 
 
-@_remember
-def work_for(request: Request, framework: Framework, dtype: DType) -> Work:
-    """The request needs at least one axis."""
-    name = framework.name_of(dtype)
+def result_of(request: Request, name: str) -> tuple[Shape, str]:
+    """The result's shape and the name of its type, for an input of the type `name`."""
     is_complex = name.startswith("complex")
     if is_complex and request.kind in FROM_REAL:
         raise TypeError(f"x must be a real sequence, and it holds {name}")
@@ -195,4 +200,11 @@ def work_for(request: Request, framework: Framework, dtype: DType) -> Work:
         shape[axis] = length
     if request.kind in FROM_REAL:
         shape[request.axes[-1]] = request.lengths[-1] // 2 + 1
-    return Work(_step(request), tuple(shape), framework.dtype(result_name(name, is_complex)))
+    return tuple(shape), result_name(name, is_complex)
+
+
+@_remember
+def work_for(request: Request, framework: Framework, dtype: DType) -> Work:
+    """The request needs at least one axis."""
+    shape, name = result_of(request, framework.name_of(dtype))
+    return Work(_step(request), shape, framework.dtype(name))

@@ -8,6 +8,7 @@ from typing import Literal, SupportsIndex, TypeAlias
 import numpy as np
 
 from . import _core
+from ._dynamo import untraced
 from ._frameworks import framework_of
 from ._frameworks.base import Array, Framework, Work
 from ._frameworks.numpy_arrays import FRAMEWORK as NUMPY
@@ -23,21 +24,29 @@ from ._request import (
 from ._runtime import MAX_ELEMENTS
 
 Mode: TypeAlias = Literal["full", "same", "valid", "circular"]
+_MODES = list(_core.Mode.__members__)
 
 # Equal calls share a step, so that JAX finds the code that it compiled for them.
 _convolution = functools.cache(_core.Convolution)
 _spectrogram = functools.lru_cache(_core.Spectrogram)
 
 
-def _adopt_second(values: Array, name: str, framework: Framework) -> tuple[Array, str]:
-    """Gives the array, and the name of its type."""
+def _adopt_second(values: Array, name: str, framework: Framework) -> Array:
     own = framework_of(values)
     if own not in (framework, NUMPY):
         raise TypeError(
             f"{name} is from {own.xp.__name__}, and the first array from {framework.xp.__name__}"
         )
-    values = own.adopt(values)
-    return values, own.name_of(values.dtype)
+    return own.adopt(values)
+
+
+def _type_name(x: Array) -> str:
+    return framework_of(x).name_of(x.dtype)
+
+
+def check_mode(mode: Mode) -> None:
+    if mode not in _MODES:
+        raise ValueError(f"mode is {mode!r}; it must be one of {_MODES}")
 
 
 def convolved_axes(first: Shape, second: Shape, axes: Indices) -> Shape:
@@ -49,7 +58,7 @@ def convolved_axes(first: Shape, second: Shape, axes: Indices) -> Shape:
     return tuple(range(len(first)) if given is None else sorted(checked_axes(given, len(first))))
 
 
-def _result_shape(first: Shape, second: Shape, axes: Shape, mode: Mode) -> Shape:
+def convolved_shape(first: Shape, second: Shape, axes: Shape, mode: Mode) -> Shape:
     shape = []
     for axis, (n, m) in enumerate(zip(first, second, strict=True)):
         if axis not in axes:
@@ -90,6 +99,7 @@ def _convolve(
     return xp.moveaxis(result.reshape([work.shape[axis] for axis in order]), in_order, order)
 
 
+@untraced
 def convolve(
     in1: Array,
     in2: Array,
@@ -115,12 +125,22 @@ def convolve(
     workers
         As in `fft`.
     """
-    if mode not in _core.Mode.__members__:
-        raise ValueError(f"mode is {mode!r}; it must be one of {list(_core.Mode.__members__)}")
+    check_mode(mode)
     framework = framework_of(in1)
-    x = framework.adopt(in1)
-    taps, taps_name = _adopt_second(in2, "in2", framework)
-    names = (framework.name_of(x.dtype), taps_name)
+    x, taps = framework.adopt(in1), _adopt_second(in2, "in2", framework)
+    return convolve_adopted(framework, x, taps, mode, axes, workers)
+
+
+def convolve_adopted(
+    framework: Framework,
+    x: Array,
+    taps: Array,
+    mode: Mode,
+    axes: Indices,
+    workers: SupportsIndex | None,
+) -> Array:
+    """`convolve` of adopted arrays. The taps are the framework's or NumPy's."""
+    names = (_type_name(x), _type_name(taps))
     is_complex = any(name.startswith("complex") for name in names)
     widest = np.result_type(*(result_name(name, is_complex) for name in names))
     dtype = framework.dtype(widest.name)
@@ -128,7 +148,7 @@ def convolve(
         taps = framework.copy(taps, dtype, x)
 
     along = convolved_axes(tuple(x.shape), tuple(taps.shape), axes)
-    shape = _result_shape(tuple(x.shape), tuple(taps.shape), along, mode)
+    shape = convolved_shape(tuple(x.shape), tuple(taps.shape), along, mode)
     threads = thread_count(workers, shape)
     if 0 in shape:
         return framework.copy(np.zeros(shape), dtype, x)
@@ -146,6 +166,7 @@ def convolve(
     return _convolve(framework, x, taps, work, along, threads)
 
 
+@untraced
 def spectrogram(
     x: Array,
     window: Array,
@@ -176,9 +197,9 @@ def spectrogram(
     """
     framework = framework_of(x)
     x = framework.adopt(x)
-    window, window_name = _adopt_second(window, "window", framework)
-    if window_name.startswith("complex"):
-        raise TypeError(f"window must be real, and it holds {window_name}")
+    window = _adopt_second(window, "window", framework)
+    if _type_name(window).startswith("complex"):
+        raise TypeError(f"window must be real, and it holds {_type_name(window)}")
     axis, hop = checked_axis(operator.index(axis), x.ndim), operator.index(hop)
     samples = x.shape[axis]
     if window.ndim != 1 or not 1 <= len(window) <= samples:

@@ -8,6 +8,7 @@ from typing import Concatenate, ParamSpec, SupportsIndex
 import numpy as np
 
 from ._backend import hand_back
+from ._dynamo import is_tracing, outside_graph
 from ._frameworks import framework_of
 from ._frameworks.base import Array, Framework, LongDoubleError
 from ._naming import published
@@ -144,6 +145,8 @@ def _public(name: str, form: Callable[Concatenate[str, P], Array]) -> Callable[P
     kind = name.rstrip("2n")
 
     def function(*args: P.args, **kwargs: P.kwargs) -> Array:
+        if is_tracing():  # As a decorator, this would add a call to the shortest transforms.
+            return outside_graph(function)(*args, **kwargs)
         try:
             return form(kind, *args, **kwargs)
         except LongDoubleError:

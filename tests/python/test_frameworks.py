@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import scipy.fft
 import scipy.signal
 import tilefft
 from common import FOURIER, TRIGONOMETRIC, Array, assert_close, noise, python, takes_complex
+from scipy_plugin import plans_asked_for
 
 LONG_PRIME = 1_000_003  # Its transform needs workspace on any device.
 
@@ -168,6 +170,67 @@ def test_jax_traces_it_and_refuses_a_gradient(place: Place) -> None:
         jax.grad(lambda a: tilefft.dct(a).sum())(on_device)
     with pytest.raises(TypeError, match="out must be None"):
         tilefft.dct(on_device, out=on_device)
+
+
+@on("torch-cpu", "jax-cpu", "jax-cuda")
+def test_scipys_back_end_returns_what_scipy_does(place: Place) -> None:
+    x = place.put(noise((3, 8)))
+    for call in [lambda: scipy.fft.dct(x), lambda: scipy.fft.rfft2(x=x, norm="ortho")]:
+        expected, before = call(), plans_asked_for()
+        with scipy.fft.set_backend(tilefft):
+            result = call()
+        assert type(result) is type(expected) is np.ndarray
+        assert_close(result, expected)
+        assert plans_asked_for() > before
+
+
+@on("torch-cpu")
+def test_scipys_back_end_follows_its_array_api_mode(place: Place) -> None:
+    program = (
+        "import scipy.fft, tilefft, torch\n"
+        "scipy.fft.set_global_backend(tilefft)\n"
+        "assert scipy.fft.rfft(torch.ones(4, requires_grad=True)).requires_grad\n"
+        "assert scipy.fft.dct(torch.ones(4)).dtype == torch.float32"
+    )
+    python("-c", program, env=os.environ | {"SCIPY_ARRAY_API": "1"})
+
+
+@on("torch-cuda", "cupy-cuda")
+def test_scipys_back_end_serves_what_numpy_refuses(place: Place) -> None:
+    x = noise((3, 8))
+    on_device, expected = place.put(x), scipy.fft.dct(x)
+    with scipy.fft.set_backend(tilefft):
+        check(place, scipy.fft.dct(on_device), on_device, expected)
+
+
+@on("cupy-cuda")
+def test_a_stride_that_dlpack_cannot_express_is_refused(place: Place) -> None:
+    x = place.xp.ndarray((3, 2), "c8", place.put(noise(16, "f4")).data, strides=(20, 8))
+    with pytest.raises(ValueError, match="strides"):
+        tilefft.fft(x)
+
+
+@on("jax-cpu", "jax-cuda")
+def test_a_deleted_jax_array_is_refused(place: Place) -> None:
+    x = place.put(noise(8))
+    x.delete()
+    with pytest.raises(RuntimeError, match="deleted"):
+        tilefft.fft(x)
+
+
+@on("jax-cpu")
+def test_a_sharded_jax_array_is_transformed_whole(place: Place) -> None:
+    program = (
+        "import jax, numpy, tilefft\n"
+        "from jax.sharding import Mesh, NamedSharding, PartitionSpec as P\n"
+        "x, mesh = numpy.arange(32.0).reshape(4, 8), Mesh(jax.devices('cpu'), 'd')\n"
+        "for spec in [P('d'), P(None, 'd')]:\n"
+        "    y = jax.device_put(x, NamedSharding(mesh, spec))\n"
+        "    assert len(y.devices()) == 2\n"
+        "    for f in [tilefft.fft2, jax.jit(tilefft.fft2)]:\n"
+        "        assert numpy.allclose(f(y), numpy.fft.fft2(x), atol=1e-3)"
+    )
+    python("-c", program, env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"})
 
 
 @on("torch-cuda", "cupy-cuda")

@@ -117,6 +117,12 @@ def test_a_plan_takes_only_its_own_transform() -> None:
         tilefft.Plan("fft2", x)
 
 
+@pytest.mark.parametrize("shape", [(64, 64), [64, 64], (64,), 64, (np.int64(8), 8)], ids=repr)
+def test_a_plan_does_not_take_a_shape_for_data(shape: object) -> None:
+    with pytest.raises(TypeError, match="looks like a shape"):
+        tilefft.Plan("fft", shape)
+
+
 def test_plan_cache_limits() -> None:
     before = tilefft.get_plan_cache_info()
     tilefft.set_plan_cache_limits(max_plans=3)

@@ -15,7 +15,8 @@ from scipy_plugin import plans_asked_for
 
 def test_scipys_own_tests_pass(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None:
     counts = tmp_path / "counts.json"
-    environment = {"PYTHONPATH": str(Path(__file__).parent), "TILEFFT_TEST_COUNTS": str(counts)}
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.getenv("PYTHONPATH")]))
+    environment = {"PYTHONPATH": path, "TILEFFT_TEST_COUNTS": str(counts)}
     options = ["-q", "-p", "scipy_plugin", "-p", "no:cacheprovider", "--assert=plain"]
     result = python(
         *["-m", "pytest", *options, "--pyargs", "scipy.fft"],

@@ -4,16 +4,9 @@ import pytest
 import scipy.fft
 from common import FOURIER, NAMES, TRIGONOMETRIC, Array, assert_close, noise, takes_complex
 
-torch = pytest.importorskip("torch", reason="torch is not installed; see make test-long")
+torch = pytest.importorskip("torch", reason="torch is not installed")
 
 import tilefft.torch  # noqa: E402
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request: pytest.FixtureRequest) -> str:
-    if request.param == "cuda" and not torch.cuda.is_available():
-        pytest.skip("there is no CUDA GPU")
-    return request.param
 
 
 def leaf(shape: tuple[int, ...], dtype: str, device: str) -> Array:
@@ -21,7 +14,9 @@ def leaf(shape: tuple[int, ...], dtype: str, device: str) -> Array:
 
 
 def check_gradients(function: Array, *inputs: Array) -> None:
-    assert torch.autograd.gradcheck(function, inputs, check_forward_ad=True)
+    assert torch.autograd.gradcheck(
+        function, inputs, check_forward_ad=True, check_batched_grad=True
+    )
     assert torch.autograd.gradgradcheck(function, inputs, fast_mode=True)
 
 
@@ -126,6 +121,6 @@ def test_integers_take_the_default_type() -> None:
 
 
 def test_bad_tensors() -> None:
-    for x in [[1.0, 2.0], torch.ones(2, device="meta"), torch.ones(2).to_sparse()]:
+    for x in [[1.0, 2.0], torch.ones(2).to_sparse()]:
         with pytest.raises(TypeError):
             tilefft.torch.fft(x)

@@ -89,6 +89,8 @@ ODD_INPUTS = {
     "buffer": array.array("f", [1, 2, 3, 5]),
     "memoryview": memoryview(noise((3, 4))),
     "matrix": noise((3, 4)).view(np.matrix),
+    "masked": np.ma.masked_less(noise((3, 4)), 0),
+    "swapped": noise((3, 4), ">f4"),
     "objects": np.array([1, 2.5, 4], object),
     "long double": noise((3, 4), "g"),
     "misaligned": misaligned(noise((3, 4))),
@@ -191,6 +193,13 @@ def test_out_may_overlap_the_input(name: str, view: Array) -> None:
     x = noise((12, 12), "c16")
     expected = getattr(scipy.fft, name)(x)
     assert_close(getattr(tilefft, name)(x, out=view(x)), expected)
+
+
+@pytest.mark.parametrize("dtype", ["c16", "G"])
+def test_no_mask_hides_the_result(dtype: str) -> None:
+    x, out = noise(8, dtype), np.ma.masked_all(8, dtype)
+    assert tilefft.fft(x, out=out) is out
+    assert_close(out.filled(0), scipy.fft.fft(x))
 
 
 def test_bad_out_is_left_alone() -> None:

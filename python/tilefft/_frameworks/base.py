@@ -86,6 +86,10 @@ class WritableFramework(Framework):
     def wait_for_step(self, result: Array) -> None:
         """`compute` has called it."""
 
+    def can_write(self, out: Array, like: Array) -> bool:
+        """Whether a step that reads `like` may be given the memory of the user's `out`."""
+        return True
+
     def assign(self, out: Array, values: Array) -> None:
         self.xp.copyto(out, values, casting="same_kind")
 
@@ -102,5 +106,6 @@ class WritableFramework(Framework):
             raise TypeError(f"out is a {type(out).__name__}; give the same kind of array as x")
         if out.shape != work.shape:
             raise ValueError(f"out has the shape {tuple(out.shape)}; the result has {work.shape}")
-        if out.dtype != work.dtype or not self.run(work.step, threads, out, inputs):
+        is_direct = self.can_write(out, inputs[0]) and out.dtype == work.dtype
+        if not (is_direct and self.run(work.step, threads, out, inputs)):
             self.assign(out, self.compute(work, threads, inputs))

@@ -17,6 +17,13 @@ def _allocate(size: int) -> tuple[int, object]:
 _queue = functools.lru_cache(cuda_queue)
 
 
+def _exported(x: Array) -> object:
+    """DLPack counts strides in elements, and CuPy would round any other down."""
+    if any(n > 1 and stride % x.itemsize for n, stride in zip(x.shape, x.strides, strict=True)):
+        raise ValueError(f"the strides {x.strides} must be multiples of the size of a {x.dtype}")
+    return x.__dlpack__(stream=-1)  # The stream -1 asks for no synchronisation.
+
+
 class CuPy(WritableFramework):
     xp = cupy
     array_type = cupy.ndarray
@@ -36,8 +43,10 @@ class CuPy(WritableFramework):
     def run(self, step: _core.Step, threads: int, out: Array, inputs: Sequence[Array]) -> bool:
         with out.device:
             queue = _queue(out.device.id, cupy.cuda.get_current_stream().ptr, _allocate)
-            # The stream -1 asks for no synchronisation.
-            return step.run(queue, threads, *[x.__dlpack__(stream=-1) for x in (out, *inputs)])
+            return step.run(queue, threads, *map(_exported, (out, *inputs)))
+
+    def can_write(self, out: Array, like: Array) -> bool:
+        return bool(out.device == like.device)
 
 
 FRAMEWORK = CuPy()

@@ -44,5 +44,12 @@ class NumPy(WritableFramework):
     def run(self, step: _core.Step, threads: int, out: Array, inputs: Sequence[Array]) -> bool:
         return step.run(CPU, threads, out, *inputs)
 
+    def can_write(self, out: Array, like: Array) -> bool:
+        """The old mask of a masked array would hide the result."""
+        return type(out) is np.ndarray or not isinstance(out, np.ma.MaskedArray)
+
+    def assign(self, out: Array, values: Array) -> None:
+        np.positive(values, out=out)  # Unlike copyto, a ufunc clears the mask, as numpy.fft does.
+
 
 FRAMEWORK = NumPy()

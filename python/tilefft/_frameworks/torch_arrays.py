@@ -1,16 +1,23 @@
-"""PyTorch's tensors, on the CPU and on CUDA devices."""
+"""PyTorch's tensors, on the CPU and on CUDA devices.
+
+A step reads and writes memory unseen by PyTorch's dispatcher. That is right only where the
+dispatcher would itself go straight to a device's kernel, which `is_eager` tells. Everything else
+needs the operators of `tilefft.torch`.
+"""
 
 import functools
+import operator
 from collections.abc import Sequence
 
 import torch
+from torch._C import DispatchKey, DispatchKeySet
 from torch.autograd import forward_ad
 from torch.utils.dlpack import to_dlpack
 
 from .. import _core
 from .base import CPU, Array, DType, Work, WritableFramework, cuda_queue
 
-_READABLE = frozenset(
+READABLE = frozenset(
     getattr(torch, name)
     for name in [
         "float16",
@@ -23,15 +30,82 @@ _READABLE = frozenset(
     ]
 )
 
+# A tensor's dispatch keys, and the thread's, name each layer of PyTorch that must see a call.
+# We do the work of these ourselves. Any other, known today or not, makes a tensor not eager.
+_EAGER_KEYS = [
+    *["CPU", "CUDA", "BackendSelect", "PythonDispatcher"],  # These only choose a kernel.
+    *["AutogradCPU", "AutogradCUDA", "ADInplaceOrView"],  # See needs_gradient.
+    *["AutocastCPU", "AutocastCUDA"],  # Every tensor has one, whether autocast is on or not.
+    *["Conjugate", "Negative", "ZeroTensor"],  # See materialized.
+]
+_OTHER_KEYS = ~functools.reduce(
+    operator.or_, (DispatchKeySet(getattr(DispatchKey, key)).raw_repr() for key in _EAGER_KEYS)
+)
+
+
+def is_eager(x: torch.Tensor) -> bool:
+    """Whether `x` is a dense tensor on the CPU or on CUDA, and nothing traces or transforms it."""
+    if torch._C._dispatch_keys(x).raw_repr() & _OTHER_KEYS:
+        return False
+    layers = torch._C._dispatch_tls_local_include_set().raw_repr() & _OTHER_KEYS
+    # Inside the kernel of a user's own operator, the layers that have seen that call are excluded.
+    return not (layers and layers & ~torch._C._dispatch_tls_local_exclude_set().raw_repr())
+
 
 def needs_gradient(x: torch.Tensor) -> bool:
     """In reverse mode or in forward mode."""
     if x.requires_grad and torch.is_grad_enabled():
         return True
-    return forward_ad.unpack_dual(x).tangent is not None
+    return forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None
 
 
-def _refuse_gradient(x: torch.Tensor) -> None:
+def _has_own_functions(x: torch.Tensor) -> bool:
+    """A subclass with its own `__torch_function__` may keep its values outside its storage."""
+    return type(x) is not torch.Tensor and any(
+        "__torch_function__" in vars(each)
+        for each in type(x).__mro__
+        if each not in (torch.Tensor, torch.nn.Parameter, torch._C.TensorBase)
+    )
+
+
+def _check_storage(x: torch.Tensor) -> None:
+    """Sharded training frees the storage of tensors that live on."""
+    if x.untyped_storage().nbytes() == 0 and x.numel() > 0:
+        raise ValueError(f"the storage of this tensor of shape {tuple(x.shape)} has been freed")
+
+
+def _holds_its_values(x: torch.Tensor) -> bool:
+    """Whether the memory that DLPack gives for an eager tensor has the tensor's values."""
+    if x._is_zerotensor() or _has_own_functions(x):
+        return False
+    _check_storage(x)
+    return not (x.is_conj() or x.is_neg())
+
+
+def materialized(x: torch.Tensor) -> torch.Tensor:
+    """An eager tensor itself, or a copy if its values are not those in its memory."""
+    if _holds_its_values(x):
+        return x
+    values = torch.empty(x.shape, dtype=x.dtype, device=x.device)
+    values.copy_(x)
+    return values
+
+
+def check_layout(x: torch.Tensor) -> None:
+    if x.layout != torch.strided or x.is_nested:
+        raise TypeError(f"the tensor is {'nested' if x.is_nested else x.layout}; give a dense one")
+
+
+def _check_usable(x: torch.Tensor) -> None:
+    """Refuses a tensor for which the plain functions would lose a gradient or a traced call."""
+    if not is_eager(x):
+        check_layout(x)
+        if not (x.is_cpu or x.is_cuda):
+            raise TypeError(f"the tensor is on {x.device}; give one on the CPU or on CUDA")
+        raise TypeError(
+            f"PyTorch is tracing, transforming or wrapping this {type(x).__name__}, and cannot see "
+            "what this function does to its memory; use tilefft.torch"
+        )
     if needs_gradient(x):
         raise TypeError(
             "the tensor needs a gradient, which this function would lose; "
@@ -57,28 +131,25 @@ class Torch(WritableFramework):
         return getattr(torch, name)
 
     def adopt(self, x: Array) -> Array:
-        _refuse_gradient(x)
-        if not (x.is_cpu or x.is_cuda) or x.layout != torch.strided:
-            raise TypeError(
-                f"the tensor is {x.layout} on {x.device}; give a strided one on the CPU or on CUDA"
-            )
-        # DLPack knows nothing of a lazy conjugate or negation.
-        return x.resolve_conj().resolve_neg() if x.dtype in _READABLE else x.double()
+        _check_usable(x)
+        x = materialized(x)
+        return x if x.dtype in READABLE else x.double()
 
     def copy(self, x: Array, dtype: DType, like: Array) -> Array:
         tensor = x if isinstance(x, torch.Tensor) else torch.from_numpy(x.copy())
         return tensor.to(like.device, dtype, copy=True, memory_format=torch.contiguous_format)
 
     def empty(self, shape: tuple[int, ...], dtype: DType, like: Array) -> Array:
-        return like.new_empty(shape, dtype=dtype)
+        return like.new_empty(*shape, dtype=dtype)  # PyTorch parses a tuple more slowly.
 
     def run(self, step: _core.Step, threads: int, out: Array, inputs: Sequence[Array]) -> bool:
-        if out.is_conj() or out.is_neg():
-            return False
         queue = CPU
         if out.is_cuda:
             queue = _queue(out.device, torch.cuda.current_stream(out.device).cuda_stream)
         return step.run(queue, threads, *map(to_dlpack, (out, *inputs)))
+
+    def can_write(self, out: Array, like: Array) -> bool:
+        return _holds_its_values(out) and out.device == like.device
 
     def assign(self, out: Array, values: Array) -> None:
         if not torch.can_cast(values.dtype, out.dtype):
@@ -87,7 +158,7 @@ class Torch(WritableFramework):
 
     def compute_into(self, work: Work, threads: int, inputs: Sequence[Array], out: Array) -> None:
         if isinstance(out, torch.Tensor):
-            _refuse_gradient(out)
+            _check_usable(out)
         super().compute_into(work, threads, inputs, out)
         torch.autograd.graph.increment_version(out)  # A graph that saved it must not use it now.
 

@@ -3,18 +3,23 @@
 They work at any length in half and bfloat16, with the arithmetic in float32. A half tensor gives a
 half or complex32 result. A bfloat16 one gives bfloat16, or complex64 where the result is complex.
 Integers take PyTorch's default type, and the CPU uses `torch.get_num_threads()` threads.
+Under autocast, 16-bit inputs are promoted to float32.
+
+They are operators of PyTorch, so `torch.compile`, `torch.export` and `torch.func` work on them.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Concatenate, ParamSpec
+from collections.abc import Callable, Iterable
+from typing import Any, Concatenate, ParamSpec
 
+import torch
 from torch import Tensor
 
 from .._naming import published
-from .._request import FOURIER, TO_REAL, Indices, Norm, along_axes, along_axis, indices
+from .._request import FOURIER, Indices, Norm, indices
 from ._convolution import convolve
-from ._transform import floating, transform, untraced
+from ._operators import floating
+from ._transform import transform
 
 __all__ = [
     "fft", "ifft", "rfft", "irfft", "hfft", "ihfft",
@@ -27,12 +32,23 @@ __all__ = [
 P = ParamSpec("P")
 
 
+def _transform(
+    name: str, input: Tensor, type: int, s: tuple[Any, ...] | None, dim: Indices, norm: Norm
+) -> Tensor:
+    x, settings = floating(input), (dim, norm, operator.index(type), None)
+    if s is not None:
+        if torch.jit.is_tracing() and any(isinstance(n, Tensor) for n in s):
+            lengths = torch.stack([torch.zeros((), dtype=torch.int64, device="cpu") + n for n in s])
+            return torch.ops.tilefft.transform_with_traced_lengths(x, name, lengths, *settings)
+        # To make an integer of a symbolic length would tie the compiled code to its value.
+        s = tuple(n if isinstance(n, (int, torch.SymInt)) else operator.index(n) for n in s)
+    return transform(x, name, s, *settings)
+
+
 def _typed_1d(
     kind: str, input: Tensor, type: int = 2, n: int | None = None, dim: int = -1, norm: Norm = None
 ) -> Tensor:
-    x = floating(input)
-    n = None if n is None else operator.index(n)
-    return transform(x, along_axis(kind, x.shape, n, operator.index(dim), norm, type))
+    return _transform(kind, input, type, None if n is None else (n,), (operator.index(dim),), norm)
 
 
 def _typed_nd(
@@ -43,19 +59,14 @@ def _typed_nd(
     dim: Indices = None,
     norm: Norm = None,
 ) -> Tensor:
-    x = floating(input)
-    s = indices(s, "s")
-    request = along_axes(kind, x.shape, s, indices(dim, "dim"), norm, type)
-    if kind in TO_REAL and s and s[-1] == -1:  # To PyTorch, unlike SciPy, that means the default.
-        *others, bins = request.lengths
-        request = along_axes(kind, x.shape, (*others, 2 * bins - 2), request.axes, norm)
-    return transform(x, request)
+    lengths = None if s is None else tuple(s) if isinstance(s, Iterable) else (s,)
+    return _transform(f"{kind}n", input, type, lengths, indices(dim, "dim"), norm)
 
 
 def _fourier_1d(
     kind: str, input: Tensor, n: int | None = None, dim: int = -1, norm: Norm = None
 ) -> Tensor:
-    return _typed_1d(kind, input, n=n, dim=dim, norm=norm)
+    return _typed_1d(kind, input, 2, n, dim, norm)
 
 
 def _fourier_2d(
@@ -74,7 +85,7 @@ def _public(name: str, form: Callable[Concatenate[str, P], Tensor]) -> Callable[
     kind = name.rstrip("2n")
 
     def function(*args: P.args, **kwargs: P.kwargs) -> Tensor:
-        return untraced(form)(kind, *args, **kwargs)
+        return form(kind, *args, **kwargs)
 
     peer = f"torch.fft.{name}" if kind in FOURIER else f"scipy.fft.{name}"
     return published(function, __name__, name, form, peer)
