@@ -12,7 +12,7 @@ set(commands
   plan.cpp
   tune.cpp)
 
-add_executable(tilefft-cli array_transform.cpp npy.cpp)
+add_executable(tilefft-cli npy.cpp)
 set_target_properties(tilefft-cli PROPERTIES OUTPUT_NAME tilefft)
 target_include_directories(tilefft-cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(tilefft-cli PRIVATE tilefft::tilefft tilefft_output_file CLI11::CLI11)

@@ -4,7 +4,8 @@
 #include <iostream>
 #include <memory>
 
-#include "cli/array_transform.hpp"
+#include <tilefft/array_transform.hpp>
+
 #include "cli/command.hpp"
 #include "cli/device_array.hpp"
 #include "cli/file_name.hpp"
@@ -17,7 +18,7 @@ namespace {
 struct fft_options {
   std::string input, output;
   device_option device;
-  std::vector<std::int64_t> axes{-1};
+  std::vector<int> axes{-1};
   std::string norm = "backward";
   std::size_t length = 0;
   bool inverse = false;
@@ -36,20 +37,25 @@ npy_array load(const std::string& path) {
   }
 }
 
-array_transform request_of(const fft_options& options, std::size_t rank) {
-  array_transform request;
+array_transform request_of(const fft_options& options, const std::vector<std::size_t>& shape) {
+  array_transform request{.axes = options.axes};
   if (options.real) request.domain = domain::real;
   if (options.dct + options.dst > 0) {
     request.domain = domain::trigonometric;
     const auto first = options.dct > 0 ? trigonometric_kind::dct1 : trigonometric_kind::dst1;
-    request.kind =
-        static_cast<trigonometric_kind>(static_cast<int>(first) + options.dct + options.dst - 1);
+    request.kinds = {
+        static_cast<trigonometric_kind>(static_cast<int>(first) + options.dct + options.dst - 1)};
   }
-  if (options.inverse) request.way = direction::backward;
+  if (options.inverse) request.direction = direction::backward;
   if (options.norm == "ortho") request.norm = normalization::ortho;
   if (options.norm == "forward") request.norm = normalization::forward;
-  request.axes = checked_axes(options.axes, rank);
-  if (options.length > 0) request.length = options.length;
+  request.lengths = request.lengths_for(shape);
+  if (options.length > 0) request.lengths.back() = options.length;
+  if (request.lengths.back() == 0) {
+    throw std::runtime_error("the spectrum has one bin, so --length must be given");
+  }
+  // From the start, since complex data may gain an axis at the end.
+  for (int& axis : request.axes) axis += axis < 0 ? static_cast<int>(shape.size()) : 0;
   return request;
 }
 
@@ -57,7 +63,7 @@ void transform_file(const fft_options& options) {
   const os::output_file output(output_path(options.output), {input_path(options.input)});
   const queue target(options.device.find());
   const npy_array array = load(options.input);
-  const array_transform request = request_of(options, array.shape().size());
+  const array_transform request = request_of(options, array.shape());
   const bool from_real = options.real && !options.inverse;
   if (from_real && array.is_complex()) {
     throw std::runtime_error(options.input + " is complex, but --real needs real input");
@@ -65,25 +71,23 @@ void transform_file(const fft_options& options) {
 
   const scalar_type precision = array.is_single() ? scalar_type::float32 : scalar_type::float64;
   const bool trigonometric = request.domain == domain::trigonometric;
-  const element_type from{precision, trigonometric ? array.is_complex() : !from_real};
-  const element_type to{precision, options.real ? from_real : from.is_complex};
+  const bool gives_complex = trigonometric ? array.is_complex() : !options.real || from_real;
+  const array_layout from{{precision, array.is_complex()}, array.shape()};
+  const array_layout to{{precision, gives_complex}, request.output_shape(array.shape())};
   // A DCT or DST takes the two parts of complex data as one more batch axis of real numbers.
   const bool by_parts = trigonometric && array.is_complex();
-  std::vector<std::size_t> shape = array.shape();
-  if (by_parts) shape.push_back(2);
-  auto [desc, output_shape] = describe(request, precision, shape);
-  const std::size_t count = element_count(output_shape);
-  if (by_parts) output_shape.pop_back();
+  const array_layout in_layout = by_parts ? from.parts() : from;
+  const array_layout out_layout = by_parts ? to.parts() : to;
 
-  const plan committed = desc.commit(target);
-  std::vector<std::byte> result(element_count(output_shape) * size_of(to));
-  if (count > 0) {
-    const device_array in(target, {precision, from.is_complex && !by_parts}, array.convert(from));
-    const device_array out(target, {precision, to.is_complex && !by_parts}, count);
-    committed.compute(request.way, in.data(), out.data());
+  const plan committed = request.describe(in_layout, out_layout).commit(target, request.direction);
+  std::vector<std::byte> result(to.count() * size_of(to.type));
+  if (!result.empty()) {
+    const device_array in(target, in_layout.type, array.convert(from.type));
+    const device_array out(target, out_layout.type, out_layout.count());
+    committed.compute(request.direction, in.data(), out.data());
     out.read(result.data());
   }
-  output.write({npy_header(output_shape, to),
+  output.write({npy_header(to.shape, to.type),
                 {reinterpret_cast<const char*>(result.data()), result.size()}});
 }
 

@@ -24,8 +24,7 @@ class local_plan {
  private:
   local_pass pass_;
   direction way_;
-  /// Empty for a copy of reals on the CPU.
-  std::optional<tilefft::plan> plan_;
+  tilefft::plan plan_;
 };
 
 }  // namespace tilefft::mpi

@@ -259,8 +259,10 @@ tilefft_status tilefft_set_kinds(tilefft_descriptor* descriptor, const int* kind
     using enum tf::trigonometric_kind;
     std::vector<tf::trigonometric_kind> chosen;
     for (const int kind : list_of(kinds, d.lengths.size(), "kinds")) {
-      chosen.push_back(
-          choose(kind, TILEFFT_DCT1, {dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4}, "a kind"));
+      chosen.push_back(choose(kind, TILEFFT_DCT1,
+                              {dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4, to_halfcomplex,
+                               from_halfcomplex, hartley},
+                              "a kind"));
     }
     d.kinds = std::move(chosen);
     d.orthonormal = orthonormal != 0;

@@ -6,7 +6,7 @@ if(NOT FFTW_INCLUDE_DIR)
   return()
 endif()
 
-add_library(tilefft_fftw OBJECT problem.cpp steps.cpp transform.cpp wisdom.cpp)
+add_library(tilefft_fftw OBJECT problem.cpp runner.cpp transform.cpp wisdom.cpp)
 target_link_libraries(tilefft_fftw PUBLIC tilefft::tilefft)
 target_compile_options(tilefft_fftw PUBLIC -O1)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")

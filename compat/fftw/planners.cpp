@@ -52,9 +52,9 @@ plan_pointer make_plan(const request& wanted, int rank, int batch_rank,
     whole.threads = planner_threads();
     add_dimensions(whole);
     for (int d = 0; d < rank && wanted.kinds != nullptr; ++d) {
-      whole.kinds.push_back(static_cast<r2r>(wanted.kinds[d]));
+      whole.kinds.push_back(wanted.kinds[d]);
     }
-    return new X(plan_s)(std::move(whole), wanted.in, wanted.out);
+    return new X(plan_s)(whole, wanted.in, wanted.out);
   } catch (const std::exception&) {
     return nullptr;
   }

@@ -1,52 +1,51 @@
 #include "problem.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include <tilefft/error.hpp>
 
 namespace tilefft::fftw {
+namespace {
 
-layout::layout(const problem& whole, side which) {
-  const bool is_spectrum = (which == side::output) == (whole.way == direction::forward);
-  const bool is_halved = whole.domain == domain::real && is_spectrum;
-  const bool is_complex = whole.domain == domain::complex || is_halved;
-  is_split = is_complex && whole.is_split;
-  element = {whole.precision, is_complex && !is_split};
-
-  for (const auto* list : {&whole.axes, &whole.batch}) {
-    for (const dimension& each : *list) {
-      extents.push_back(each.length);
-      strides.push_back(which == side::input ? each.in : each.out);
-    }
-  }
-  if (is_halved) extents[whole.axes.size() - 1] = whole.axes.back().length / 2 + 1;
-
-  double size = 1, span = 0;  // In double, which cannot overflow.
-  for (std::size_t d = 0; d < extents.size(); ++d) {
-    if (extents[d] == 1) strides[d] = 0;
-    size *= static_cast<double>(extents[d]);
-    span += std::abs(static_cast<double>(strides[d])) * static_cast<double>(extents[d] - 1);
-    if (std::max(size, span) > 0x1p48) {
-      throw invalid_configuration("the array is past the limit of 2^48 elements");
-    }
-    (strides[d] < 0 ? lowest : highest) += strides[d] * (extents[d] - 1);
-    count *= extents[d];
-  }
+void require(bool is_in_range) {
+  if (!is_in_range) throw invalid_configuration("a length, a count or a kind is out of range");
 }
 
-problem with_packed(problem whole, side which) {
-  const layout given(whole, which);
-  std::vector<std::size_t> order(given.extents.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t d) { return std::abs(given.strides[d]); });
-  std::int64_t stride = 1;
-  for (const std::size_t d : order) {
-    dimension& each = d < whole.axes.size() ? whole.axes[d] : whole.batch[d - whole.axes.size()];
-    (which == side::input ? each.in : each.out) = stride;
-    stride *= given.extents[d];
+trigonometric_kind kind_of(int r2r_kind) {
+  using enum trigonometric_kind;
+  constexpr std::array kinds{
+      to_halfcomplex, from_halfcomplex, hartley, dct1, dct3, dct2, dct4, dst1, dst3, dst2, dst4};
+  require(r2r_kind >= 0 && r2r_kind < std::ssize(kinds));
+  return kinds[r2r_kind];
+}
+
+}  // namespace
+
+translated_problem::translated_problem(const problem& problem)
+    : transform{.domain = problem.domain, .direction = problem.way, .norm = normalization::none},
+      in{{problem.precision, problem.domain == domain::complex}, {}},
+      out(in),
+      is_split(problem.is_split),
+      threads(problem.threads) {
+  const auto add = [&](const dimension& d) {
+    for (array_layout* array : {&in, &out}) {
+      array->shape.push_back(d.length);
+      array->strides.push_back(array == &in ? d.in : d.out);
+    }
+  };
+  for (const dimension& d : problem.batch) {
+    require(d.length >= 0);
+    add(d);
   }
-  return whole;
+  for (const dimension& d : problem.axes) {
+    require(d.length >= 1);
+    transform.axes.push_back(static_cast<int>(in.shape.size()));
+    transform.lengths.push_back(d.length);
+    add(d);
+  }
+  for (const int kind : problem.kinds) transform.kinds.push_back(kind_of(kind));
+  if (problem.domain != domain::real) return;
+  array_layout& bins = problem.way == direction::forward ? out : in;
+  bins.type.is_complex = true;
+  if (!problem.axes.empty()) bins.shape.back() = bins.shape.back() / 2 + 1;
 }
 
 }  // namespace tilefft::fftw

@@ -3,10 +3,9 @@
 #include <array>
 #include <atomic>
 #include <string>
-#include <vector>
 
 #include "problem.hpp"
-#include "steps.hpp"
+#include "runner.hpp"
 
 namespace tilefft::fftw {
 
@@ -14,7 +13,7 @@ namespace tilefft::fftw {
 class transform {
  public:
   /// Never touches the arrays. Throws if the problem is invalid.
-  transform(problem whole, const arrays& in, const arrays& out);
+  transform(const problem& problem, const arrays& in, const arrays& out);
   ~transform();
 
   /// FFTW has no way to report a failure here, so one is printed and ends the process.
@@ -27,14 +26,13 @@ class transform {
 
  private:
   [[nodiscard]] aliasing aliasing_of(const arrays& in, const arrays& out) const;
-  /// The first step writes the output, and the others work in it.
-  [[nodiscard]] const std::vector<step>& steps_for(const arrays& in, const arrays& out) const;
+  [[nodiscard]] const runner& runner_for(const arrays& in, const arrays& out) const;
 
-  problem whole_;
-  layout from_, to_;
+  translated_problem problem_;
+  array_span in_span_, out_span_;
   arrays in_, out_;
   /// By aliasing, since new arrays need not lie as the planned ones did.
-  mutable std::array<std::atomic<const std::vector<step>*>, 3> steps_{};
+  mutable std::array<std::atomic<const runner*>, 3> runners_{};
 };
 
 }  // namespace tilefft::fftw

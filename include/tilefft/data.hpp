@@ -89,6 +89,7 @@ class output_data : public input_data {
  private:
   template <class Real, class Imaginary>
   friend auto split(Real&& real, Imaginary&& imaginary);
+  friend struct detail::access;
   explicit output_data(const input_data& writable) : input_data(writable) {}
 };
 

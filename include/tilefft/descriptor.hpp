@@ -18,14 +18,30 @@ namespace tilefft {
 enum class domain {
   complex,        ///< Complex to complex.
   real,           ///< Real to the first n / 2 + 1 bins of the last axis, and back.
-  trigonometric,  ///< Real to real: a cosine or sine transform along each axis.
+  trigonometric,  ///< Real to real: one trigonometric_kind along each axis.
 };
 
 enum class placement { in_place, out_of_place };
 enum class complex_storage { interleaved, split };
 
-/// SciPy's unnormalised DCT and DST. Backward runs the inverse type, also unnormalised.
-enum class trigonometric_kind { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+/// The transforms from reals to reals, unnormalised. Backward runs each one's inverse, also
+/// unnormalised.
+enum class trigonometric_kind {
+  // The cosine and sine transforms, as SciPy defines them.
+  dct1,
+  dct2,
+  dct3,
+  dct4,
+  dst1,
+  dst2,
+  dst3,
+  dst4,
+  /// The spectrum X of n reals, as n reals: re X[k] at k for 2k <= n, and im X[k] at n - k for
+  /// 0 < 2k < n. This is FFTW's R2HC.
+  to_halfcomplex,
+  from_halfcomplex,  ///< The inverse of that.
+  hartley,           ///< re X[k] - im X[k]. It is its own inverse.
+};
 
 /// How commit chooses among the ways to run a transform on a GPU. Both use a saved tuning.
 enum class planning {
@@ -61,7 +77,7 @@ struct TILEFFT_API any_descriptor {
   /// float32 or float64: the type of the arithmetic.
   scalar_type precision;
   tilefft::domain domain;
-  /// Slowest axis first.
+  /// Slowest axis first. With no axis, the transform copies each element of the batch.
   std::vector<std::size_t> lengths;
   /// 0 does nothing.
   std::size_t number_of_transforms = 1;
@@ -76,6 +92,7 @@ struct TILEFFT_API any_descriptor {
   std::int64_t forward_offset = 0, backward_offset = 0;
   /// Multiplies the result of the transform in that direction.
   double forward_scale = 1, backward_scale = 1;
+  /// In place, layouts that differ cost a copy of the data in the workspace.
   tilefft::placement placement = tilefft::placement::out_of_place;
   tilefft::complex_storage complex_storage = tilefft::complex_storage::interleaved;
 
@@ -84,6 +101,12 @@ struct TILEFFT_API any_descriptor {
   std::vector<std::size_t> forward_extents, backward_extents;
   /// half or bfloat16, to hold a float32 transform's data in 16 bits. The default is `precision`.
   std::optional<scalar_type> forward_storage_type, backward_storage_type;
+  /// The array of a complex domain holds only real parts. It is read with imaginary parts of 0, and
+  /// written without them.
+  bool forward_is_real = false, backward_is_real = false;
+  /// The backward domain holds complex conjugates. That flips the sign of a real transform's
+  /// exponent, as NumPy's hfft and ihfft do.
+  bool conjugate_spectrum = false;
 
   /// For domain::trigonometric: one kind for each axis, or one for all.
   std::vector<trigonometric_kind> kinds;
@@ -106,8 +129,10 @@ struct TILEFFT_API any_descriptor {
   /// The same for its output array.
   [[nodiscard]] std::size_t output_count(direction way) const;
 
-  /// Checks the fields, plans the transform and builds its kernels, or takes the plan from the
-  /// plan cache.
+  /// Checks the fields, plans the transform in one direction and builds its kernels, or takes the
+  /// plan from the plan cache. The other direction is built if it is used.
+  [[nodiscard]] plan commit(const queue& target, direction way) const;
+  /// The same for the forward direction, or for the backward one if only that can be written.
   [[nodiscard]] plan commit(const queue& target) const;
   /// The same for another library's queue: a sycl::queue, with <tilefft/sycl.hpp>.
   template <class Queue>
@@ -127,6 +152,12 @@ struct descriptor : any_descriptor {
   explicit descriptor(std::vector<std::size_t> lengths)
       : any_descriptor(element_type_of<Scalar>().scalar, Domain, std::move(lengths)) {}
 };
+
+namespace detail {
+/// Throws invalid_configuration if the descriptor is in place and needs a copy of its data for
+/// that.
+TILEFFT_API void require_coinciding_layouts(const any_descriptor& fields);
+}  // namespace detail
 
 /// The file that keeps tunings; empty if there is to be none. TILEFFT_TUNINGS moves it.
 TILEFFT_API std::string tuning_file_path();

@@ -4,11 +4,13 @@
 // come from the plan cache.
 //
 // The arrays are packed and row-major, and the precision follows their elements. `axes` lists the
-// axes to transform, counted from the end where negative. The other axes are the batch.
+// axes to transform, counted from the end where negative. The other axes are the batch. `in` and
+// `out` may be the same memory. For other layouts and kinds, see array_transform.
 
 #include <cstddef>
 #include <vector>
 
+#include <tilefft/array_transform.hpp>
 #include <tilefft/data.hpp>
 #include <tilefft/event.hpp>
 #include <tilefft/export.hpp>
@@ -16,11 +18,7 @@
 
 namespace tilefft {
 
-/// Which direction is divided by n, the product of the transformed lengths. `ortho` divides both
-/// by its square root.
-enum class normalization { backward, ortho, forward };
-
-/// Complex to complex. `in` and `out` may be the same array.
+/// Complex or real to complex.
 TILEFFT_API event fft(const queue& target, const std::vector<std::size_t>& shape,
                       const std::vector<int>& axes, const input_data& in, const output_data& out,
                       normalization norm = normalization::backward);

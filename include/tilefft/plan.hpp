@@ -21,6 +21,10 @@ class plan_state;
 /// The exponent of a forward transform is negative.
 enum class direction { forward, backward };
 
+constexpr direction opposite(direction way) {
+  return way == direction::forward ? direction::backward : direction::forward;
+}
+
 /// What one call may add. Name the fields you need: `{.wait_for = {upload}}`.
 struct compute_options {
   /// Another queue on the plan's context.
@@ -68,8 +72,8 @@ class TILEFFT_API plan {
     return compute(direction::backward, data, options);
   }
 
-  /// Builds the kernels of one direction now. Commit builds the forward ones; the backward ones
-  /// are otherwise built by their first use.
+  /// Builds the kernels of one direction now. Commit builds one direction, and the other is
+  /// otherwise built by its first use.
   void prepare(direction way) const;
 
   /// The device memory that one call needs beside its input and output.

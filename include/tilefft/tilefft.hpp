@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilefft/array_transform.hpp>
 #include <tilefft/buffer.hpp>
 #include <tilefft/cache.hpp>
 #include <tilefft/callback.hpp>

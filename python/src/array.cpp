@@ -28,6 +28,14 @@ std::int64_t array::offset() const {
   return sum;
 }
 
+array_layout array::layout() const {
+  array_layout result{type, std::vector<std::size_t>(axes.size()),
+                      std::vector<std::int64_t>(axes.size())};
+  std::ranges::transform(axes, result.shape.begin(), &axis::count);
+  std::ranges::transform(axes, result.strides.begin(), &axis::stride);
+  return result;
+}
+
 output_data array::data() const {
   const std::span<std::byte> bytes = bytes_of(*this);
   return {bytes.data(), type, bytes.size()};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <tilefft/array_transform.hpp>
 #include <tilefft/data.hpp>
 
 namespace tilefft::python {
@@ -23,6 +24,7 @@ struct array {
 
   /// How many elements lie before the origin, as they do when a stride is negative.
   [[nodiscard]] std::int64_t offset() const;
+  [[nodiscard]] array_layout layout() const;
   /// From the lowest element to the highest.
   [[nodiscard]] output_data data() const;
   [[nodiscard]] bool may_overlap(const array& other) const;

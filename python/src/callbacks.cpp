@@ -4,6 +4,8 @@
 
 #include <tilefft/kernel/make_callback.hpp>
 
+#include "support/os/fork.hpp"
+
 namespace tilefft::python {
 namespace {
 
@@ -11,12 +13,11 @@ template <class Real>
 const callbacks& callbacks_in() {
   using complex = std::complex<Real>;
   const auto window = [](auto x, auto at, auto weights) { return x * weights[at.index(0)]; };
-  static const callbacks all{
-      make_callback<Real>([](auto x, auto /*at*/) { return make_complex(x, Real{0}); }),
-      make_callback<complex>([](auto z, auto /*at*/) { return tilefft::conj(z); }),
-      make_callback<complex>([](auto z, auto /*at*/) { return tilefft::norm(z); }),
-      make_callback<Real, const Real*>(window), make_callback<complex, const Real*>(window)};
-  return all;
+  return os::made_once([&] {
+    return callbacks{make_callback<complex>([](auto z, auto /*at*/) { return tilefft::norm(z); }),
+                     make_callback<Real, const Real*>(window),
+                     make_callback<complex, const Real*>(window)};
+  });
 }
 
 }  // namespace

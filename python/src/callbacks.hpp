@@ -8,7 +8,7 @@
 namespace tilefft::python {
 
 struct callbacks {
-  callback to_complex, conjugate, power;
+  callback power;
   /// These take the window as their parameter.
   callback window_real, window_complex;
 

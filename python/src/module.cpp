@@ -149,20 +149,31 @@ void define_steps(nb::module_& core) {
       .def("explain", &transform::explain)
       .def("workspace_bytes", &transform::workspace_bytes);
 
+  nb::enum_<normalization>(core, "Norm")
+      .value("backward", normalization::backward)
+      .value("ortho", normalization::ortho)
+      .value("forward", normalization::forward);
   using sizes = std::vector<std::size_t>;
-  core.def("fourier", [](sizes axes, sizes lengths, double scale, bool is_real, bool is_forward,
-                         bool conjugate) {
-    return transform({is_real ? domain::real : domain::complex,
-                      is_forward ? direction::forward : direction::backward, std::move(axes),
-                      std::move(lengths), scale, conjugate});
+  core.def("fourier", [](std::vector<int> axes, sizes lengths, normalization norm, bool is_real,
+                         bool is_forward, bool conjugate) {
+    return transform({.domain = is_real ? domain::real : domain::complex,
+                      .direction = is_forward ? direction::forward : direction::backward,
+                      .axes = std::move(axes),
+                      .lengths = std::move(lengths),
+                      .norm = norm,
+                      .conjugate_spectrum = conjugate});
   });
-  core.def("trigonometric",
-           [](sizes axes, sizes lengths, double scale, bool is_sine, int type, bool orthonormal) {
-             const auto first = is_sine ? trigonometric_kind::dst1 : trigonometric_kind::dct1;
-             const auto kind = static_cast<trigonometric_kind>(static_cast<int>(first) + type - 1);
-             return transform({domain::trigonometric, direction::forward, std::move(axes),
-                               std::move(lengths), scale, false, kind, orthonormal});
-           });
+  core.def("trigonometric", [](std::vector<int> axes, sizes lengths, normalization norm,
+                               bool is_sine, int type, bool orthogonalize) {
+    const auto first = is_sine ? trigonometric_kind::dst1 : trigonometric_kind::dct1;
+    const auto kind = static_cast<trigonometric_kind>(static_cast<int>(first) + type - 1);
+    return transform({.domain = domain::trigonometric,
+                      .axes = std::move(axes),
+                      .lengths = std::move(lengths),
+                      .kinds = {kind},
+                      .norm = norm,
+                      .orthogonalize = orthogonalize});
+  });
   nb::class_<spectrogram, step>(core, "Spectrogram")
       .def(nb::init<std::size_t, std::size_t, std::size_t>());
   nb::enum_<convolution_mode>(core, "Mode")

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <tilefft/array_transform.hpp>
 #include <tilefft/convolution.hpp>
-#include <tilefft/descriptor.hpp>
 
 #include "array.hpp"
 
@@ -30,22 +30,10 @@ class step {
   [[nodiscard]] virtual bool run(call& arrays) = 0;
 };
 
-/// A Fourier or trigonometric transform along some axes. Along those, the input is cropped or
-/// padded to the lengths. The other axes are the batch.
-struct transform_settings {
-  tilefft::domain domain;
-  direction way;
-  std::vector<std::size_t> axes, lengths;
-  double scale = 1;
-  /// Conjugates the half spectrum, which flips the sign of a real transform's exponent.
-  bool conjugate = false;
-  std::optional<trigonometric_kind> kind{};
-  bool orthonormal = false;
-};
-
+/// A Fourier or trigonometric transform along some axes.
 class transform final : public step {
  public:
-  explicit transform(transform_settings settings) : settings_(std::move(settings)) {}
+  explicit transform(array_transform settings) : settings_(std::move(settings)) {}
 
   /// A copy that keeps the plan of its first run, which must end before another begins.
   [[nodiscard]] transform keeping(bool measure) const;
@@ -59,12 +47,11 @@ class transform final : public step {
   struct kept_plan {
     any_descriptor fields;
     plan committed;
-    direction way;
   };
 
-  plan plan_for(const any_descriptor& fields, direction way, const queue& target);
+  plan plan_for(const any_descriptor& fields, const queue& target);
 
-  transform_settings settings_;
+  array_transform settings_;
   planning planning_ = planning::estimate;
   bool keeps_ = false;
   std::optional<kept_plan> kept_;

@@ -24,10 +24,15 @@ class Transform(Step):
     def explain(self) -> str: ...
     def workspace_bytes(self) -> int: ...
 
+class Norm(enum.Enum):
+    backward = ...
+    ortho = ...
+    forward = ...
+
 def fourier(
     axes: Sequence[int],
     lengths: Sequence[int],
-    scale: float,
+    norm: Norm,
     is_real: bool,
     is_forward: bool,
     conjugate: bool,
@@ -36,10 +41,10 @@ def fourier(
 def trigonometric(
     axes: Sequence[int],
     lengths: Sequence[int],
-    scale: float,
+    norm: Norm,
     is_sine: bool,
     type: int,
-    orthonormal: bool,
+    orthogonalize: bool,
     /,
 ) -> Transform: ...
 

@@ -22,6 +22,7 @@ FROM_REAL = ("rfft", "ihfft")
 TO_REAL = ("irfft", "hfft")
 INVERSE_TYPE = {1: 1, 2: 3, 3: 2, 4: 4}
 
+_OPPOSITE_NORM = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
 _CPUS = os.cpu_count() or 1
 _MAX_THREADS = 1024
 _LEAST_SHARED_ELEMENTS = 1024  # No thread could help with fewer, and asking SciPy takes time.
@@ -171,20 +172,16 @@ def _step(request: Request) -> _core.Transform:
     axes, lengths = zip(*pairs, strict=True)
 
     is_inverse = kind.startswith("i")
-    power = 0.5 if request.norm == "ortho" else int(is_inverse == (request.norm == "backward"))
+    # The library takes every trigonometric transform forward, and hfft as a backward one.
+    is_forward = kind not in ("ifft", *TO_REAL)
+    norm = _core.Norm[_OPPOSITE_NORM[request.norm] if is_inverse == is_forward else request.norm]
     if kind in FOURIER:
         is_real = kind in FROM_REAL + TO_REAL
-        is_forward = kind in FROM_REAL or kind == "fft"
-        scale = math.prod(lengths) ** -power
-        return _core.fourier(axes, lengths, scale, is_real, is_forward, "h" in kind)
+        return _core.fourier(axes, lengths, norm, is_real, is_forward, "h" in kind)
 
-    is_sine = kind.endswith("dst")
-    extra = 0 if request.type > 1 else 1 if is_sine else -1
-    period = math.prod(2 * (n + extra) for n in lengths)
-    # The library's orthonormal transforms are already divided by the root of the period.
-    scale = period ** (0.5 - power if request.orthogonalize else -power)
     type = INVERSE_TYPE[request.type] if is_inverse else request.type
-    return _core.trigonometric(axes, lengths, scale, is_sine, type, request.orthogonalize)
+    is_sine = kind.endswith("dst")
+    return _core.trigonometric(axes, lengths, norm, is_sine, type, request.orthogonalize)
 
 
 def result_of(request: Request, name: str) -> tuple[Shape, str]:

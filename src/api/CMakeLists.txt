@@ -1,4 +1,5 @@
 target_sources(tilefft PRIVATE
+  array_transform.cpp
   buffer.cpp
   cache.cpp
   callback_call.cpp

@@ -1,7 +1,11 @@
 #include <tilefft/descriptor.hpp>
 
+#include <tilefft/error.hpp>
+
 #include "api/plan_state.hpp"
 #include "plan/convolution.hpp"
+#include "plan/in_place.hpp"
+#include "support/message.hpp"
 
 namespace tilefft {
 
@@ -9,12 +13,30 @@ std::size_t any_descriptor::input_count(direction way) const {
   return static_cast<std::size_t>(planner::domain_layout(*this, way).count());
 }
 
-std::size_t any_descriptor::output_count(direction way) const {
-  return input_count(way == direction::forward ? direction::backward : direction::forward);
+std::size_t any_descriptor::output_count(direction way) const { return input_count(opposite(way)); }
+
+plan any_descriptor::commit(const queue& target, direction way) const {
+  plan committed = detail::plan_state::commit(*this, target, way);
+  committed.prepare(way);  // Refuses a direction that cannot be written.
+  return committed;
 }
 
 plan any_descriptor::commit(const queue& target) const {
   return detail::plan_state::commit(*this, target, direction::forward);
+}
+
+void detail::require_coinciding_layouts(const any_descriptor& fields) {
+  const planner::problem problem = planner::validate(fields, direction::forward);
+  if (!problem.in_place || planner::layouts_coincide(problem)) return;
+  const planner::layout &from = problem.input.where, &to = problem.output.where;
+  throw invalid_configuration(message(
+      "placement is in_place, but forward_strides, forward_distance ", from.strides,
+      " and forward_offset ", from.offset, " differ from backward_strides, backward_distance ",
+      to.strides, " and backward_offset ", to.offset,
+      fields.domain == domain::real
+          ? "; rows need a stride of 1 and room for 2 * (n / 2 + 1) reals, so every other "
+            "forward value must be twice the backward one"
+          : "; make them equal, or use out_of_place"));
 }
 
 std::size_t next_fast_length(std::size_t length, const device& /*target*/, domain kind) {

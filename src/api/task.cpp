@@ -108,8 +108,10 @@ task::task(const planner::program& program, planner::operand input, planner::ope
       is_bare_(context_->device->backend == backend::cpu && code_ && workspace_bytes() == 0 &&
                !input_.split && !output_.split &&
                parameter_count(input_) + parameter_count(output_) == 0) {
-  if (in_place_ && !input_.split) input_.other_type = output_.element;
-  if (in_place_ && !output_.split) output_.other_type = input_.element;
+  if (in_place_) {
+    input_.other_type = output_.type;
+    output_.other_type = input_.type;
+  }
   if (is_logging()) {
     std::string lines = explain();
     lines.pop_back();

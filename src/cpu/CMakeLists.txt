@@ -1,5 +1,7 @@
 target_sources(tilefft PRIVATE
   batch_fft.cpp
+  copy_node.cpp
+  copy_plan.cpp
   executable.cpp
   four_step.cpp
   grid.cpp

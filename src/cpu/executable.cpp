@@ -7,8 +7,10 @@
 
 #include <tilefft/error.hpp>
 
+#include "cpu/copy_node.hpp"
 #include "cpu/schedule.hpp"
 #include "math/factor.hpp"
+#include "plan/symmetry.hpp"
 #include "plan/table_limit.hpp"
 #include "support/message.hpp"
 #include "support/os/fork.hpp"
@@ -26,6 +28,7 @@ std::size_t bytes_of(const planner::scratch_array& array) {
 void shrink_scratch(planner::program& program, std::size_t budget) {
   planner::scratch_array& array = program.scratch.front();
   for (int d = static_cast<int>(array.extents.size()) - 1; d >= program.rank; --d) {
+    if (!can_slice(program, program.passes, d)) continue;
     const std::size_t each = array.count() / array.extents[d] * size_of(array.element);
     array.extents[d] =
         std::clamp<std::int64_t>(budget / cache_line * cache_line / each, 1, array.extents[d]);
@@ -42,6 +45,11 @@ void shrink_scratch(planner::program& program, std::size_t budget) {
 class executable final : public runtime::executable {
  public:
   executable(planner::program program, std::size_t scratch_budget, const host_limits& limits) {
+    if (std::optional<copy_plan> transpose = plan_square_transpose(program, limits.threads)) {
+      root_ = make_copy_node(std::move(*transpose));
+      return;
+    }
+    program = planner::with_mirrored_spectrum(std::move(program));
     planner::shape held;
     if (!program.scratch.empty()) {
       shrink_scratch(program, scratch_budget);

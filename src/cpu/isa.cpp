@@ -7,6 +7,7 @@
 
 #include "support/log.hpp"
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::cpu {
 namespace {
@@ -59,9 +60,7 @@ std::vector<isa> find_isas() {
 }  // namespace
 
 const std::vector<isa>& available_isas() {
-  // Never destroyed, so that plans may outlive main.
-  static const auto* const sets = new std::vector<isa>(find_isas());
-  return *sets;
+  return os::made_once([] { return find_isas(); });
 }
 
 std::vector<const isa*> selected_isas() {

@@ -39,9 +39,10 @@ const math::complex<T>* root_maker<T>::matrix(const series& rows, const series& 
 }
 
 template <class T>
-std::vector<math::complex<T>> root_maker<T>::table(const series& exponents, double weight) const {
+std::vector<math::complex<T>> root_maker<T>::table(const series& exponents,
+                                                   math::complex<double> weight) const {
   std::vector<math::complex<T>> values(exponents.count);
-  each(exponents, values.data(), [=](math::complex<double> w) { return scaled(w, weight); });
+  each(exponents, values.data(), [=](math::complex<double> w) { return w * weight; });
   return values;
 }
 

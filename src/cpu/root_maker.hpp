@@ -30,7 +30,8 @@ class root_maker {
   const math::complex<T>* matrix(const series& rows, const series& columns,
                                  math::complex<double> weight, T* to) const;
   /// weight * w(e, order) for each exponent e, rounded only once, to be kept.
-  [[nodiscard]] std::vector<math::complex<T>> table(const series& exponents, double weight) const;
+  [[nodiscard]] std::vector<math::complex<T>> table(const series& exponents,
+                                                    math::complex<double> weight) const;
 
   [[nodiscard]] const math::root_table& exact() const { return roots_; }
   [[nodiscard]] std::size_t table_bytes() const { return roots_.bytes(); }

@@ -24,6 +24,11 @@ run moved(run r, std::int64_t a, std::int64_t b) {
   return r;
 }
 
+run weighted(run r, math::complex<double> factor) {
+  r.weight = r.weight * factor;
+  return r;
+}
+
 run as_second(run r) {
   r.second = true;
   return r;
@@ -45,6 +50,7 @@ struct tracer {
   [[nodiscard]] run flipped(run r) const {
     r.conjugate = !r.conjugate;
     if (load) return r;
+    r.weight = conj(r.weight);
     r.turn = (r.order - r.turn) % r.order;
     r.turn_step = (r.order - r.turn_step) % r.order;
     return r;
@@ -67,7 +73,7 @@ struct tracer {
       case alternate: return {turned(r, 1, 0, 2)};
       case weigh_one: {
         run one = r.within(m.a, m.a + 1);
-        one.weight *= m.factor;
+        one.weight = scaled(one.weight, m.factor);
         return {below(m.a), one, from(m.a + 1)};
       }
       case phase: return {turned(r, m.a, m.b, n)};
@@ -79,8 +85,17 @@ struct tracer {
         const run paired = first.within(1, load ? beyond : (n + 1) / 2);
         return {first, as_second(moved(turned(paired, 0, load ? 1 : 3, 4), -1, n))};
       }
-      default: throw unsupported_configuration("the CPU back end was given a map that it lacks");
+      case halfcomplex:
+        return {r, as_second(moved(turned(r.within(1, (n + 1) / 2), 0, load ? 3 : 1, 4), -1, n))};
+      case hartley:  // The real part of (1 + i) v is re v - im v.
+        return {weighted(r, {1, 1}),
+                as_second(moved(weighted(r.within(1, (n + 1) / 2), {1, -1}), -1, n))};
+      case join:
+      case negate_index:
+      case twiddle:
+      case chirp: break;
     }
+    throw unsupported_configuration("the CPU back end was given a map that it lacks");
   }
 };
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "math/complex.hpp"
 #include "plan/pass.hpp"
 
 namespace tilefft::cpu {
@@ -22,14 +23,16 @@ struct run {
   /// The second of two runs that share their positions: a load adds it to the first.
   bool second = false;
   /// The i-th position has the factor weight * w(turn + i * turn_step, order).
-  double weight = 1;
+  math::complex<double> weight{1, 0};
   std::int64_t turn = 0, turn_step = 0, order = 1;
 
   /// The part that starts `skipped` positions on.
   [[nodiscard]] run part(std::int64_t skipped, std::int64_t taken) const;
   /// The part whose indices lie in [low, high). Its count may be 0.
   [[nodiscard]] run within(std::int64_t low, std::int64_t high) const;
-  [[nodiscard]] bool has_factors() const { return weight != 1 || turn != 0 || turn_step != 0; }
+  [[nodiscard]] bool has_factors() const {
+    return weight.re != 1 || weight.im != 0 || turn != 0 || turn_step != 0;
+  }
 };
 
 /// The runs of a load's or a store's maps, for positions [0, n). All have the same order, and the

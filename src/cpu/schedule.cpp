@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "cpu/copy_node.hpp"
 #include "cpu/long_pass.hpp"
 #include "cpu/pass_node.hpp"
 #include "cpu/real_bins.hpp"
@@ -116,6 +117,9 @@ class scheduler {
       if (extent > held_[d]) return make_loop(steps, {d, extent, held_[d], true}, threads, data);
     }
     if (steps.size() == 1) {
+      if (std::optional<copy_plan> copy = plan_copy(steps.front(), threads)) {
+        return make_copy_node(std::move(*copy));
+      }
       host_limits limits = limits_;
       limits.threads = threads;
       const planner::array_role from = steps.front().load.role, to = steps.front().store.role;
@@ -166,9 +170,9 @@ class scheduler {
       if (last.extents[d] > 1 && step_size(last.store, d) > step_size(last.store, slowest))
         slowest = d;
     }
+    if (!can_slice(program_, steps, slowest)) return std::nullopt;
     bool long_lines = false;
     for (const planner::pass& step : steps) {
-      if (is_transformed(step, slowest)) return std::nullopt;
       long_lines = long_lines || has_long_lines(step, program_.precision, limits_.caches);
     }
     const std::int64_t extent = last.extents[slowest];

@@ -69,11 +69,11 @@ change<T> stage<T>::change_of(const patch& at, T* spare) const {
     how.factors = &kept[at.skipped];
     how.factor_distance = at.pitch;
   } else if (const std::int64_t turn = r.part(at.skipped, 0).turn; at.rows == 1) {
-    how.factors = roots_->line({turn, r.turn_step, at.count}, {r.weight, 0}, spare);
+    how.factors = roots_->line({turn, r.turn_step, at.count}, r.weight, spare);
   } else {
     const std::int64_t row_step = math::multiply_mod(r.turn_step, at.pitch, r.order);
     how.factors =
-        roots_->matrix({turn, row_step, at.rows}, {0, r.turn_step, at.count}, {r.weight, 0}, spare);
+        roots_->matrix({turn, row_step, at.rows}, {0, r.turn_step, at.count}, r.weight, spare);
     how.factor_distance = at.count;
   }
   return how;

@@ -26,19 +26,10 @@ constexpr std::int64_t array_alignment = 256;
 /// A compute unit keeps this much local memory for each group, beyond what the group asks for.
 constexpr std::int64_t local_overhead = 1024;
 
-/// Whether a position on this dimension means the same elements in all these passes.
-bool is_common(std::span<const pass> passes, int d) {
-  return std::ranges::all_of(passes, [&](const pass& step) {
-    return step.extents[d] == passes.front().extents[d] && !is_transformed(step, d) &&
-           (&step == &passes.front() || !moves(step.load, d)) &&
-           (&step == &passes.back() || !moves(step.store, d));
-  });
-}
-
 /// Whether rounds can divide this dimension.
 bool is_batch(const program& whole, int d) {
-  return d >= whole.rank && is_common(whole.passes, d) && !moves(whole.passes.front().load, d) &&
-         !moves(whole.passes.back().store, d);
+  return d >= whole.rank && can_slice(whole, whole.passes, d) &&
+         !moves(whole.passes.front().load, d) && !moves(whole.passes.back().store, d);
 }
 
 /// The product of some numbers, or 0 if one is 0 or it passes the limit.
@@ -204,7 +195,7 @@ frame::frame(const program& whole, std::size_t first, std::size_t count, std::in
   std::vector<int> unmerged;
   if (count > 1) piece.resize(dimensions);
   for (int d = 0; d < dimensions; ++d) {
-    if (count > 1 && is_common(given, d)) piece[d] = 1;
+    if (count > 1 && can_slice(whole, given, d)) piece[d] = 1;
     if ((count > 1 && piece[d] > 0) || is_batch(whole, d)) unmerged.push_back(d);
   }
   for (const pass& step : given) passes.push_back(merge_batch_dimensions(step, unmerged));

@@ -1,5 +1,7 @@
 #include "gpu/side_access.hpp"
 
+#include <stdexcept>
+
 #include "gpu/callback_trace.hpp"
 #include "ir/index.hpp"
 #include "plan/layout.hpp"
@@ -30,6 +32,9 @@ value is_own_mirror(const planner::spectrum_axis& axis, const place& at) {
   if (axis.is_inner) bin = bin % axis.extent;
   return equals(bin, 0) || equals(bin, axis.middle);
 }
+
+/// Whether bin p of n reals, with p <= n / 2, differs from bin n - p.
+value has_mirror(value p, std::int64_t n) { return !equals(p, 0) && p * 2 < n; }
 
 }  // namespace
 
@@ -89,6 +94,7 @@ side_access::step side_access::follow(const planner::map& m, const place& at) co
       return joined;
     }
     case reverse: return move(n - 1 - p);
+    case negate_index: return move(select(equals(p, 0), p, n - p));
     case even_then_odd: return move(select(p * 2 < n, p * 2, 2 * n - 1 - p * 2));
     case mirror_even: return move(select(p < n, p, 2 * n - 2 - p));
     case mirror_odd: {
@@ -105,8 +111,15 @@ side_access::step side_access::follow(const planner::map& m, const place& at) co
           scope_.root_of_product(p, at.position[m.other], n, at.chain_steps[m.axis]);
       return {at, m.a > 0 ? w : conj(w)};
     }
-    default: return {at, scope_.chirp(p, n, at.guard)};
+    case chirp: return {at, scope_.chirp(p, n, at.guard)};
+    case conjugate:
+    case fold:
+    case cosine_bins:
+    case halfcomplex:
+    case hartley:
+    case hermitian: break;
   }
+  throw std::logic_error("this map is more than a move and a factor");
 }
 
 complex_value side_access::read(std::size_t first_map, const place& at) const {
@@ -124,6 +137,8 @@ complex_value side_access::read(std::size_t first_map, const place& at) const {
                                -next(at.moved(m.axis, m.n - p).only_if(!equals(p, 0))).re};
       return pair * conj(scope_.root(p, 1, 0, 4 * m.n, at.guard));
     }
+    case halfcomplex:
+      return {next(at).re, next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n))).re};
     case hermitian: {
       const value direct = p * 2 < m.n + 1;
       const complex_value bin = next(at.moved(m.axis, select(direct, p, m.n - p)));
@@ -151,8 +166,14 @@ void side_access::write(std::size_t first_map, const place& at, complex_value v)
     case cosine_bins: {
       const complex_value u = v * scope_.root(p, 1, 0, 4 * m.n, at.guard);
       next(at, {u.re, zero});
-      return next(at.moved(m.axis, m.n - p).only_if(!equals(p, 0) && p * 2 < m.n), {-u.im, zero});
+      return next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n)), {-u.im, zero});
     }
+    case halfcomplex:
+      next(at, {v.re, zero});
+      return next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n)), {v.im, zero});
+    case hartley:
+      next(at, {v.re - v.im, zero});
+      return next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n)), {v.re + v.im, zero});
     case hermitian: {
       const value direct = p * 2 < m.n + 1;
       const value has_twin = equals(p % (m.a % 2 == 0 ? m.a / 2 : m.a), 0);

@@ -47,6 +47,8 @@ map_work work_of_maps(const pass& step, const side& way, bool chained) {
             std::min(1.0, 0.5 * static_cast<double>(m.n) / static_cast<double>(spans[m.axis]));
         work.indexing += 3;
         break;
+      case map_kind::halfcomplex:
+      case map_kind::hartley:
       case map_kind::fold: work.share *= 2; break;
       case map_kind::cosine_bins: work.share *= 2; [[fallthrough]];
       case map_kind::phase:

@@ -4,21 +4,26 @@
 #include <cstdlib>
 #include <utility>
 
+#include "plan/in_place.hpp"
 #include "plan/trigonometric.hpp"
 
 namespace tilefft::planner {
 namespace {
+
+/// Of the transforms of length 1, only an unnormalised cosine or sine changes its element.
+bool changes_data(const problem& problem, int axis) {
+  return problem.lengths[axis] > 1 || (!problem.kinds.empty() && !problem.orthonormal &&
+                                       round_trip_gain(problem.kinds[axis], 1) != 1);
+}
 
 /// The axes that need a pass, in the order to run them: the fastest in memory first, so that
 /// neighbouring passes can share a tile or a cache. A real axis stays next to the real data.
 std::vector<int> axis_order(const problem& task) {
   const int last = static_cast<int>(task.lengths.size()) - 1;
   const bool real = task.domain == domain::real;
-  // Of the transforms of length 1, only an unnormalised cosine or sine changes its element.
-  const bool every_axis = task.domain == domain::trigonometric && !task.orthonormal;
   std::vector<int> order;
   for (int axis = real ? last - 1 : last; axis >= 0; --axis) {
-    if (task.lengths[axis] > 1 || every_axis) order.push_back(axis);
+    if (changes_data(task, axis)) order.push_back(axis);
   }
   const shape& strides = task.output.where.strides;
   std::stable_sort(order.begin(), order.end(),
@@ -37,6 +42,13 @@ std::vector<spectrum_axis> spectrum_axes(const problem& task) {
   return axes;
 }
 
+/// Puts a copy of the input before a program's only pass, so that the data has a place between two.
+void copy_first(program& program, const shape& input_extents) {
+  pass copy{input_extents, {add_dimension(program)}};
+  copy.extents.push_back(1);
+  program.passes.insert(program.passes.begin(), std::move(copy));
+}
+
 void attach(side& way, side array) {
   array.maps = std::move(way.maps);
   way = std::move(array);
@@ -48,7 +60,7 @@ void connect(program& whole, const operand& input, const operand& output, elemen
              const shape& between) {
   side middle = operand_side(output, array_role::output);
   const bool output_holds_it =
-      output.element == element && !output.callback &&
+      !whole.rearranges && output.element == element && !output.callback &&
       std::equal(between.begin(), between.end(), output.where.extents.begin(), std::less_equal<>());
   if (whole.passes.size() > 1 && !output_holds_it) {
     // A dimension that the output lacks or cuts to one element has no stride there: put it outside.
@@ -89,7 +101,7 @@ program lower(const problem& task) {
     step.real = task.domain == domain::real && axis == rank - 1;
     const std::int64_t loaded = step.real && task.way == direction::backward ? n / 2 + 1 : n;
     const std::int64_t stored = step.real && task.way == direction::forward ? n / 2 + 1 : n;
-    if (task.domain == domain::trigonometric) {
+    if (task.domain == domain::trigonometric && changes_data(task, axis)) {
       make_trigonometric(step, task.kinds[axis], task.orthonormal);
     }
     if (current[axis] < loaded) step.load.maps.push_back({map_kind::window, axis, current[axis]});
@@ -100,8 +112,23 @@ program lower(const problem& task) {
   double scale = task.scale;  // One multiplication, in the last pass, does for all.
   for (pass& step : whole.passes) scale *= std::exchange(step.scale, 1);
   whole.passes.back().scale = scale;
-  connect(whole, task.input, task.output, {task.precision, task.domain != domain::trigonometric},
-          between);
+  if (task.conjugate_spectrum) {
+    const bool forward = task.way == direction::forward;
+    pass& outermost = forward ? whole.passes.back() : whole.passes.front();
+    (forward ? outermost.store : outermost.load)
+        .maps.push_back({map_kind::conjugate, outermost.axes.front()});
+  }
+
+  element_type element_between{task.precision, task.domain != domain::trigonometric};
+  whole.rearranges = task.in_place && !layouts_coincide(task);
+  if (whole.rearranges) whole.coupled_dimensions = coupled_dimensions(task);
+  if (whole.rearranges && whole.passes.size() == 1) {
+    copy_first(whole, task.input.where.extents);
+    between = whole.passes.front().extents;
+    const operand& input = task.input;
+    element_between.is_complex = (input.callback ? input.callback->to : input.element).is_complex;
+  }
+  connect(whole, task.input, task.output, element_between, between);
   if (task.domain == domain::real && task.way == direction::forward) {
     whole.passes.back().store.spectrum_axes = spectrum_axes(task);
   }

@@ -37,8 +37,66 @@ side scratch_side(const program& whole, int index) {
   return way;
 }
 
+int add_dimension(program& program) {
+  for (pass& pass : program.passes) {
+    pass.extents.push_back(1);
+    pass.load.strides.push_back(0);
+    pass.store.strides.push_back(0);
+    if (pass.filter) pass.filter->strides.push_back(0);
+  }
+  const std::size_t count = program.passes.front().extents.size();
+  for (scratch_array& array : program.scratch) {
+    array.extents.resize(count, 1);
+    array.strides.resize(count, 0);
+  }
+  return static_cast<int>(count) - 1;
+}
+
 bool is_transformed(const pass& step, int dimension) {
   return std::find(step.axes.begin(), step.axes.end(), dimension) != step.axes.end();
+}
+
+bool is_pointwise(const map& m) {
+  using enum map_kind;
+  switch (m.kind) {
+    case alternate:
+    case weigh_one:
+    case phase:
+    case conjugate:
+    case twiddle:
+    case chirp: return true;
+    case window:
+    case join:
+    case reverse:
+    case even_then_odd:
+    case mirror_even:
+    case mirror_odd:
+    case fold:
+    case cosine_bins:
+    case halfcomplex:
+    case hartley:
+    case negate_index:
+    case hermitian: break;
+  }
+  return false;
+}
+
+bool moves(const side& side, int dimension) {
+  return std::ranges::any_of(side.maps, [&](const map& m) {
+    return !is_pointwise(m) && (m.axis == dimension || m.other == dimension);
+  });
+}
+
+bool can_slice(const program& program, std::span<const pass> passes, int dimension) {
+  // Between these passes, a position on the dimension must mean the same elements in each.
+  const auto agrees = [&](const pass& pass) {
+    return pass.extents[dimension] == passes.front().extents[dimension] &&
+           !is_transformed(pass, dimension) &&
+           (&pass == &passes.front() || !moves(pass.load, dimension)) &&
+           (&pass == &passes.back() || !moves(pass.store, dimension));
+  };
+  return std::ranges::count(program.coupled_dimensions, dimension) == 0 &&
+         std::ranges::all_of(passes, agrees);
 }
 
 bool depends_on(const side& way, int dimension) {

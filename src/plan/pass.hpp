@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,14 @@ enum class map_kind : std::uint8_t {
   /// Load: (next(p) - i next(n - p)) * conj(w(p, 4n)), where next(n) is 0.
   /// Store: with u = v * w(p, 4n), next(p) = re u, and next(n - p) = -im u where 0 < 2p < n.
   cosine_bins,
+  /// The bins p <= n / 2 of n reals, in n reals. With m = n - p, and only where 0 < p < m:
+  /// Load: next(p) + i next(m). Store: next(p) = re v, and next(m) = im v.
+  halfcomplex,
+  /// Store only, for p <= n / 2: next(p) = re v - im v, and next(n - p) = re v + im v where
+  /// 0 < 2p < n.
+  hartley,
+  /// Load only: next(-p modulo n).
+  negate_index,
 
   // The rest appear only when a long axis is cut into several passes: see rewrite.hpp.
 
@@ -125,10 +134,10 @@ struct pass {
   bool real = false;
   /// If set, the pass is forward and complex. It multiplies the spectrum by the filter's element at
   /// the same position, then transforms backward.
-  std::optional<side> filter;
+  std::optional<side> filter{};
   /// Multiplies the result, before the store's maps.
   double scale = 1;
-  side load, store;
+  side load{}, store{};
 };
 
 /// An array in the workspace, packed in the order that its strides give.
@@ -157,6 +166,12 @@ struct program {
   /// invalid_configuration, with the least that would do, if one transform needs more.
   std::optional<std::size_t> max_workspace_bytes{};
   std::vector<chirp_table> chirps{};
+  /// It is in place, and its two layouts differ. So the pass that loads the input stores to
+  /// scratch, and must end before any pass stores to the output.
+  bool rearranges = false;
+  /// The batch dimensions that such a program cannot take in slices, since one position's output
+  /// may lie on another's input.
+  std::vector<int> coupled_dimensions{};
   /// For a GPU, and either may be empty: the problem's name, and the text of a recipe to try first.
   std::string name{}, recipe{};
 };
@@ -167,7 +182,21 @@ scratch_array packed_like(element_type element, const shape& extents, const shap
 /// The side that reads or writes a whole scratch array.
 side scratch_side(const program& whole, int index);
 
+/// Adds a dimension of extent 1 to every pass and array, and returns its number. A pass along it
+/// transforms nothing, and is a copy.
+int add_dimension(program& program);
+
 bool is_transformed(const pass& step, int dimension);
+
+/// Whether the map changes only the value, and leaves its position as it is.
+bool is_pointwise(const map& m);
+
+/// Whether a map of this side moves elements along a dimension.
+bool moves(const side& side, int dimension);
+
+/// Whether some neighbouring passes of a program can all run on one slice of this dimension before
+/// they start on the next.
+bool can_slice(const program& program, std::span<const pass> passes, int dimension);
 
 /// Whether a map or a callback of this side looks at the position on this dimension.
 bool depends_on(const side& way, int dimension);

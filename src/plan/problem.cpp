@@ -6,6 +6,7 @@
 #include <tilefft/error.hpp>
 
 #include "plan/overlap.hpp"
+#include "plan/trigonometric.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 constexpr std::int64_t max_length = std::int64_t{1} << 40;
 
 shape transform_lengths(const any_descriptor& fields) {
+  if (fields.lengths.empty()) return {1};
   shape lengths = checked_lengths(fields.lengths, "lengths");
   if (std::ranges::max(lengths) > max_length) {
     throw invalid_configuration(
@@ -25,17 +27,15 @@ shape transform_lengths(const any_descriptor& fields) {
   return lengths;
 }
 
-constexpr direction opposite(direction way) {
-  return way == direction::forward ? direction::backward : direction::forward;
-}
-
 std::string prefix_of(direction way) {
   return way == direction::forward ? "forward_" : "backward_";
 }
 
 bool holds_complex(const any_descriptor& fields, direction domain_of) {
-  return fields.domain == domain::complex ||
-         (fields.domain == domain::real && domain_of == direction::backward);
+  if (domain_of == direction::forward) {
+    return fields.domain == domain::complex && !fields.forward_is_real;
+  }
+  return fields.domain != domain::trigonometric && !fields.backward_is_real;
 }
 
 /// The extents in memory of a domain whose whole shape is `whole`.
@@ -109,65 +109,6 @@ operand make_operand(const any_descriptor& fields, direction domain_of, directio
   return array;
 }
 
-/// In place, each transform must write only over what it has read.
-void check_in_place(const any_descriptor& fields, const operand& forward, const operand& backward) {
-  if (forward.overlapping || backward.overlapping) {
-    const operand& bad = forward.overlapping ? forward : backward;
-    throw invalid_configuration(message(bad.prefix, "strides and ", bad.prefix, "distance ",
-                                        bad.where.strides, " make elements overlap, ",
-                                        "which placement in_place cannot write"));
-  }
-  const bool real = fields.domain == domain::real;
-  if (real && backward.split) {
-    throw invalid_configuration(
-        "complex_storage split cannot hold a real transform in place; use out_of_place");
-  }
-  const std::int64_t ratio = real ? 2 : 1;
-  if (size_of(forward.element) * ratio != size_of(backward.element) ||
-      forward.split != backward.split) {
-    throw invalid_configuration(
-        message("placement is in_place, but the storage types or callbacks put ",
-                to_string(forward.element), " and ", to_string(backward.element),
-                " in the same array; use out_of_place"));
-  }
-  const std::size_t last = fields.lengths.size() - 1;
-  bool same = forward.where.offset == ratio * backward.where.offset;
-  for (std::size_t d = 0; d < forward.where.strides.size(); ++d) {
-    const std::int64_t from = forward.where.strides[d], to = backward.where.strides[d];
-    if (real && d == last) {
-      same = same && (from == 0 || from == 1) && (to == 0 || to == 1);
-    } else if (forward.where.extents[d] > 1 && backward.where.extents[d] > 1) {
-      same = same && from == ratio * to;
-    }
-  }
-  if (!same) {
-    throw invalid_configuration(message(
-        "placement is in_place, but forward_strides, forward_distance ", forward.where.strides,
-        " and forward_offset ", forward.where.offset, " differ from backward_strides, ",
-        "backward_distance ", backward.where.strides, " and backward_offset ",
-        backward.where.offset,
-        real ? "; rows need a stride of 1 and room for 2 * (n / 2 + 1) reals, so every other "
-               "forward value must be twice the backward one"
-             : "; make them equal, or use out_of_place"));
-  }
-  if (!fields.forward_extents.empty() || !fields.backward_extents.empty()) {
-    // Padding must not grow one transform into the input of another.
-    layout both = backward.where;
-    for (std::size_t d = 0; d <= last; ++d) {
-      const std::int64_t extent = (forward.where.extents[d] - 1) / (d == last ? ratio : 1) + 1;
-      if (both.extents[d] == 1) {
-        both.strides[d] = d == last && real ? 1 : forward.where.strides[d] / ratio;
-      }
-      both.extents[d] = std::max(both.extents[d], extent);
-    }
-    if (overlaps_itself(both)) {
-      throw invalid_configuration(
-          "placement is in_place, but the strides leave no room for the larger of "
-          "forward_extents and backward_extents");
-    }
-  }
-}
-
 std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, direction way) {
   using enum trigonometric_kind;
   const std::size_t rank = fields.lengths.size();
@@ -178,6 +119,10 @@ std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, dire
         "kinds and orthonormal belong to domain::trigonometric; use forward_scale and "
         "backward_scale to normalise a Fourier transform");
   }
+  if (fields.conjugate_spectrum) {
+    throw invalid_configuration("conjugate_spectrum is set, but domain::trigonometric is real");
+  }
+  if (rank == 0) return {};
   if (kinds.size() == 1) kinds.resize(rank, fields.kinds[0]);
   if (kinds.size() != rank) {
     throw invalid_configuration(message("kinds has ", kinds.size(), " entries for ", rank,
@@ -189,13 +134,7 @@ std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, dire
       throw invalid_configuration(
           message("lengths[", d, "] is 1, and kinds asks for a DCT-I, which needs at least 2"));
     }
-    if (way == direction::backward) {
-      kind = kind == dct2   ? dct3
-             : kind == dct3 ? dct2
-             : kind == dst2 ? dst3
-             : kind == dst3 ? dst2
-                            : kind;
-    }
+    if (way == direction::backward) kind = inverse_of(kind);
   }
   return kinds;
 }
@@ -212,7 +151,7 @@ void check_precision(scalar_type precision) {
 layout domain_layout(const any_descriptor& fields, direction domain_of) {
   const bool forward = domain_of == direction::forward;
   const bool real = fields.domain == domain::real;
-  const shape lengths = checked_lengths(fields.lengths, "lengths");
+  const shape lengths = transform_lengths(fields);
   shape spectrum = lengths;
   if (real) spectrum.back() = lengths.back() / 2 + 1;
   const shape samples = stored_extents(fields.forward_extents, lengths, "forward_extents");
@@ -253,12 +192,16 @@ problem validate(const any_descriptor& fields, direction way) {
                  fields.placement == placement::in_place,
                  make_operand(fields, way, way),
                  make_operand(fields, opposite(way), way),
-                 fields.max_workspace_bytes};
+                 fields.max_workspace_bytes,
+                 fields.conjugate_spectrum};
   const operand& samples = forward ? result.input : result.output;
   const operand& bins = forward ? result.output : result.input;
-  if (result.in_place) {
-    check_in_place(fields, samples, bins);
-  } else if (samples.overlapping && bins.overlapping) {
+  if (result.in_place && samples.split != bins.split) {
+    throw invalid_configuration(
+        "complex_storage split cannot hold a transform between real and complex arrays in place; "
+        "use out_of_place");
+  }
+  if (samples.overlapping && bins.overlapping) {
     throw invalid_configuration(message(
         "forward_strides, forward_distance ", samples.where.strides,
         " and backward_strides, backward_distance ", bins.where.strides,
@@ -269,7 +212,9 @@ problem validate(const any_descriptor& fields, direction way) {
 
 std::string name_of(const problem& task) {
   constexpr std::array domains{"complex", "real", "trigonometric"};
-  constexpr std::array kinds{"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+  constexpr std::array kinds{"dct1",   "dct2", "dct3", "dct4",           "dst1",
+                             "dst2",   "dst3", "dst4", "to_halfcomplex", "from_halfcomplex",
+                             "hartley"};
   std::string name = message(
       to_string(element_type{task.precision}), ' ', domains[static_cast<std::size_t>(task.domain)],
       task.way == direction::forward ? " forward " : " backward ", task.lengths);

@@ -26,7 +26,7 @@ struct problem {
   scalar_type precision = scalar_type::float32;
   tilefft::domain domain = domain::complex;
   direction way = direction::forward;
-  shape lengths;
+  shape lengths;  ///< A descriptor with no axis gets one of length 1.
   /// For the trigonometric domain: what this direction computes on each axis.
   std::vector<trigonometric_kind> kinds;
   bool orthonormal = false;
@@ -34,6 +34,7 @@ struct problem {
   bool in_place = false;
   operand input, output;
   std::optional<std::size_t> max_workspace_bytes{};
+  bool conjugate_spectrum = false;
 };
 
 /// The layout of the forward or the backward domain.

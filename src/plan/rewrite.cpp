@@ -16,11 +16,6 @@ using enum map_kind;
 /// Rows of scratch start on multiples of this many elements, so that tiles take whole cache lines.
 constexpr std::int64_t row_alignment = 16;
 
-bool is_pointwise(const map& m) {
-  return m.kind == alternate || m.kind == weigh_one || m.kind == phase || m.kind == conjugate ||
-         m.kind == twiddle || m.kind == chirp;
-}
-
 void prepend(side& way, std::initializer_list<map> maps) {
   way.maps.insert(way.maps.begin(), maps);
 }
@@ -29,22 +24,6 @@ void replace(program& whole, std::size_t first, std::size_t count, std::vector<p
   const auto at = whole.passes.begin() + static_cast<std::ptrdiff_t>(first);
   whole.passes.insert(whole.passes.erase(at, at + static_cast<std::ptrdiff_t>(count)), with.begin(),
                       with.end());
-}
-
-/// Adds a dimension of extent 1 to every pass and array.
-int add_dimension(program& whole) {
-  for (pass& step : whole.passes) {
-    step.extents.push_back(1);
-    step.load.strides.push_back(0);
-    step.store.strides.push_back(0);
-    if (step.filter) step.filter->strides.push_back(0);
-  }
-  const std::size_t count = whole.passes.front().extents.size();
-  for (scratch_array& array : whole.scratch) {
-    array.extents.resize(count, 1);
-    array.strides.resize(count, 0);
-  }
-  return static_cast<int>(count) - 1;
 }
 
 shape step_sizes(const side& way) {
@@ -233,12 +212,6 @@ void merge(program& whole, std::size_t first, std::size_t count) {
 
 }  // namespace
 
-bool moves(const side& way, int dimension) {
-  return std::ranges::any_of(way.maps, [&](const map& m) {
-    return !is_pointwise(m) && (m.axis == dimension || m.other == dimension);
-  });
-}
-
 program separate_filters(program whole) {
   for (std::size_t i = 0; i < whole.passes.size(); ++i) {
     const pass& step = whole.passes[i];
@@ -264,6 +237,10 @@ program separate_filters(program whole) {
 bool can_merge(const program& whole, std::size_t first, std::size_t count) {
   if (first + count > whole.passes.size()) return false;
   const std::span<const pass> parts(&whole.passes[first], count);
+  if (whole.rearranges && parts.front().load.role == array_role::input &&
+      parts.back().store.role == array_role::output) {
+    return false;
+  }
   const auto commutes = [](const side& way) {
     return way.element.is_complex &&
            std::ranges::all_of(way.maps, [](const map& m) { return m.kind == window; });

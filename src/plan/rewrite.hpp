@@ -33,7 +33,4 @@ bool can_merge(const program& whole, std::size_t first, std::size_t count);
 /// among them has an even length above 2: others become complex.
 std::size_t apply(const cut& how, program& whole, std::size_t first);
 
-/// Whether a map of this side moves elements along a dimension.
-bool moves(const side& way, int dimension);
-
 }  // namespace tilefft::planner

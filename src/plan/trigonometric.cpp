@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace tilefft::planner {
 namespace {
@@ -85,7 +86,37 @@ void cosine_4(const recipe& r) {
   }
 }
 
+/// The bins of a real transform, packed in n reals. In the orthogonal matrix, the bins that have an
+/// imaginary part count twice, since each stands for its mirror image too.
+void packed_spectrum(const recipe& r, direction way, bool orthonormal) {
+  const bool forward = way == direction::forward;
+  side& bins = forward ? r.step.store : r.step.load;
+  r.step.real = true;
+  r.step.way = way;
+  bins.maps.push_back({halfcomplex, r.axis, r.n});
+  if (!orthonormal) return;
+  const double weight = forward ? root_two : 1 / root_two;
+  r.step.scale *= weight;
+  r.weigh(bins, 0, 1 / weight);
+  if (r.n % 2 == 0) r.weigh(bins, r.n / 2, 1 / weight);
+}
+
 }  // namespace
+
+trigonometric_kind inverse_of(trigonometric_kind kind) {
+  using enum trigonometric_kind;
+  for (const auto& [one, other] :
+       {std::pair{dct2, dct3}, {dst2, dst3}, {to_halfcomplex, from_halfcomplex}}) {
+    if (kind == one || kind == other) return kind == one ? other : one;
+  }
+  return kind;
+}
+
+double round_trip_gain(trigonometric_kind kind, double n) {
+  using enum trigonometric_kind;
+  if (kind == to_halfcomplex || kind == from_halfcomplex || kind == hartley) return n;
+  return 2 * (kind == dct1 ? n - 1 : kind == dst1 ? n + 1 : n);
+}
 
 void make_trigonometric(pass& step, trigonometric_kind kind, bool orthonormal) {
   using enum trigonometric_kind;
@@ -101,6 +132,12 @@ void make_trigonometric(pass& step, trigonometric_kind kind, bool orthonormal) {
     case dst3: cosine_3(r, orthonormal); break;
     case dct4:
     case dst4: cosine_4(r); break;
+    case to_halfcomplex: packed_spectrum(r, direction::forward, orthonormal); break;
+    case from_halfcomplex: packed_spectrum(r, direction::backward, orthonormal); break;
+    case hartley:
+      step.real = true;
+      r.store(map_kind::hartley);
+      break;
   }
   // A sine transform is the cosine one with one side reversed, and alternate signs on the other.
   if (kind == dst2) {
@@ -110,10 +147,7 @@ void make_trigonometric(pass& step, trigonometric_kind kind, bool orthonormal) {
     r.load(reverse);
     r.store(alternate);
   }
-  if (orthonormal) {
-    const std::int64_t period = 2 * (kind == dct1 ? r.n - 1 : kind == dst1 ? r.n + 1 : r.n);
-    step.scale /= std::sqrt(static_cast<double>(period));
-  }
+  if (orthonormal) step.scale /= std::sqrt(round_trip_gain(kind, static_cast<double>(r.n)));
 }
 
 }  // namespace tilefft::planner

@@ -6,8 +6,13 @@
 
 namespace tilefft::planner {
 
-/// Turns a pass along one axis into SciPy's DCT or DST of that length: it sets the length and kind
-/// of the Fourier transform, and appends the maps around it.
+trigonometric_kind inverse_of(trigonometric_kind kind);
+
+/// What a transform of length n and then its inverse, both unnormalised, multiply the data by.
+double round_trip_gain(trigonometric_kind kind, double n);
+
+/// Turns a pass along one axis into a transform from reals to reals: it sets the length and kind of
+/// the Fourier transform, and appends the maps around it.
 void make_trigonometric(pass& step, trigonometric_kind kind, bool orthonormal);
 
 }  // namespace tilefft::planner

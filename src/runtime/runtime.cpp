@@ -74,15 +74,15 @@ std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& l
   throw device_error(message("kernel ", source.name, " does not compile:\n", log));
 }
 
-const device_list& list_devices(std::vector<std::shared_ptr<device>> (*find)()) {
-  auto list = std::make_unique<device_list>();
+device_list list_devices(std::vector<std::shared_ptr<device>> (*find)()) {
+  device_list list;
   try {
-    list->devices = find();
+    list.devices = find();
   } catch (const error& failure) {
-    list->missing = failure.what();
-    log_line("device", list->missing);
+    list.missing = failure.what();
+    log_line("device", list.missing);
   }
-  return *list.release();
+  return list;
 }
 
 const info::table& device::all_info() {

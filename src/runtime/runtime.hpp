@@ -188,7 +188,7 @@ struct device_list {
   std::string missing;
 };
 
-/// Runs `find`, and turns its failure into the reason. The list is never destroyed.
-const device_list& list_devices(std::vector<std::shared_ptr<device>> (*find)());
+/// Runs `find`, and turns its failure into the reason.
+device_list list_devices(std::vector<std::shared_ptr<device>> (*find)());
 
 }  // namespace tilefft::runtime

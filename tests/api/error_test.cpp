@@ -45,7 +45,6 @@ testing::AssertionResult refused(const std::function<void()>& call, const std::s
 #define EXPECT_CALL_REFUSED(cause, ...) EXPECT_TRUE(refused([&] { __VA_ARGS__; }, cause))
 
 TEST(commit_refuses, bad_shapes) {
-  EXPECT_COMMIT_REFUSED("lengths is empty", d.lengths = {});
   EXPECT_COMMIT_REFUSED("lengths is {4, 0}", d.lengths = {4, 0});
   EXPECT_COMMIT_REFUSED("the limit is 64", d.lengths = sizes(64, 1));
   EXPECT_COMMIT_REFUSED("forward_strides has 1", d.forward_strides = {1});
@@ -70,22 +69,25 @@ TEST(commit_refuses, overflow) {
   EXPECT_COMMIT_REFUSED("forward_offset", d.forward_offset = INT64_MAX);
 }
 
-TEST(commit_refuses, overlap_and_unequal_layouts_in_place) {
+TEST(commit_refuses, overlap_and_split_reals_in_place) {
   EXPECT_COMMIT_REFUSED("both make elements overlap",
                         d.forward_distance = d.backward_distance = 31);
   EXPECT_COMMIT_REFUSED("both make elements overlap", d.outer_batches = {{2, 0, 64}});
-  EXPECT_COMMIT_REFUSED("in_place cannot write", d.placement = placement::in_place;
-                        d.forward_distance = 31);
-  EXPECT_COMMIT_REFUSED("differ from backward_strides", d.placement = placement::in_place;
-                        d.forward_strides = {1, 4});
-  EXPECT_COMMIT_REFUSED("forward_offset 1", d.placement = placement::in_place;
-                        d.forward_offset = 1);
-  EXPECT_COMMIT_REFUSED("room for 2 * (n / 2 + 1)", d.placement = placement::in_place;
-                        d.domain = domain::real; d.forward_strides = {8, 1});
+  EXPECT_COMMIT_REFUSED("both make elements overlap", d.placement = placement::in_place;
+                        d.forward_distance = d.backward_distance = 31);
   EXPECT_COMMIT_REFUSED("complex_storage split", d.placement = placement::in_place;
                         d.domain = domain::real; d.complex_storage = complex_storage::split);
-  EXPECT_COMMIT_REFUSED("storage types", d.placement = placement::in_place;
-                        d.forward_storage_type = scalar_type::half);
+}
+
+// The portFFT front end asks for this.
+TEST(commit_refuses, unequal_layouts_in_place_if_asked_to) {
+  EXPECT_COMMIT_REFUSED("differ from backward_strides", d.placement = placement::in_place;
+                        d.forward_strides = {1, 4}; detail::require_coinciding_layouts(d));
+  EXPECT_COMMIT_REFUSED("forward_offset 1", d.placement = placement::in_place; d.forward_offset = 1;
+                        detail::require_coinciding_layouts(d));
+  EXPECT_COMMIT_REFUSED("room for 2 * (n / 2 + 1)", d.placement = placement::in_place;
+                        d.domain = domain::real; d.forward_strides = {8, 1};
+                        detail::require_coinciding_layouts(d));
 }
 
 TEST(commit_refuses, bad_types_and_kinds) {
@@ -95,6 +97,8 @@ TEST(commit_refuses, bad_types_and_kinds) {
   EXPECT_COMMIT_REFUSED("backward_storage_type", d.precision = float64;
                         d.backward_storage_type = scalar_type::half);
   EXPECT_COMMIT_REFUSED("kinds and orthonormal", d.orthonormal = true);
+  EXPECT_COMMIT_REFUSED("conjugate_spectrum", d.domain = domain::trigonometric;
+                        d.conjugate_spectrum = true);
   EXPECT_COMMIT_REFUSED("kinds has 0", d.domain = domain::trigonometric);
   EXPECT_COMMIT_REFUSED("kinds has 3", d.domain = domain::trigonometric;
                         d.kinds = {dct2, dct2, dct2});
@@ -158,6 +162,7 @@ TEST_F(compute_refuses, an_output_whose_frames_overlap) {
   fields.forward_distance = 10;
   const plan committed = fields.commit(target);
   EXPECT_CALL_REFUSED("forward_distance", committed.compute_backward(in, out));
+  EXPECT_CALL_REFUSED("forward_distance", static_cast<void>(fields.commit(target, backward)));
 }
 
 TEST_F(compute_refuses, host_memory_that_the_device_cannot_reach) {

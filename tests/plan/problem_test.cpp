@@ -51,7 +51,7 @@ std::vector<std::set<std::int64_t>> footprints(const operand& array) {
   return reals;
 }
 
-TEST(validation, in_place_no_transform_writes_over_another) {
+TEST(validation, in_place_transforms_that_run_apart_never_write_over_each_other) {
   std::mt19937 random(1);
   const auto up_to = [&](std::size_t most) { return 1 + random() % most; };
   int accepted = 0;
@@ -65,6 +65,8 @@ TEST(validation, in_place_no_transform_writes_over_another) {
     fields.forward_strides = {fields.backward_strides[0] * ratio, 1};
     fields.backward_distance = up_to(16);
     fields.forward_distance = *fields.backward_distance * ratio;
+    if (trial % 5 == 0) fields.forward_strides = {static_cast<int>(up_to(8)), 2};
+    if (trial % 7 == 0) fields.forward_offset = up_to(4);
     if (trial % 2 == 0) fields.forward_extents = {up_to(3), up_to(6)};
     if (trial % 3 == 0) fields.backward_extents = {up_to(3), up_to(4)};
     problem task;
@@ -73,6 +75,7 @@ TEST(validation, in_place_no_transform_writes_over_another) {
     } catch (const invalid_configuration&) {
       continue;
     }
+    if (task.output.overlapping || !lower(task).coupled_dimensions.empty()) continue;
     ++accepted;
     const auto read = footprints(task.input), written = footprints(task.output);
     for (const int t : {0, 1}) {

@@ -74,7 +74,8 @@ placed_elements place(const any_descriptor& fields, direction domain_of,
     where.outer_distances.push_back(forward ? outer.forward_distance : outer.backward_distance);
   }
   const auto storage = forward ? fields.forward_storage_type : fields.backward_storage_type;
-  const bool is_complex = fields.domain == domain::complex || (real && !forward);
+  const bool is_complex = (fields.domain == domain::complex || (real && !forward)) &&
+                          !(forward ? fields.forward_is_real : fields.backward_is_real);
   return where.place(type.value_or(element_type{storage.value_or(fields.precision), is_complex}));
 }
 
@@ -189,10 +190,9 @@ std::size_t rounds_for(const placed_elements& in, const placed_elements& out) {
 
 verdict run(const any_descriptor& fields, direction way, const queue& target,
             const call_details& call) {
-  const plan committed = fields.commit(target);
-  const direction other = way == direction::forward ? direction::backward : direction::forward;
+  const plan committed = fields.commit(target, way);
   const placed_elements in = place(fields, way, call.load.type);
-  const placed_elements out = place(fields, other, call.store.type);
+  const placed_elements out = place(fields, opposite(way), call.store.type);
   const std::size_t in_count = confirmed_count(in, fields.input_count(way));
   const std::size_t out_count = confirmed_count(out, fields.output_count(way));
   const bool split = fields.complex_storage == complex_storage::split;

@@ -8,7 +8,9 @@ namespace tilefft::test {
 namespace {
 
 constexpr std::array domain_names{"complex", "real", "trigonometric"};
-constexpr std::array kind_names{"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+constexpr std::array kind_names{"dct1",   "dct2", "dct3", "dct4",           "dst1",
+                                "dst2",   "dst3", "dst4", "to_halfcomplex", "from_halfcomplex",
+                                "hartley"};
 constexpr std::array mode_names{"circular", "full", "same", "valid"};
 
 const char* name_in(const auto& names, auto value) { return names[static_cast<int>(value)]; }
@@ -40,6 +42,9 @@ std::string describe(const any_descriptor& fields, direction way) {
               " ", name_in(domain_names, fields.domain), " ", fields.lengths);
   for (const trigonometric_kind kind : fields.kinds) line += flag(name_in(kind_names, kind), true);
   for (const std::string& part : {FLAG(orthonormal),
+                                  FLAG(forward_is_real),
+                                  FLAG(backward_is_real),
+                                  FLAG(conjugate_spectrum),
                                   flag("in_place", fields.placement == placement::in_place),
                                   flag("split", fields.complex_storage == complex_storage::split),
                                   FIELD(number_of_transforms, {1}),

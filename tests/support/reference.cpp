@@ -72,14 +72,16 @@ void mirror_spectrum(dense& array, std::size_t axis) {
 }
 
 trigonometric_kind inverse_of(trigonometric_kind kind) {
-  constexpr std::array inverses{dct1, dct3, dct2, dct4, dst1, dst3, dst2, dst4};
+  constexpr std::array inverses{
+      dct1, dct3, dct2, dct4, dst1, dst3, dst2, dst4, from_halfcomplex, to_halfcomplex, hartley};
   return inverses[static_cast<std::size_t>(kind)];
 }
 
 /// FFTW's definitions equal SciPy's unnormalised ones. The weights are those of norm="ortho".
 void trigonometric(dense& array, std::size_t axis, trigonometric_kind kind, bool orthonormal) {
   constexpr std::array fftw_kinds{FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11,
-                                  FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11};
+                                  FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11,
+                                  FFTW_R2HC,    FFTW_HC2R,    FFTW_DHT};
   const std::int64_t n = array.extents[axis];
   const auto weigh = [&](bool applies, std::int64_t p, long double factor) {
     if (!orthonormal || !applies) return;
@@ -87,6 +89,10 @@ void trigonometric(dense& array, std::size_t axis, trigonometric_kind kind, bool
   };
   weigh(kind == dct1 || kind == dct3, 0, std::sqrt(2.0L));
   weigh(kind == dct1 || kind == dst3, n - 1, std::sqrt(2.0L));
+  const auto weigh_paired_bins = [&](bool applies, long double factor) {
+    for (std::int64_t p = 1; applies && p < n; ++p) weigh(2 * p != n, p, factor);
+  };
+  weigh_paired_bins(kind == from_halfcomplex, std::sqrt(0.5L));
 
   auto* const data = reinterpret_cast<long double*>(array.values.data());
   const fftwl_r2r_kind* const fftw_kind = &fftw_kinds[static_cast<std::size_t>(kind)];
@@ -96,8 +102,11 @@ void trigonometric(dense& array, std::size_t axis, trigonometric_kind kind, bool
 
   weigh(kind == dct1 || kind == dct2, 0, std::sqrt(0.5L));
   weigh(kind == dct1 || kind == dst2, n - 1, std::sqrt(0.5L));
+  weigh_paired_bins(kind == to_halfcomplex, std::sqrt(2.0L));
   if (!orthonormal) return;
-  const long double root = std::sqrt(2.0L * (kind == dct1 ? n - 1 : kind == dst1 ? n + 1 : n));
+  const long double root = std::sqrt((kind > dst4 ? 1.0L : 2.0L) * (kind == dct1   ? n - 1
+                                                                    : kind == dst1 ? n + 1
+                                                                                   : n));
   for (number& value : array.values) value /= root;
 }
 
@@ -131,6 +140,11 @@ dense reference_transform(const any_descriptor& fields, direction way, dense inp
   const bool to_real = fields.domain == domain::real && !forward;
   const std::size_t rank = fields.lengths.size();
   dense array = std::move(input);
+  const auto conjugate_if = [&](bool is_spectrum) {
+    if (!is_spectrum || !fields.conjugate_spectrum) return;
+    for (number& value : array.values) value = std::conj(value);
+  };
+  conjugate_if(!forward);
   for (std::size_t axis = 0; axis < rank; ++axis) {
     array = resized(std::move(array), axis, static_cast<std::int64_t>(fields.lengths[axis]));
     if (fields.domain == domain::trigonometric) {
@@ -143,7 +157,9 @@ dense reference_transform(const any_descriptor& fields, direction way, dense inp
     array = resized(std::move(array), axis, output_extents[axis]);
   }
   const long double scale = forward ? fields.forward_scale : fields.backward_scale;
-  for (number& value : array.values) value = (to_real ? value.real() : value) * scale;
+  const bool is_real = to_real || (forward ? fields.backward_is_real : fields.forward_is_real);
+  for (number& value : array.values) value = (is_real ? value.real() : value) * scale;
+  conjugate_if(forward);
   return array;
 }
 

@@ -11,8 +11,11 @@ namespace tilefft::detail {
 /// A plan as portFFT and oneMKL have it: the arrays of each call decide whether it is in place.
 class either_placement {
  public:
-  either_placement(any_descriptor fields, sycl::queue target)
-      : fields_(std::move(fields)), queue_(std::move(target)) {}
+  /// Throws for a descriptor that tilefft takes, but the other library refuses.
+  using extra_check = void (*)(const any_descriptor&);
+
+  either_placement(any_descriptor fields, sycl::queue target, extra_check check = nullptr)
+      : fields_(std::move(fields)), queue_(std::move(target)), check_(check) {}
 
   /// Each placement is committed when it is first needed.
   const sycl_plan& plan_for(placement place) {
@@ -21,6 +24,7 @@ class either_placement {
     if (!plan) {
       any_descriptor fields = fields_;
       fields.placement = place;
+      if (check_ != nullptr) check_(fields);
       plan = fields.commit(queue_);
     }
     return *plan;
@@ -58,6 +62,7 @@ class either_placement {
 
   const any_descriptor fields_;
   const sycl::queue queue_;
+  const extra_check check_;
   std::mutex mutex_;
   std::array<std::optional<sycl_plan>, 2> plans_;
 };

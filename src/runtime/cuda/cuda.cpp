@@ -5,6 +5,7 @@
 #include "runtime/cuda/nvrtc.hpp"
 #include "runtime/cuda/queue.hpp"
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime {
 namespace {
@@ -35,8 +36,7 @@ cuda_device& device_of(CUctx_st* native) {
 }  // namespace
 
 const device_list& cuda_devices() {
-  static const device_list& list = list_devices(find_devices);
-  return list;
+  return os::made_once([] { return list_devices(find_devices); });
 }
 
 std::shared_ptr<queue> wrap_cuda_stream(CUstream_st* stream) {

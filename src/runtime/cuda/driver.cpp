@@ -3,12 +3,12 @@
 #include <tilefft/error.hpp>
 
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime::cuda {
 
 const driver_api& driver() {
-  static const auto* const api = new driver_api;  // Never destroyed: plans may outlive main.
-  return *api;
+  return os::made_once([] { return driver_api(); });
 }
 
 void fail(int status, const char* symbol) {

@@ -37,6 +37,7 @@ class cuda_event final : public event {
  public:
   explicit cuda_event(std::shared_ptr<cuda_queue> source) : source_(std::move(source)) {}
   ~cuda_event() override {
+    if (source_->owner_.device->is_lost_in_fork()) return;  // A lost thread may hold the lock.
     if (CUevent_st* const mark = mark_) source_->owner_.return_event(mark);
   }
 

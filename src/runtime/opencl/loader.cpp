@@ -6,6 +6,7 @@
 #include <tilefft/error.hpp>
 
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime::opencl {
 namespace {
@@ -20,8 +21,7 @@ void release(const entry<int(Id)>& function, Id object) {
 }  // namespace
 
 const loader_api& loader() {
-  static const auto* const api = new loader_api;  // Never destroyed: plans may outlive main.
-  return *api;
+  return os::made_once([] { return loader_api(); });
 }
 
 void check(int status, const char* symbol) {

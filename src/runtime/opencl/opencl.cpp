@@ -7,6 +7,7 @@
 #include "runtime/opencl/context.hpp"
 #include "runtime/opencl/queue.hpp"
 #include "support/message.hpp"
+#include "support/os/fork.hpp"
 
 namespace tilefft::runtime {
 namespace {
@@ -53,8 +54,7 @@ std::string id_of(device_id native) {
 }  // namespace
 
 const device_list& opencl_devices() {
-  static const device_list& list = list_devices(find_devices);
-  return list;
+  return os::made_once([] { return list_devices(find_devices); });
 }
 
 std::shared_ptr<queue> wrap_opencl_queue(_cl_command_queue* native) {

@@ -70,7 +70,8 @@ class committed_descriptor {
 
   /// Preparing both directions also refuses a layout that overlaps in either domain.
   committed_descriptor(const tilefft::any_descriptor& fields, const sycl::queue& queue)
-      : plans_(std::make_shared<tilefft::detail::either_placement>(fields, queue)) {
+      : plans_(std::make_shared<tilefft::detail::either_placement>(
+            fields, queue, tilefft::detail::require_coinciding_layouts)) {
     for (const auto way : {forward, backward}) plans_->plan_for(fields.placement).prepare(way);
   }
 

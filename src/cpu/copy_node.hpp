@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "cpu/copy_plan.hpp"
+#include "cpu/node.hpp"
+
+namespace tilefft::cpu {
+
+std::unique_ptr<node> make_copy_node(copy_plan plan);
+
+}  // namespace tilefft::cpu
