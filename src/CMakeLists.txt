@@ -26,7 +26,7 @@ set_target_properties(tilefft_output_file PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden)
 
-foreach(folder api cpu gpu ir kernel math plan primitives runtime support)
+foreach(folder support math ir plan runtime launch gpu cpu primitives user_kernel api)
   add_subdirectory(${folder})
 endforeach()
 

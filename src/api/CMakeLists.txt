@@ -11,13 +11,10 @@ target_sources(tilefft PRIVATE
   fft.cpp
   host.cpp
   info.cpp
-  kernel_store.cpp
   memory.cpp
   plan.cpp
   plan_cache.cpp
   queue.cpp
-  submission.cpp
   task.cpp
   tuning.cpp
-  tuning_file.cpp
 )

@@ -4,7 +4,7 @@
 
 #include <tilefft/error.hpp>
 
-#include "api/reclaim.hpp"
+#include "launch/reclaim.hpp"
 #include "runtime/runtime.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"

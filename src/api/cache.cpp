@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "api/kernel_store.hpp"
+#include "launch/kernel_store.hpp"
 #include "api/plan_cache.hpp"
-#include "api/reclaim.hpp"
+#include "launch/reclaim.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "support/log.hpp"
 #include "support/os/fork.hpp"

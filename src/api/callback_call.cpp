@@ -4,7 +4,7 @@
 
 #include <tilefft/error.hpp>
 
-#include "api/submission.hpp"
+#include "launch/submission.hpp"
 #include "plan/callback_reads.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"

@@ -3,7 +3,7 @@
 #include <tilefft/error.hpp>
 
 #include "api/plan_cache.hpp"
-#include "api/reclaim.hpp"
+#include "launch/reclaim.hpp"
 #include "api/task.hpp"
 #include "plan/convolution.hpp"
 #include "support/access.hpp"

@@ -5,8 +5,8 @@
 
 #include <tilefft/error.hpp>
 
-#include "api/reclaim.hpp"
-#include "api/submission.hpp"
+#include "launch/reclaim.hpp"
+#include "launch/submission.hpp"
 #include "runtime/runtime.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"

@@ -3,7 +3,7 @@
 #include <tilefft/error.hpp>
 
 #include "api/plan_state.hpp"
-#include "api/reclaim.hpp"
+#include "launch/reclaim.hpp"
 #include "api/tuning.hpp"
 #include "support/access.hpp"
 #include "support/message.hpp"

@@ -8,8 +8,8 @@
 #include <tilefft/error.hpp>
 
 #include "api/callback_kernels.hpp"
-#include "api/reclaim.hpp"
-#include "api/submission.hpp"
+#include "launch/reclaim.hpp"
+#include "launch/submission.hpp"
 #include "cpu/executable.hpp"
 #include "gpu/executable.hpp"
 #include "plan/overlap.hpp"

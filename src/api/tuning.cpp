@@ -2,8 +2,8 @@
 
 #include <tilefft/error.hpp>
 
-#include "api/tuning_file.hpp"
-#include "gpu/schedule.hpp"
+#include "gpu/tuning_file.hpp"
+#include "gpu/schedule/schedule.hpp"
 #include "gpu/tuner.hpp"
 #include "plan/lower.hpp"
 #include "support/log.hpp"

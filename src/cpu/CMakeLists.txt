@@ -1,25 +1,25 @@
 target_sources(tilefft PRIVATE
-  batch_fft.cpp
   copy_node.cpp
-  copy_plan.cpp
   executable.cpp
-  four_step.cpp
-  grid.cpp
   isa.cpp
-  lane_fft.cpp
-  line_fft.cpp
-  long_line.cpp
   long_pass.cpp
   pass_node.cpp
-  pass_plan.cpp
   real_bins.cpp
-  recipe.cpp
-  root_maker.cpp
-  runs.cpp
-  schedule.cpp
-  short_line.cpp
-  stage.cpp
   threads.cpp
+  fft/batch_fft.cpp
+  fft/four_step.cpp
+  fft/lane_fft.cpp
+  fft/line_fft.cpp
+  fft/long_line.cpp
+  fft/short_line.cpp
+  io/grid.cpp
+  io/root_maker.cpp
+  io/runs.cpp
+  io/staging.cpp
+  search/copy_plan.cpp
+  search/pass_plan.cpp
+  search/recipe.cpp
+  search/schedule.cpp
 )
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/pass_plan.hpp"
-#include "cpu/stage.hpp"
+#include "cpu/search/pass_plan.hpp"
+#include "cpu/io/staging.hpp"
 
 namespace tilefft::cpu {
 

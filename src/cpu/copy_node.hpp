@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cpu/copy_plan.hpp"
+#include "cpu/search/copy_plan.hpp"
 #include "cpu/node.hpp"
 
 namespace tilefft::cpu {

@@ -8,7 +8,7 @@
 #include <tilefft/error.hpp>
 
 #include "cpu/copy_node.hpp"
-#include "cpu/schedule.hpp"
+#include "cpu/search/schedule.hpp"
 #include "math/factor.hpp"
 #include "plan/symmetry.hpp"
 #include "plan/table_limit.hpp"

@@ -5,7 +5,7 @@
 
 #include <tilefft/element.hpp>
 
-#include "cpu/kernels.hpp"
+#include "cpu/kernels/kernels.hpp"
 
 namespace tilefft::cpu {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cpu/block_walk.hpp"
-#include "cpu/long_line.hpp"
+#include "cpu/fft/long_line.hpp"
 
 namespace tilefft::cpu {
 namespace {

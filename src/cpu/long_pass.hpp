@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cpu/pass_plan.hpp"
+#include "cpu/search/pass_plan.hpp"
 
 namespace tilefft::cpu {
 

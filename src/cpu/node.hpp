@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cpu/isa.hpp"
-#include "cpu/machine.hpp"
+#include "cpu/search/machine.hpp"
 #include "cpu/threads.hpp"
 #include "plan/pass.hpp"
 #include "runtime/executable.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cpu/block_walk.hpp"
-#include "cpu/stage.hpp"
+#include "cpu/io/staging.hpp"
 #include "math/factor.hpp"
 
 namespace tilefft::cpu {

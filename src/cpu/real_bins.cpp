@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "cpu/stage.hpp"
+#include "cpu/io/staging.hpp"
 
 namespace tilefft::cpu {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <utility>
 
-#include "cpu/aligned.hpp"
-#include "cpu/lookahead.hpp"
+#include "support/aligned.hpp"
+#include "cpu/kernels/lookahead.hpp"
 
 namespace tilefft::cpu {
 

@@ -1,30 +1,31 @@
 set(sources
-  axis_choices.cpp
-  butterflies.cpp
-  butterfly_stage.cpp
-  callback_trace.cpp
   commit.cpp
-  copy_stage.cpp
-  cost.cpp
-  cut_choices.cpp
-  exchange.cpp
   executable.cpp
   explain.cpp
-  kernel_scope.cpp
-  kernel_writer.cpp
-  launch_choices.cpp
-  local_layout.cpp
-  recipe.cpp
-  schedule.cpp
-  search.cpp
-  side_access.cpp
-  tables.cpp
-  tile.cpp
-  tile_choices.cpp
-  tile_context.cpp
-  tile_work.cpp
   timing.cpp
   tuner.cpp
+  tuning_file.cpp
+  codegen/butterflies.cpp
+  codegen/butterfly_stage.cpp
+  codegen/callback_trace.cpp
+  codegen/copy_stage.cpp
+  codegen/exchange.cpp
+  codegen/kernel_scope.cpp
+  codegen/kernel_writer.cpp
+  codegen/side_access.cpp
+  codegen/tables.cpp
+  codegen/tile_context.cpp
+  schedule/local_layout.cpp
+  schedule/recipe.cpp
+  schedule/schedule.cpp
+  schedule/tile.cpp
+  search/axis_choices.cpp
+  search/cost.cpp
+  search/cut_choices.cpp
+  search/launch_choices.cpp
+  search/search.cpp
+  search/tile_choices.cpp
+  search/tile_work.cpp
 )
 
 target_sources(tilefft PRIVATE ${sources})
@@ -32,5 +33,7 @@ target_sources(tilefft PRIVATE ${sources})
 # This code runs once for a plan, so more optimisation would cost build time and gain nothing. The
 # butterflies only record IR here, and need not be unrolled. Only the search for a layout is hot.
 set_source_files_properties(${sources} TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(local_layout.cpp TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(butterflies.cpp TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(schedule/local_layout.cpp TARGET_DIRECTORY tilefft
+  PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(codegen/butterflies.cpp TARGET_DIRECTORY tilefft
+  PROPERTIES COMPILE_OPTIONS -O0)

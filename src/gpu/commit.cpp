@@ -9,8 +9,8 @@
 #include <tilefft/error.hpp>
 
 #include "gpu/executable.hpp"
-#include "gpu/schedule.hpp"
-#include "gpu/search.hpp"
+#include "gpu/schedule/schedule.hpp"
+#include "gpu/search/search.hpp"
 #include "plan/table_limit.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "support/message.hpp"

@@ -11,7 +11,7 @@
 #include <tilefft/error.hpp>
 
 #include "gpu/explain.hpp"
-#include "gpu/kernel_writer.hpp"
+#include "gpu/codegen/kernel_writer.hpp"
 #include "runtime/foreign/foreign.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "runtime/location.hpp"

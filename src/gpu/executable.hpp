@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "gpu/recipe.hpp"
+#include "gpu/schedule/recipe.hpp"
 #include "plan/pass.hpp"
 #include "runtime/executable.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "gpu/tile_choices.hpp"
+#include "gpu/search/tile_choices.hpp"
 #include "math/factor.hpp"
 #include "support/message.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gpu/schedule.hpp"
+#include "gpu/schedule/schedule.hpp"
 
 namespace tilefft::gpu {
 

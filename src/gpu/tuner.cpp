@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "gpu/executable.hpp"
-#include "gpu/search.hpp"
+#include "gpu/search/search.hpp"
 #include "gpu/timing.hpp"
 #include "support/log.hpp"
 

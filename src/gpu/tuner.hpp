@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "gpu/recipe.hpp"
+#include "gpu/schedule/recipe.hpp"
 #include "runtime/runtime.hpp"
 
 namespace tilefft::gpu {

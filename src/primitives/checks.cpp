@@ -1,6 +1,6 @@
 #include "primitives/checks.hpp"
 
-#include "api/submission.hpp"
+#include "launch/submission.hpp"
 #include "primitives/shape.hpp"
 #include "runtime/location.hpp"
 #include "support/message.hpp"

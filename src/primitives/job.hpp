@@ -5,7 +5,7 @@
 
 #include <tilefft/primitives/call.hpp>
 
-#include "api/submission.hpp"
+#include "launch/submission.hpp"
 #include "primitives/group.hpp"
 #include "runtime/location.hpp"
 

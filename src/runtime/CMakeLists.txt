@@ -4,7 +4,6 @@ target_sources(tilefft PRIVATE
   location.cpp
   process_exit.cpp
   runtime.cpp
-  shared_library.cpp
   workspace.cpp
   cpu/describe.cpp
   cpu/host.cpp

@@ -4,4 +4,5 @@ target_sources(tilefft PRIVATE
   os/host_memory.cpp
   os/per_thread.cpp
   os/processors.cpp
+  os/shared_library.cpp
 )

@@ -11,10 +11,10 @@
 
 #include <tilefft/tilefft.hpp>
 
-#include "cpu/grid.hpp"
+#include "cpu/io/grid.hpp"
 #include "cpu/helpers.hpp"
 #include "cpu/isa.hpp"
-#include "cpu/recipe.hpp"
+#include "cpu/search/recipe.hpp"
 #include "cpu/threads.hpp"
 
 namespace tilefft::cpu {

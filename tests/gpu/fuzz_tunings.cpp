@@ -5,8 +5,8 @@
 
 #include <tilefft/error.hpp>
 
-#include "api/tuning_file.hpp"
-#include "gpu/recipe.hpp"
+#include "gpu/tuning_file.hpp"
+#include "gpu/schedule/recipe.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {

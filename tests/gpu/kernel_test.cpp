@@ -10,9 +10,9 @@
 #include <tilefft/tilefft.hpp>
 
 #include "api/tuning.hpp"
-#include "api/tuning_file.hpp"
-#include "gpu/kernel_writer.hpp"
-#include "gpu/search.hpp"
+#include "gpu/tuning_file.hpp"
+#include "gpu/codegen/kernel_writer.hpp"
+#include "gpu/search/search.hpp"
 #include "plan/lower.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "support/access.hpp"

@@ -7,9 +7,9 @@
 
 #include <tilefft/error.hpp>
 
-#include "api/tuning_file.hpp"
-#include "gpu/kernel_writer.hpp"
-#include "gpu/search.hpp"
+#include "gpu/tuning_file.hpp"
+#include "gpu/codegen/kernel_writer.hpp"
+#include "gpu/search/search.hpp"
 #include "plan/lower.hpp"
 #include "support/gpu_limits.hpp"
 

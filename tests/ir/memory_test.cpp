@@ -8,7 +8,7 @@
 
 #include <tilefft/buffer.hpp>
 
-#include "api/submission.hpp"
+#include "launch/submission.hpp"
 #include "ir/index.hpp"
 #include "ir/memory.hpp"
 #include "support/access.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "gpu/cost.hpp"
+#include "gpu/search/cost.hpp"
 #include "plan/problem.hpp"
 
 namespace tilefft::fit {

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "cases.hpp"
-#include "gpu/launch_choices.hpp"
+#include "gpu/search/launch_choices.hpp"
 #include "support/gpu_limits.hpp"
 #include "support/message.hpp"
 

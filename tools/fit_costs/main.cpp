@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cases.hpp"
-#include "gpu/kernel_writer.hpp"
-#include "gpu/search.hpp"
+#include "gpu/codegen/kernel_writer.hpp"
+#include "gpu/search/search.hpp"
 #include "support/gpu_limits.hpp"
 
 namespace {

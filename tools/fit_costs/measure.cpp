@@ -12,7 +12,7 @@
 
 #include "cases.hpp"
 #include "gpu/executable.hpp"
-#include "gpu/search.hpp"
+#include "gpu/search/search.hpp"
 #include "gpu/timing.hpp"
 #include "support/access.hpp"
 

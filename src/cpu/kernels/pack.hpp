@@ -14,7 +14,7 @@
 
 #include <tilefft/simd/core.hpp>
 
-#include "cpu/kernels.hpp"
+#include "cpu/kernels/kernels.hpp"
 #include "math/butterfly.hpp"
 
 namespace tilefft::cpu {

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/shared_library.hpp"
+#include "support/os/shared_library.hpp"
 
 struct CUctx_st;
 struct CUevent_st;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/shared_library.hpp"
+#include "support/os/shared_library.hpp"
 
 struct _nvrtcProgram;
 

@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "runtime/shared_library.hpp"
+#include "support/os/shared_library.hpp"
 
 struct _cl_command_queue;
 struct _cl_context;

@@ -1,0 +1,32 @@
+#pragma once
+
+// Strided copies between arrays of any element type.
+
+#include <cstdint>
+
+#include <tilefft/element.hpp>
+
+#include "cpu/kernels/kernels.hpp"
+
+namespace tilefft::cpu {
+
+/// Copies `count` positions of `lines` lines. A real source has imaginary parts of 0, and a real
+/// target takes real parts.
+template <class T>
+void copy(const kernels<T>& code, const grid<T>& from, const grid<T>& to, std::int64_t count,
+          std::int64_t lines, const change<T>& how);
+
+template <class T>
+void clear(const grid<T>& to, std::int64_t count, std::int64_t lines);
+
+/// One line of scalars whose type is known only at run time. The step counts scalars.
+struct scalars {
+  void* data;
+  scalar_type type;
+  std::int64_t step;
+};
+
+/// Copies between two lines of one floating-point type, or between float and a 16-bit type.
+void convert(const scalars& from, const scalars& to, std::int64_t count);
+
+}  // namespace tilefft::cpu

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "gpu/codegen/kernel_scope.hpp"
+#include "ir/dialect.hpp"
+#include "runtime/runtime.hpp"
+
+namespace tilefft::gpu {
+
+struct written_kernel {
+  runtime::kernel_source source;
+  std::vector<argument_source> arguments;
+};
+
+/// One kernel for each launch of a schedule. `aligned` promises that the user's arrays start on a
+/// pair of scalars; the tables are the same either way.
+struct written_program {
+  written_program(const schedule& plan, const device_limits& limits, const ir::dialect& language,
+                  bool aligned);
+
+  std::vector<written_kernel> kernels;
+  table_set tables;
+};
+
+}  // namespace tilefft::gpu

@@ -1,0 +1,97 @@
+#include "gpu/tuning_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+
+#include <tilefft/error.hpp>
+
+#include "support/log.hpp"
+#include "support/message.hpp"
+
+namespace tilefft::detail::tuning_file {
+namespace {
+
+constexpr std::string_view heading = "tilefft tunings 1\n";
+constexpr std::uintmax_t most_bytes = 16 << 20;
+
+/// A device's name is the vendor's text, and must not end a field or a line.
+std::string line_start(std::string_view device, std::string_view transform) {
+  std::string name(device);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c < ' '; }, ' ');
+  return message('\n', name, '\t', transform, '\t');
+}
+
+void check_heading(std::string_view text) {
+  if (text.empty() || text.starts_with(heading)) return;
+  throw error(text.starts_with(heading.substr(0, heading.size() - 2))
+                  ? "it is in a later format than 1; use a later release, or another file"
+                  : "it is not a tuning file: its first line must be \"tilefft tunings 1\"");
+}
+
+}  // namespace
+
+std::string path() {
+  if (const std::string given(environment("TILEFFT_TUNINGS")); !given.empty()) {
+    return given == "off" || given == "0" ? "" : given;
+  }
+  const std::string data(environment("XDG_DATA_HOME")), home(environment("HOME"));
+  if (data.starts_with('/')) return data + "/tilefft/tunings.txt";
+  return home.empty() ? "" : home + "/.local/share/tilefft/tunings.txt";
+}
+
+std::optional<std::string> find(std::string_view text, std::string_view device,
+                                std::string_view transform) {
+  check_heading(text);
+  // A last line with no end is still being written, or was cut short.
+  text = text.substr(0, text.rfind('\n') + 1);
+  const std::string start = line_start(device, transform);
+  const std::size_t found = text.rfind(start);
+  if (found == std::string_view::npos) return std::nullopt;
+  text.remove_prefix(found + start.size());
+  return std::string(text.substr(0, text.find('\n')));
+}
+
+std::string read(const std::string& path) {
+  std::error_code failure;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, failure);
+  if (failure == std::errc::no_such_file_or_directory) return {};
+  if (failure) throw error(failure.message());
+  if (bytes > most_bytes) throw error("it is above the limit of 16 MiB");
+  std::string text(bytes, '\0');
+  if (!std::ifstream(path, std::ios::binary)
+           .read(text.data(), static_cast<std::streamsize>(bytes))) {
+    throw error("it cannot be read");
+  }
+  return text;
+}
+
+void add(const std::string& path, std::string_view device, std::string_view transform,
+         std::string_view recipe) {
+  const std::string old = read(path);
+  check_heading(old);
+  const std::string line = message(line_start(device, transform), recipe, '\n');
+  const std::string added =
+      old.empty() ? message(heading, line.substr(1)) : line.substr(old.ends_with('\n') ? 1 : 0);
+  if (old.size() + added.size() > most_bytes) throw error("it has reached the limit of 16 MiB");
+  std::error_code ignored;  // Opening the file says what is wrong.
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) throw error(std::generic_category().message(errno));
+  // One write, so that the lines of two processes cannot mix.
+  const ssize_t written = write(file, added.data(), added.size());
+  const int cause = written < 0 ? errno : ENOSPC;
+  if (written > 0 && written < std::ssize(added)) {
+    std::filesystem::resize_file(path, lseek(file, 0, SEEK_CUR) - written, ignored);
+  }
+  close(file);
+  if (written < std::ssize(added)) throw error(std::generic_category().message(cause));
+}
+
+}  // namespace tilefft::detail::tuning_file

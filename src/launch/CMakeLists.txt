@@ -1,0 +1,4 @@
+target_sources(tilefft PRIVATE
+  kernel_store.cpp
+  submission.cpp
+)
