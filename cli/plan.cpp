@@ -17,9 +17,9 @@ void show_plan(const plan_options& options) {
   if (options.source && target.backend() == backend::cpu) {
     throw std::runtime_error("the CPU generates no source; give --device cuda or --device opencl");
   }
-  const plan committed = desc.commit(queue(target), options.way());
-  std::cout << (options.source ? committed.kernel_source(options.way())
-                               : options.title(target) + committed.explain(options.way()));
+  const plan committed = desc.commit(queue(target), options.direction());
+  std::cout << (options.source ? committed.kernel_source(options.direction())
+                               : options.title(target) + committed.explain(options.direction()));
 }
 
 const command plan_command([](CLI::App& program) {

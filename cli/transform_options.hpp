@@ -38,7 +38,9 @@ struct transform_options {
     return desc;
   }
 
-  [[nodiscard]] direction way() const { return inverse ? direction::backward : direction::forward; }
+  [[nodiscard]] tilefft::direction direction() const {
+    return inverse ? direction::backward : direction::forward;
+  }
 
   [[nodiscard]] std::string title(const tilefft::device& target) const {
     return format_shape(parse_shape(shape)) + ", " + precision + (real ? " real" : " complex") +

@@ -17,7 +17,8 @@ void tune(const transform_options& options) {
     throw std::runtime_error("there is nowhere to save a tuning; set TILEFFT_TUNINGS to a file");
   any_descriptor desc = options.descriptor();
   desc.planning = planning::measure;
-  const std::string plan = desc.commit(queue(target), options.way()).explain(options.way());
+  const std::string plan =
+      desc.commit(queue(target), options.direction()).explain(options.direction());
   std::cout << options.title(target) << plan << "The tuning is in " << file << '\n';
 }
 

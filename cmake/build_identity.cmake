@@ -20,7 +20,14 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
         -DOUTPUT=${stem}.cpp -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       DEPENDS ${sources} ${stem}.sources ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       VERBATIM)
-    target_sources(${target} PRIVATE ${stem}.cpp)
+    # In a target of its own, or the command would wait for all that the library depends on.
+    add_library(${target}_identity OBJECT ${stem}.cpp)
+    target_compile_features(${target}_identity PRIVATE cxx_std_20)
+    target_include_directories(${target}_identity PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    set_target_properties(${target}_identity PROPERTIES
+      POSITION_INDEPENDENT_CODE ON
+      CXX_VISIBILITY_PRESET hidden)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_identity>)
   endfunction()
   return()
 endif()

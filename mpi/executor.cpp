@@ -46,7 +46,7 @@ executor::executor(const communicator& ranks, const queue& target, const problem
 }
 
 void executor::commit(schedule steps, const pass_settings& settings) {
-  committed_schedule& made = directions_[static_cast<int>(settings.way)];
+  committed_schedule& made = directions_[static_cast<int>(settings.direction)];
   made = {std::move(steps), {}};
   for (const array_id array : {first_work_array, second_work_array}) {
     grow(work_bytes_[array], made.bytes[array]);
@@ -66,8 +66,8 @@ void executor::stage() {
       grow(bytes, (run.offset + run.count) * size_of(arrays_.type_at(side.first)));
     }
   };
-  for (const committed_schedule& way : directions_) {
-    for (const step& each : way.steps) {
+  for (const committed_schedule& direction : directions_) {
+    for (const step& each : direction.steps) {
       if (const auto* const messages = std::get_if<transfer>(&each)) {
         cover(send_bytes[messages->channel], messages->send);
         cover(receive_bytes[messages->channel], messages->receive);
@@ -84,10 +84,11 @@ std::size_t executor::workspace_bytes() const {
   return work_bytes_[first_work_array] + work_bytes_[second_work_array] + borrowed_bytes_;
 }
 
-void executor::bind(direction way, const input_data& in, const output_data& out) {
-  const auto& bytes = of(way).bytes;
-  const auto bind_one = [&](array_id id, const input_data& array, const char* role, direction own) {
-    const element_type type{arrays_.precision, !is_real_ || way != own};
+void executor::bind(direction direction, const input_data& in, const output_data& out) {
+  const auto& bytes = of(direction).bytes;
+  const auto bind_one = [&](array_id id, const input_data& array, const char* role,
+                            tilefft::direction own) {
+    const element_type type{arrays_.precision, !is_real_ || direction != own};
     arrays_.handles[id] = checked_handle(arrays_.queue, array, role, type, bytes[id]);
     return reinterpret_cast<std::intptr_t>(arrays_.handles[id]);
   };
@@ -112,7 +113,7 @@ void executor::wait_for(const event& work) {
   work.wait();
 }
 
-std::exception_ptr executor::run(direction way) {
+std::exception_ptr executor::run(direction direction) {
   std::exception_ptr failure;
   const auto attempt = [&](const auto& work) {
     try {
@@ -123,9 +124,9 @@ std::exception_ptr executor::run(direction way) {
   };
   // MPI may write the output before any pass has run, so earlier work must be done with it.
   attempt([&] { arrays_.queue.wait(); });
-  auto next_plan = of(way).plans.begin();
+  auto next_plan = of(direction).plans.begin();
   event latest;
-  for (const step& each : of(way).steps) {
+  for (const step& each : of(direction).steps) {
     if (const auto* const messages = std::get_if<transfer>(&each)) {
       channel& free = channels_[messages->channel];
       attempt([&] {

@@ -24,18 +24,18 @@ class executor {
            int max_threads, bool staged);
 
   /// Checks the user's arrays, and takes them for the next run. Makes no MPI call.
-  void bind(direction way, const input_data& in, const output_data& out);
+  void bind(direction direction, const input_data& in, const output_data& out);
   /// Collective. After a failure it skips its own work, but still takes part in every transfer so
   /// that no rank waits for ever. Returns the failure, if any.
-  std::exception_ptr run(direction way);
+  std::exception_ptr run(direction direction);
 
-  [[nodiscard]] const std::string& explain(direction way) const { return of(way).text; }
+  [[nodiscard]] const std::string& explain(direction direction) const { return of(direction).text; }
   [[nodiscard]] std::size_t workspace_bytes() const;
   [[nodiscard]] std::size_t staging_bytes() const { return staging_bytes_; }
 
  private:
-  [[nodiscard]] const committed_schedule& of(direction way) const {
-    return directions_[static_cast<int>(way)];
+  [[nodiscard]] const committed_schedule& of(direction direction) const {
+    return directions_[static_cast<int>(direction)];
   }
   void commit(schedule steps, const pass_settings& settings);
   void stage();

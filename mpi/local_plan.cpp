@@ -18,7 +18,7 @@ tilefft::any_descriptor describe(const local_pass& pass, const pass_settings& se
   array_transform transform{.domain = from_reals != to_reals ? domain::real
                                       : from_reals           ? domain::trigonometric
                                                              : domain::complex,
-                            .direction = settings.way,
+                            .direction = settings.direction,
                             .norm = normalization::none};
   for (int d = 0; d < dimensions; ++d) {
     if (pass.axes[d]) transform.axes.push_back(d);
@@ -37,17 +37,17 @@ tilefft::any_descriptor describe(const local_pass& pass, const pass_settings& se
 local_plan::local_plan(const local_pass& pass, const pass_settings& settings,
                        const call_arrays& arrays)
     : pass_(pass),
-      way_(settings.way),
-      plan_(describe(pass, settings, arrays).commit(arrays.queue, way_)) {}
+      direction_(settings.direction),
+      plan_(describe(pass, settings, arrays).commit(arrays.queue, direction_)) {}
 
 event local_plan::run(const call_arrays& arrays) const {
   compute_options options;
   if (pass_.spare) options.workspace = arrays.data_at({*pass_.spare});
   const output_data to = arrays.data_at(pass_.to.first);
-  if (pass_.from.first == pass_.to.first) return plan_.compute(way_, to, options);
-  return plan_.compute(way_, arrays.data_at(pass_.from.first), to, options);
+  if (pass_.from.first == pass_.to.first) return plan_.compute(direction_, to, options);
+  return plan_.compute(direction_, arrays.data_at(pass_.from.first), to, options);
 }
 
-std::size_t local_plan::workspace_bytes() const { return plan_.workspace_bytes(way_); }
+std::size_t local_plan::workspace_bytes() const { return plan_.workspace_bytes(direction_); }
 
 }  // namespace tilefft::mpi

@@ -8,7 +8,7 @@ namespace tilefft::mpi {
 
 /// What the passes of one direction share.
 struct pass_settings {
-  direction way;
+  tilefft::direction direction;
   double scale;
   int max_threads;
 };
@@ -23,7 +23,7 @@ class local_plan {
 
  private:
   local_pass pass_;
-  direction way_;
+  tilefft::direction direction_;
   tilefft::plan plan_;
 };
 

@@ -23,24 +23,24 @@ plan::plan(plan&& other) noexcept = default;
 plan& plan::operator=(plan&& other) noexcept = default;
 plan::~plan() = default;
 
-void plan::compute(direction way, const input_data& in, const output_data& out) {
+void plan::compute(direction direction, const input_data& in, const output_data& out) {
   const communicator& ranks = state_->ranks;
-  const direction first = ranks.broadcast(way);
+  const tilefft::direction first = ranks.broadcast(direction);
   ranks.together([&] {
-    if (way != first) {
+    if (direction != first) {
       throw invalid_configuration("the direction is not that of rank 0; the ranks must agree");
     }
-    state_->runner->bind(way, in, out);
+    state_->runner->bind(direction, in, out);
   });
-  ranks.share(state_->runner->run(way));
+  ranks.share(state_->runner->run(direction));
 }
 
 const box& plan::forward_box() const { return state_->forward_box; }
 const box& plan::backward_box() const { return state_->backward_box; }
 std::size_t plan::workspace_bytes() const { return state_->runner->workspace_bytes(); }
 std::size_t plan::staging_bytes() const { return state_->runner->staging_bytes(); }
-std::string plan::explain(direction way) const {
-  std::string text = state_->runner->explain(way);
+std::string plan::explain(direction direction) const {
+  std::string text = state_->runner->explain(direction);
   if (state_->is_denied_threads) {
     text +=
         "one thread, since MPI has MPI_THREAD_SINGLE; for more, ask MPI_Init_thread for "
@@ -80,7 +80,7 @@ plan any_descriptor::commit(const queue& target) const {
 
 std::string any_descriptor::explain(std::span<const box> forward_boxes,
                                     std::span<const box> backward_boxes, int rank,
-                                    direction way) const {
+                                    direction direction) const {
   const std::size_t ranks = forward_boxes.size();
   if (rank < 0 || rank >= std::ssize(forward_boxes) ||
       backward_boxes.size() != (transposed ? 0 : ranks)) {
@@ -98,7 +98,7 @@ std::string any_descriptor::explain(std::span<const box> forward_boxes,
   }
   const problem task = make_problem(requests);
   const route path = find_route(task);
-  return make_schedule(task, way == direction::forward ? path : reversed(path), rank).text;
+  return make_schedule(task, direction == direction::forward ? path : reversed(path), rank).text;
 }
 
 }  // namespace tilefft::mpi

@@ -14,7 +14,7 @@ class planned_ducc final : public planned {
   planned_ducc(const workload& work, std::size_t threads) : kind_(work.kind), threads_(threads) {
     const auto add = [&](const fftw_iodim64& axis) {
       lengths_.push_back(axis.n);
-      in_strides_.push_back(axis.is);
+      in_strides_.push_back(axis.kind);
       out_strides_.push_back(axis.os);
     };
     add(fftw_dimension(work.batch, work.input().distance, work.output().distance));

@@ -26,7 +26,7 @@ class planned_mkl final : public planned {
     std::vector<MKL_LONG> lengths, in{0}, out{0};
     for (const fftw_iodim64& axis : fftw_axes(work.lengths, work.input().stride, real)) {
       lengths.push_back(axis.n);
-      in.push_back(axis.is);
+      in.push_back(axis.kind);
       out.push_back(axis.os);
     }
     const auto create = [&](auto extents) {

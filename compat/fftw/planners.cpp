@@ -16,7 +16,7 @@ using tilefft::domain;
 /// A kind of transform, and its arrays.
 struct request {
   tilefft::domain domain;
-  direction way;
+  tilefft::direction direction;
   arrays in, out;
   const X(r2r_kind) * kinds = nullptr;
   bool is_split = false;
@@ -48,7 +48,8 @@ plan_pointer make_plan(const request& wanted, int rank, int batch_rank,
                        const auto& add_dimensions) {
   if (rank < 0 || batch_rank < 0 || std::max(rank, batch_rank) > 64) return nullptr;
   try {
-    problem whole{tilefft::element_type_of<R>().scalar, wanted.domain, wanted.way, wanted.is_split};
+    problem whole{tilefft::element_type_of<R>().scalar, wanted.domain, wanted.direction,
+                  wanted.is_split};
     whole.threads = planner_threads();
     add_dimensions(whole);
     for (int d = 0; d < rank && wanted.kinds != nullptr; ++d) {
@@ -94,8 +95,8 @@ plan_pointer many(const request& wanted, int rank, const int* n, int count = 1, 
     whole.axes.resize(rank);
     for (int d = rank - 1; d >= 0; --d) {
       whole.axes[d] = {n[d], in.stride, out.stride};
-      step_over(in, d, wanted.way == direction::backward);
-      step_over(out, d, wanted.way == direction::forward);
+      step_over(in, d, wanted.direction == direction::backward);
+      step_over(out, d, wanted.direction == direction::forward);
     }
   });
 }

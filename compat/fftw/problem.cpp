@@ -20,7 +20,9 @@ trigonometric_kind kind_of(int r2r_kind) {
 }  // namespace
 
 translated_problem::translated_problem(const problem& problem)
-    : transform{.domain = problem.domain, .direction = problem.way, .norm = normalization::none},
+    : transform{.domain = problem.domain,
+                .direction = problem.direction,
+                .norm = normalization::none},
       in{{problem.precision, problem.domain == domain::complex}, {}},
       out(in),
       is_split(problem.is_split),
@@ -43,7 +45,7 @@ translated_problem::translated_problem(const problem& problem)
   }
   for (const int kind : problem.kinds) transform.kinds.push_back(kind_of(kind));
   if (problem.domain != domain::real) return;
-  array_layout& bins = problem.way == direction::forward ? out : in;
+  array_layout& bins = problem.direction == direction::forward ? out : in;
   bins.type.is_complex = true;
   if (!problem.axes.empty()) bins.shape.back() = bins.shape.back() / 2 + 1;
 }

@@ -22,7 +22,7 @@ struct problem {
   scalar_type precision;
   /// domain::trigonometric stands for every kind from real to real.
   tilefft::domain domain;
-  direction way;
+  tilefft::direction direction;
   bool is_split;
   std::vector<dimension> axes{}, batch{};
   /// From real to real, one fftw_r2r_kind for each axis.

@@ -57,7 +57,7 @@ bool array_span::meets(const arrays& memory, const array_span& other,
 }
 
 runner::runner(translated_problem problem, aliasing memory)
-    : way_(problem.transform.direction),
+    : direction_(problem.transform.direction),
       in_place_(memory == aliasing::same_start),
       in_(problem.in, problem.is_split),
       out_(problem.out, problem.is_split),
@@ -77,16 +77,16 @@ runner::runner(translated_problem problem, aliasing memory)
 
 void runner::run(const arrays& in, const arrays& out) const {
   if (in_place_) {
-    plan_->compute(way_, out_.data(out));
+    plan_->compute(direction_, out_.data(out));
   } else if (!save_input_) {
-    plan_->compute(way_, in_.data(in), out_.data(out));
+    plan_->compute(direction_, in_.data(in), out_.data(out));
   } else {
     // The copy belongs to the call, since threads may run one plan at once.
     const auto memory =
         std::make_unique_for_overwrite<std::byte[]>(saved_.bytes * (saved_.is_split ? 2 : 1));
     const output_data saved = saved_.data({memory.get(), memory.get() + saved_.bytes});
     save_input_->compute_forward(in_.data(in), saved);
-    plan_->compute(way_, saved, out_.data(out));
+    plan_->compute(direction_, saved, out_.data(out));
   }
 }
 

@@ -33,7 +33,7 @@ class runner {
   void run(const arrays& in, const arrays& out) const;
 
  private:
-  direction way_;
+  tilefft::direction direction_;
   bool in_place_;
   array_span in_, out_;
   /// For arrays that overlap in part, this first copies the input out of the output's way.

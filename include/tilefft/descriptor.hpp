@@ -125,13 +125,13 @@ struct TILEFFT_API any_descriptor {
   tilefft::planning planning = tilefft::planning::estimate;
 
   /// The fewest elements that the input array of that direction must have, offset included.
-  [[nodiscard]] std::size_t input_count(direction way) const;
+  [[nodiscard]] std::size_t input_count(direction direction) const;
   /// The same for its output array.
-  [[nodiscard]] std::size_t output_count(direction way) const;
+  [[nodiscard]] std::size_t output_count(direction direction) const;
 
   /// Checks the fields, plans the transform in one direction and builds its kernels, or takes the
   /// plan from the plan cache. The other direction is built if it is used.
-  [[nodiscard]] plan commit(const queue& target, direction way) const;
+  [[nodiscard]] plan commit(const queue& target, direction direction) const;
   /// The same for the forward direction, or for the backward one if only that can be written.
   [[nodiscard]] plan commit(const queue& target) const;
   /// The same for another library's queue: a sycl::queue, with <tilefft/sycl.hpp>.

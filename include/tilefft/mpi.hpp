@@ -31,7 +31,7 @@ class TILEFFT_API plan {
   /// Collective, and out of place: the input is never changed. It starts after the work on the
   /// plan's queue, and returns when the result is there. If it fails on one rank, it throws the
   /// same error on all. The array of an empty box may be null.
-  void compute(direction way, const input_data& in, const output_data& out);
+  void compute(direction direction, const input_data& in, const output_data& out);
   void compute_forward(const input_data& in, const output_data& out) {
     compute(direction::forward, in, out);
   }
@@ -48,7 +48,7 @@ class TILEFFT_API plan {
   /// The pinned host memory through which its messages pass; 0 if MPI reaches the device's.
   [[nodiscard]] std::size_t staging_bytes() const;
   /// This rank's passes, exchanges and traffic, in words for people.
-  [[nodiscard]] std::string explain(direction way = direction::forward) const;
+  [[nodiscard]] std::string explain(direction direction = direction::forward) const;
 
  private:
   friend struct any_descriptor;
@@ -107,7 +107,7 @@ struct TILEFFT_API any_descriptor {
   /// boxes.
   [[nodiscard]] std::string explain(std::span<const box> forward_boxes,
                                     std::span<const box> backward_boxes, int rank = 0,
-                                    direction way = direction::forward) const;
+                                    direction direction = direction::forward) const;
 };
 
 /// A distributed transform in float or double. The fields are those of any_descriptor.

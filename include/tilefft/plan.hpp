@@ -21,8 +21,8 @@ class plan_state;
 /// The exponent of a forward transform is negative.
 enum class direction { forward, backward };
 
-constexpr direction opposite(direction way) {
-  return way == direction::forward ? direction::backward : direction::forward;
+constexpr direction opposite(direction direction) {
+  return direction == direction::forward ? direction::backward : direction::forward;
 }
 
 /// What one call may add. Name the fields you need: `{.wait_for = {upload}}`.
@@ -49,10 +49,10 @@ TILEFFT_API const compute_options& no_options();
 class TILEFFT_API plan {
  public:
   /// Out of place. The input is never changed.
-  event compute(direction way, const input_data& in, const output_data& out,
+  event compute(direction direction, const input_data& in, const output_data& out,
                 const compute_options& options = detail::no_options()) const;
   /// In place.
-  event compute(direction way, const output_data& data,
+  event compute(direction direction, const output_data& data,
                 const compute_options& options = detail::no_options()) const;
 
   event compute_forward(const input_data& in, const output_data& out,
@@ -74,14 +74,14 @@ class TILEFFT_API plan {
 
   /// Builds the kernels of one direction now. Commit builds one direction, and the other is
   /// otherwise built by its first use.
-  void prepare(direction way) const;
+  void prepare(direction direction) const;
 
   /// The device memory that one call needs beside its input and output.
-  [[nodiscard]] std::size_t workspace_bytes(direction way = direction::forward) const;
+  [[nodiscard]] std::size_t workspace_bytes(direction direction = direction::forward) const;
   /// The passes, radices, workspace and memory traffic, in words for people.
-  [[nodiscard]] std::string explain(direction way = direction::forward) const;
+  [[nodiscard]] std::string explain(direction direction = direction::forward) const;
   /// The generated kernels. Empty on the CPU, which generates none.
-  [[nodiscard]] std::string kernel_source(direction way = direction::forward) const;
+  [[nodiscard]] std::string kernel_source(direction direction = direction::forward) const;
   [[nodiscard]] const tilefft::queue& queue() const { return queue_; }
 
  private:

@@ -25,13 +25,13 @@ class sycl_plan {
   sycl_plan(const any_descriptor& fields, const sycl::queue& target)
       : launcher_(std::make_shared<detail::sycl_launcher>(fields, target)) {}
 
-  sycl::event compute(direction way, const sycl_input& in, const sycl_output& out,
+  sycl::event compute(direction direction, const sycl_input& in, const sycl_output& out,
                       const events& dependencies = {}) const {
-    return launcher_->compute(way, &in, out, dependencies);
+    return launcher_->compute(direction, &in, out, dependencies);
   }
-  sycl::event compute(direction way, const sycl_output& data,
+  sycl::event compute(direction direction, const sycl_output& data,
                       const events& dependencies = {}) const {
-    return launcher_->compute(way, nullptr, data, dependencies);
+    return launcher_->compute(direction, nullptr, data, dependencies);
   }
 
   sycl::event compute_forward(const sycl_input& in, const sycl_output& out,
@@ -50,15 +50,15 @@ class sycl_plan {
   }
 
   /// Builds the kernels of one direction, and allocates their workspace, ahead of the first call.
-  void prepare(direction way) const { launcher_->prepare(way); }
+  void prepare(direction direction) const { launcher_->prepare(direction); }
   /// Later calls, of this plan and its copies, take this memory in place of the plan's own.
   void set_workspace(const sycl_output& memory) const { launcher_->set_workspace(memory); }
 
-  [[nodiscard]] std::size_t workspace_bytes(direction way = direction::forward) const {
-    return launcher_->native().workspace_bytes(way);
+  [[nodiscard]] std::size_t workspace_bytes(direction direction = direction::forward) const {
+    return launcher_->native().workspace_bytes(direction);
   }
-  [[nodiscard]] std::string explain(direction way = direction::forward) const {
-    return launcher_->native().explain(way);
+  [[nodiscard]] std::string explain(direction direction = direction::forward) const {
+    return launcher_->native().explain(direction);
   }
 
  private:

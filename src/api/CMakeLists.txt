@@ -4,6 +4,7 @@ target_sources(tilefft PRIVATE
   cache.cpp
   callback_call.cpp
   callback_kernels.cpp
+  commit.cpp
   convolution.cpp
   descriptor.cpp
   device.cpp
@@ -14,7 +15,7 @@ target_sources(tilefft PRIVATE
   memory.cpp
   plan.cpp
   plan_cache.cpp
+  plan_state.cpp
+  program_runner.cpp
   queue.cpp
-  task.cpp
-  tuning.cpp
 )

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "launch/kernel_store.hpp"
 #include "api/plan_cache.hpp"
+#include "launch/kernel_store.hpp"
 #include "launch/reclaim.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "support/log.hpp"

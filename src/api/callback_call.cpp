@@ -17,7 +17,7 @@ callback_call::callback_call(const planner::operand& side, std::size_t rank,
     : field_(field),
       arguments_(&memory),
       bounds_(given.size(), &memory),
-      form_{{std::pmr::vector<planner::tape_step>(&memory)}} {
+      form_{{std::pmr::vector<planner::tape_instruction>(&memory)}} {
   const std::size_t count = side.callback ? side.callback->parameters.size() : 0;
   if (given.size() != count) {
     throw invalid_configuration(
@@ -33,11 +33,11 @@ callback_call::callback_call(const planner::operand& side, std::size_t rank,
   form_.tape = planner::record_tape(*side.callback, rank, memory);
   if (!has_bounds) return;
 
-  using enum planner::read_verdict::kind;
+  using enum planner::read_outcome;
   const planner::read_verdict verdict =
       planner::judge_reads(form_.tape, side.where.extents, arguments_, bounds_, memory);
-  if (verdict.is == outside) refuse_read(verdict.parameter, verdict.index);
-  form_.checks_reads = verdict.is == undecided;
+  if (verdict.kind == outside) refuse_read(verdict.parameter, verdict.index);
+  form_.checks_reads = verdict.kind == undecided;
   if (!form_.checks_reads) return;
   for (const array_bound& bound : bounds_) arguments_.push_back(&bound);
 }

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "api/callback_call.hpp"
-#include "runtime/executable.hpp"
+#include "gpu/commit.hpp"
 
 namespace tilefft::detail {
 
@@ -17,23 +17,26 @@ class callback_kernels {
   using code = std::shared_ptr<const runtime::executable>;
 
   /// Builds the code for the callbacks as they are now, with no checks of their reads.
-  callback_kernels(planner::program program, std::shared_ptr<runtime::context> context);
+  callback_kernels(planner::program program, std::shared_ptr<runtime::context> context,
+                   const std::optional<gpu::tunable_problem>& tunable);
 
-  [[nodiscard]] const code& first() const { return first_.built; }
-  /// It needs no more workspace than the first.
+  [[nodiscard]] const code& first() const { return first_.built.executable; }
+  /// It follows the recipe of the first where it can, and needs no more workspace.
   [[nodiscard]] code code_for(const callback_form& load, const callback_form& store) const;
 
  private:
   struct variant {
     callback_form load, store;
-    code built;
+    gpu::committed_program built;
 
     [[nodiscard]] bool serves(const callback_form& a, const callback_form& b) const {
       return load == a && store == b;
     }
   };
 
-  [[nodiscard]] variant build(const callback_form& load, const callback_form& store) const;
+  [[nodiscard]] variant build(const callback_form& load, const callback_form& store,
+                              const std::optional<gpu::tunable_problem>& tunable,
+                              const std::optional<gpu::recipe>& preferred) const;
 
   planner::program program_;
   std::shared_ptr<runtime::context> context_;

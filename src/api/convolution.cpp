@@ -2,9 +2,9 @@
 
 #include <tilefft/error.hpp>
 
+#include "api/commit.hpp"
 #include "api/plan_cache.hpp"
 #include "launch/reclaim.hpp"
-#include "api/task.hpp"
 #include "plan/convolution.hpp"
 #include "support/access.hpp"
 
@@ -15,7 +15,6 @@ namespace {
 
 planner::convolution_programs plan_for(const planner::convolution_problem& problem,
                                        const runtime::device& device) {
-  check_device_supports(device, problem.fields.precision);
   // Half of what a group or a core can hold, which leaves room for tables and a second tile.
   const std::int64_t chip_bytes = device.backend == backend::cpu ? device.limits.cache_bytes / 2
                                                                  : device.limits.group_local_bytes;
@@ -28,36 +27,35 @@ planner::convolution_programs plan_for(const planner::convolution_problem& probl
 
 }  // namespace
 
-class convolution_tasks final : public cached_plan {
+class convolution_runners final : public cached_plan {
  public:
-  using context_pointer = std::shared_ptr<runtime::context>;
-
-  convolution_tasks(const any_convolution_descriptor& fields, const context_pointer& context)
-      : convolution_tasks(planner::validate(fields), context) {}
+  convolution_runners(const any_convolution_descriptor& fields,
+                      const std::shared_ptr<runtime::context>& context)
+      : convolution_runners(planner::validate(fields), context) {}
 
   [[nodiscard]] std::size_t bytes() const override { return prepare.bytes() + apply.bytes(); }
 
   const planner::operand spectrum;
-  const task prepare, apply;
+  const program_runner prepare, apply;
 
  private:
-  convolution_tasks(const planner::convolution_problem& problem, const context_pointer& context)
-      : convolution_tasks(problem, plan_for(problem, *context->device), context) {}
-  convolution_tasks(const planner::convolution_problem& problem,
-                    const planner::convolution_programs& programs, const context_pointer& context)
+  convolution_runners(const planner::convolution_problem& problem,
+                      const std::shared_ptr<runtime::context>& context)
+      : convolution_runners(problem, plan_for(problem, *context->device),
+                            {context, problem.fields.precision, problem.fields.max_threads}) {}
+  convolution_runners(const planner::convolution_problem& problem,
+                      const planner::convolution_programs& programs, const commit_target& target)
       : spectrum(programs.spectrum),
-        prepare(programs.prepare, programs.taps, programs.spectrum, context,
-                checked_threads(problem.fields.max_threads)),
-        apply(programs.apply, problem.input, problem.output, context,
-              checked_threads(problem.fields.max_threads)) {
-    workspace.add(*context, prepare.workspace_bytes());
-    workspace.add(*context, apply.workspace_bytes());
+        prepare(build(programs.prepare, programs.taps, programs.spectrum, target)),
+        apply(build(programs.apply, problem.input, problem.output, target)) {
+    workspace.add(*target.context, prepare.workspace_bytes());
+    workspace.add(*target.context, apply.workspace_bytes());
   }
 };
 
 /// One for each commit, so that which plans take a filter does not depend on what the cache holds.
 struct convolution_state {
-  std::shared_ptr<const convolution_tasks> tasks;
+  std::shared_ptr<const convolution_runners> runners;
 };
 
 struct filter_state {
@@ -84,23 +82,23 @@ std::size_t any_convolution_descriptor::output_count() const {
 
 convolution_plan any_convolution_descriptor::commit(const queue& target) const {
   return detail::retry_if_out_of_memory([&] {
-    auto tasks = detail::plan_cache::instance().find<detail::convolution_tasks>(
+    auto runners = detail::plan_cache::instance().find<detail::convolution_runners>(
         *this, access::impl(target)->context);
     return access::make<convolution_plan>(std::make_shared<const detail::convolution_state>(
-                                              detail::convolution_state{std::move(tasks)}),
+                                              detail::convolution_state{std::move(runners)}),
                                           target);
   });
 }
 
 prepared_filter convolution_plan::prepare_filter(const input_data& taps) const {
-  const element_type type = state_->tasks->spectrum.element;
-  const auto count = static_cast<std::size_t>(state_->tasks->spectrum.where.count());
+  const element_type type = state_->runners->spectrum.element;
+  const auto count = static_cast<std::size_t>(state_->runners->spectrum.where.count());
   const auto filter = std::make_shared<const detail::filter_state>(
       detail::filter_state{state_, detail::untyped_buffer(queue_, count, size_of(type))});
   const detail::untyped_buffer& spectrum = filter->spectrum;
   const detail::array_view view{spectrum.native_handle(), count * size_of(type), spectrum.memory(),
                                 type};
-  state_->tasks->prepare.run(queue_, taps, access::make<input_data>(view), nullptr, {}).wait();
+  state_->runners->prepare.run(queue_, taps, access::make<input_data>(view), nullptr, {}).wait();
   return access::make<prepared_filter>(filter);
 }
 
@@ -111,13 +109,13 @@ event convolution_plan::compute(const input_data& in, const prepared_filter& fil
     throw invalid_configuration(
         "the filter was prepared by another plan; call prepare_filter on this one");
   }
-  return state_->tasks->apply.run(queue_, in, out, prepared.spectrum.native_handle(), options);
+  return state_->runners->apply.run(queue_, in, out, prepared.spectrum.native_handle(), options);
 }
 
 std::size_t convolution_plan::workspace_bytes() const {
-  return state_->tasks->apply.workspace_bytes();
+  return state_->runners->apply.workspace_bytes();
 }
 
-std::string convolution_plan::explain() const { return state_->tasks->apply.explain(); }
+std::string convolution_plan::explain() const { return state_->runners->apply.explain(); }
 
 }  // namespace tilefft

@@ -3,26 +3,29 @@
 #include <tilefft/error.hpp>
 
 #include "api/plan_state.hpp"
+#include "gpu/tuning_file.hpp"
 #include "plan/convolution.hpp"
 #include "plan/in_place.hpp"
 #include "support/message.hpp"
 
 namespace tilefft {
 
-std::size_t any_descriptor::input_count(direction way) const {
-  return static_cast<std::size_t>(planner::domain_layout(*this, way).count());
+std::size_t any_descriptor::input_count(direction direction) const {
+  return static_cast<std::size_t>(planner::domain_layout(*this, direction).count());
 }
 
-std::size_t any_descriptor::output_count(direction way) const { return input_count(opposite(way)); }
+std::size_t any_descriptor::output_count(direction direction) const {
+  return input_count(opposite(direction));
+}
 
-plan any_descriptor::commit(const queue& target, direction way) const {
-  plan committed = detail::plan_state::commit(*this, target, way);
-  committed.prepare(way);  // Refuses a direction that cannot be written.
+plan any_descriptor::commit(const queue& target, direction direction) const {
+  plan committed = detail::plan_state::find(*this, target, direction);
+  committed.prepare(direction);  // Refuses a direction that cannot be written.
   return committed;
 }
 
 plan any_descriptor::commit(const queue& target) const {
-  return detail::plan_state::commit(*this, target, direction::forward);
+  return detail::plan_state::find(*this, target, direction::forward);
 }
 
 void detail::require_coinciding_layouts(const any_descriptor& fields) {
@@ -38,6 +41,8 @@ void detail::require_coinciding_layouts(const any_descriptor& fields) {
             "forward value must be twice the backward one"
           : "; make them equal, or use out_of_place"));
 }
+
+std::string tuning_file_path() { return gpu::tuning_file::path(); }
 
 std::size_t next_fast_length(std::size_t length, const device& /*target*/, domain kind) {
   const std::int64_t least = planner::checked_lengths({length}, "length").front();

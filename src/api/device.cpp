@@ -1,12 +1,12 @@
 #include <tilefft/device.hpp>
 
+#include <algorithm>
 #include <charconv>
 
 #include <tilefft/error.hpp>
 
+#include "runtime/backends.hpp"
 #include "runtime/cpu/host.hpp"
-#include "runtime/cuda/cuda.hpp"
-#include "runtime/opencl/opencl.hpp"
 #include "support/access.hpp"
 #include "support/log.hpp"
 
@@ -21,18 +21,22 @@ device find_named_device(std::string_view id, std::string_view origin) {
   if (id == "cpu") return cpu_device();
   const std::string_view kind = id.substr(0, id.find(':'));
   std::size_t index = 0;
-  bool well_formed = kind == "cuda" || kind == "opencl";
+  const auto backends = runtime::gpu_backends();
+  const auto named = std::ranges::find(backends, kind, &runtime::gpu_backend::name);
+  bool well_formed = named != backends.end();
   if (kind.size() < id.size()) {
     const char* const end = id.data() + id.size();
     const auto parsed = std::from_chars(id.data() + kind.size() + 1, end, index);
     well_formed = well_formed && parsed.ec == std::errc{} && parsed.ptr == end;
   }
   if (!well_formed) {
-    throw invalid_configuration(message("unknown device \"", id, '"', origin,
-                                        "; use cpu, cuda, cuda:N, opencl or opencl:N"));
+    std::string forms = "cpu";
+    for (const runtime::gpu_backend& each : backends) {
+      forms += message(", ", each.name, &each == &backends.back() ? " or " : ", ", each.name, ":N");
+    }
+    throw invalid_configuration(message("unknown device \"", id, '"', origin, "; use ", forms));
   }
-  const runtime::device_list& list =
-      kind == "cuda" ? runtime::cuda_devices() : runtime::opencl_devices();
+  const runtime::device_list& list = named->devices();
   if (index < list.devices.size()) return access::make<device>(list.devices[index]);
   throw unsupported_configuration(message(
       "device ", id, origin, " is not available: ",
@@ -65,8 +69,8 @@ device cpu_device() { return access::make<device>(runtime::host_device()); }
 
 std::vector<device> devices() {
   std::vector<device> all{cpu_device()};
-  for (const auto* list : {&runtime::cuda_devices(), &runtime::opencl_devices()}) {
-    for (const auto& found : list->devices) all.push_back(access::make<device>(found));
+  for (const runtime::gpu_backend& backend : runtime::gpu_backends()) {
+    for (const auto& found : backend.devices().devices) all.push_back(access::make<device>(found));
   }
   return all;
 }
@@ -76,8 +80,8 @@ device best_device() {
     return find_named_device(wanted, " in TILEFFT_DEVICE");
   }
   // One back end at a time, so that a machine with CUDA never loads an OpenCL driver.
-  for (const auto list : {runtime::cuda_devices, runtime::opencl_devices}) {
-    for (const auto& found : list().devices) {
+  for (const runtime::gpu_backend& backend : runtime::gpu_backends()) {
+    for (const auto& found : backend.devices().devices) {
       if (found->is_gpu) return access::make<device>(found);
     }
   }

@@ -16,14 +16,14 @@ array_layout packed(const input_data& data, sizes shape) {
 }
 
 /// `shape` is that of the forward domain.
-event compute_packed(domain kind, direction way, const queue& target, const sizes& shape,
+event compute_packed(domain kind, direction direction, const queue& target, const sizes& shape,
                      const std::vector<int>& axes, const input_data& in, const output_data& out,
                      normalization norm) {
   if (axes.empty()) throw invalid_configuration("axes is empty; give one or more");
   array_transform transform{.domain = kind, .axes = axes, .norm = norm};
   const sizes spectrum = transform.output_shape(shape);
-  const bool forward = way == direction::forward;
-  transform.direction = way;
+  const bool forward = direction == direction::forward;
+  transform.direction = direction;
   return transform.compute(target, packed(in, forward ? shape : spectrum), in,
                            packed(out, forward ? spectrum : shape), out);
 }

@@ -5,8 +5,8 @@
 
 #include <tilefft/descriptor.hpp>
 
+#include "api/commit.hpp"
 #include "api/plan_cache.hpp"
-#include "api/task.hpp"
 #include "support/os/fork.hpp"
 
 namespace tilefft::detail {
@@ -19,35 +19,34 @@ class plan_state final : public cached_plan {
              direction first);
 
   /// Takes the state from the plan cache, and makes sure that the same direction is built.
-  static plan commit(const any_descriptor& fields, const queue& target, direction first);
+  static plan find(const any_descriptor& fields, const queue& target, direction first);
 
   /// Throws invalid_configuration if this direction would write overlapping elements.
-  [[nodiscard]] const task& task_for(direction way) const {
-    const lazy_task& entry = entry_for(way);
-    const task* const ready = entry.built.find();
+  [[nodiscard]] const program_runner& runner_for(direction direction) const {
+    const one_direction& entry = entry_for(direction);
+    const program_runner* const ready = entry.built.find();
     return ready != nullptr ? *ready : build_late(entry);
   }
   [[nodiscard]] bool in_place() const { return directions_[0].problem.in_place; }
   [[nodiscard]] std::size_t bytes() const override;
 
  private:
-  struct lazy_task {
+  struct one_direction {
     planner::problem problem;
-    os::lazy<task> built{};
+    os::lazy<program_runner> built{};
   };
 
-  [[nodiscard]] const lazy_task& entry_for(direction way) const {
-    return directions_[way == direction::forward ? 0 : 1];
+  [[nodiscard]] const one_direction& entry_for(direction direction) const {
+    return directions_[direction == direction::forward ? 0 : 1];
   }
   [[nodiscard]] direction writable(direction preferred) const;
-  const task& build(const lazy_task& entry) const;
+  const program_runner& build(const one_direction& entry) const;
   /// For a state that the plan cache may already hold.
-  [[gnu::cold]] const task& build_late(const lazy_task& entry) const;
+  [[gnu::cold]] const program_runner& build_late(const one_direction& entry) const;
 
-  std::shared_ptr<runtime::context> context_;
-  int max_threads_;
+  std::array<one_direction, 2> directions_;
+  commit_target target_;
   planning effort_;
-  std::array<lazy_task, 2> directions_;
 };
 
 }  // namespace tilefft::detail

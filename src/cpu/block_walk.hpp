@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/search/pass_plan.hpp"
 #include "cpu/io/staging.hpp"
+#include "cpu/search/pass_plan.hpp"
 
 namespace tilefft::cpu {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cpu/search/copy_plan.hpp"
 #include "cpu/node.hpp"
+#include "cpu/search/copy_plan.hpp"
 
 namespace tilefft::cpu {
 

@@ -13,7 +13,7 @@ class long_pass final : public node {
  public:
   long_pass(pass_plan planned, int rank)
       : plan_(std::move(planned)),
-        fft_(target_of<T>(plan_), plan_.how, plan_.task.way, plan_.task.real, 1) {
+        fft_(target_of<T>(plan_), plan_.how, plan_.task.direction, plan_.task.real, 1) {
     const kernels<T>& code = plan_.instructions->table<T>();
     const line_shape shape{rank, plan_.axis, plan_.across, plan_.how.n, false};
     if (plan_.stages_load) load_.emplace(code, plan_.step.load, true, shape);

@@ -125,7 +125,7 @@ class pass_node final : public node {
                                  : self.lines.get<T>(scratch_size_);
     T* const scratch = buffer + buffer_size_;
     const bool fetches = plan_.next_block.row_bytes > 0;
-    const bool forward = plan_.task.way == direction::forward;
+    const bool forward = plan_.task.direction == direction::forward;
     for (position first; count > 0; --count) {
       const block at = walk.here();
       if (in_.staging || out_.staging) walk.find_position(first);

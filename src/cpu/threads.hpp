@@ -4,8 +4,8 @@
 #include <functional>
 #include <utility>
 
-#include "support/aligned.hpp"
 #include "cpu/kernels/lookahead.hpp"
+#include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 

@@ -1,4 +1,4 @@
-// Which recipe a program gets: a saved one, the model's choice, or failing those one that fits.
+#include "gpu/commit.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,53 +11,84 @@
 #include "gpu/executable.hpp"
 #include "gpu/schedule/schedule.hpp"
 #include "gpu/search/search.hpp"
+#include "gpu/tuner.hpp"
+#include "gpu/tuning_file.hpp"
 #include "plan/table_limit.hpp"
+#include "runtime/backends.hpp"
 #include "runtime/kernel_cache.hpp"
+#include "support/log.hpp"
 #include "support/message.hpp"
 
 namespace tilefft::gpu {
 namespace {
 
-/// The text of the cost model's choice.
-std::string usual_recipe(const planner::program& program, const device_limits& limits) {
-  const auto choose = [&] {
-    const std::vector<ranked_recipe> ranked = rank_recipes(program, limits);
-    return ranked.empty() ? "" : to_text(ranked.front().how);
+using context_pointer = std::shared_ptr<runtime::context>;
+
+/// The saved recipe. If none suits the program and the problem asks for it, a measured one.
+std::optional<recipe> tuned_recipe(const planner::program& program, runtime::device& device,
+                                   const tunable_problem& problem) {
+  const std::string path = tuning_file::path();
+  // Only a commit that would write to the file fails for it.
+  const auto with_file = [&](const auto& use) {
+    try {
+      if (!path.empty()) use();
+    } catch (const error& cause) {
+      const std::string text = message("cannot use the tuning file ", path, ": ", cause.what());
+      if (problem.effort == planning::measure) throw error(text);
+      log_line("tune", text);
+    }
   };
-  if (program.name.empty()) return choose();
+  std::optional<recipe> saved;
+  with_file([&] {
+    saved = from_text(
+        tuning_file::find(tuning_file::read(path), tuning_name(device), problem.name).value_or(""));
+  });
+  if (problem.effort == planning::estimate) return saved;
+  if (saved && make_schedule(program, *saved, device.limits)) return saved;
+
+  const recipe fastest = fastest_recipe(program, device, problem.input_bytes, problem.output_bytes);
+  const std::string text = to_text(fastest);
+  if (text.empty()) return std::nullopt;
+  with_file([&] { tuning_file::add(path, tuning_name(device), problem.name, text); });
+  return fastest;
+}
+
+std::optional<recipe> modelled_recipe(const planner::program& program,
+                                      const device_limits& limits) {
+  const std::vector<ranked_recipe> ranked = rank_recipes(program, limits);
+  return ranked.empty() ? std::nullopt : std::optional(ranked.front().how);
+}
+
+/// The same through the disk cache, since the search takes milliseconds.
+std::optional<recipe> cached_recipe(const planner::program& program, const device_limits& limits,
+                                    const tunable_problem& problem) {
   const auto weights =
       std::bit_cast<std::array<std::int64_t, sizeof(cost_weights) / 8>>(cost_weights{});
   const shape model{limits.compute_units, limits.cache_bytes, limits.group_local_bytes,
                     limits.unit_local_bytes, limits.groups_can_wait ? 1 : 0};
-  return runtime::kernel_cache::remember(
-      message("recipe\n", program.name, model, shape(weights.begin(), weights.end())), choose);
+  return from_text(runtime::kernel_cache::remember(
+      message("recipe\n", problem.name, model, shape(weights.begin(), weights.end())), [&] {
+        const std::optional<recipe> chosen = modelled_recipe(program, limits);
+        return chosen ? to_text(*chosen) : "";
+      }));
 }
 
-}  // namespace
-
-std::unique_ptr<runtime::executable> make_executable(
-    const planner::program& program, const std::shared_ptr<runtime::context>& context) {
-  planner::check_tables_can_fit(program);
-  const auto by_text = [&](const std::string& text) {
-    const std::optional<recipe> how = from_text(text);
-    return how ? make_executable(program, context, *how) : nullptr;
-  };
-  device_limits limits = context->device->limits;
-  if (auto code = by_text(program.recipe)) return code;
-  if (auto code = by_text(usual_recipe(program, limits))) return code;
-
-  // Either the workspace was too large, or a kernel was. Look further, and ask less of the device.
+/// For when the model's choice needs too much workspace, or a kernel is too large for the device.
+committed_program first_that_fits(const planner::program& program, const context_pointer& context) {
+  constexpr std::size_t candidates = 16;
   constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
+  const runtime::device& device = *context->device;
   const std::size_t cap = program.max_workspace_bytes.value_or(unknown);
   std::size_t least_workspace = unknown;
-  while (limits.max_group_threads > 0) {
+  for (device_limits limits = device.limits; limits.max_group_threads > 0;) {
     bool compiled_one = false;
-    for (const ranked_recipe& choice : rank_recipes(program, limits, 16)) {
-      const std::optional<schedule> plan =
-          make_schedule(program, choice.how, context->device->limits);
+    for (const ranked_recipe& choice : rank_recipes(program, limits, candidates)) {
+      const std::optional<schedule> plan = make_schedule(program, choice.how, device.limits);
       least_workspace = std::min(least_workspace, plan ? plan->workspace_bytes : unknown);
       if (!plan || plan->workspace_bytes > cap || std::exchange(compiled_one, true)) continue;
-      if (auto code = make_executable(program, context, choice.how)) return code;
+      if (auto code = make_executable(program, context, choice.how)) {
+        return {choice.how, std::move(code)};
+      }
     }
     if (compiled_one) limits.max_group_threads /= 2;
     if (!std::exchange(limits.groups_can_wait, false) && !compiled_one) break;
@@ -65,10 +96,35 @@ std::unique_ptr<runtime::executable> make_executable(
   if (least_workspace > cap && least_workspace != unknown) {
     throw invalid_configuration(message("max_workspace_bytes is ", cap,
                                         ", but one transform needs ", least_workspace, " bytes on ",
-                                        context->device->id));
+                                        device.id));
   }
-  throw unsupported_configuration(message("no kernel for this transform fits ", context->device->id,
-                                          " (", context->device->name, ")"));
+  throw unsupported_configuration(
+      message("no kernel for this transform fits ", device.id, " (", device.name, ")"));
+}
+
+}  // namespace
+
+committed_program commit(const planner::program& program, const context_pointer& context,
+                         const std::optional<tunable_problem>& problem,
+                         const std::optional<recipe>& preferred) {
+  planner::check_tables_can_fit(program);
+  runtime::device& device = *context->device;
+  committed_program result;
+  const auto builds = [&](const std::optional<recipe>& candidate) {
+    if (candidate) result = {*candidate, make_executable(program, context, *candidate)};
+    return result.executable != nullptr;
+  };
+  if (builds(preferred)) return result;
+  if (problem && builds(tuned_recipe(program, device, *problem))) return result;
+  if (builds(problem ? cached_recipe(program, device.limits, *problem)
+                     : modelled_recipe(program, device.limits))) {
+    return result;
+  }
+  return first_that_fits(program, context);
+}
+
+std::string tuning_name(const runtime::device& device) {
+  return message(runtime::backend_of(device).name, ' ', device.name);
 }
 
 }  // namespace tilefft::gpu

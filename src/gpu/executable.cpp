@@ -10,8 +10,9 @@
 
 #include <tilefft/error.hpp>
 
-#include "gpu/explain.hpp"
 #include "gpu/codegen/kernel_writer.hpp"
+#include "gpu/explain.hpp"
+#include "runtime/backends.hpp"
 #include "runtime/foreign/foreign.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "runtime/location.hpp"
@@ -23,7 +24,7 @@ namespace {
 
 using planner::array_role;
 using runtime::kernel_argument;
-using source = argument_source::kind;
+using source = source_kind;
 
 /// The kernels of a schedule, for aligned arrays or for any.
 struct compiled_program {
@@ -108,9 +109,8 @@ class gpu_executable final : public runtime::executable {
   const compiled_program* compiled(bool aligned) const {
     variant& entry = variants_[aligned ? 1 : 0];
     std::call_once(entry.once, [&] {
-      const bool is_cuda = context_->device->backend == backend::cuda;
-      written_program program(plan_, context_->device->limits, is_cuda ? ir::cuda : ir::opencl,
-                              aligned);
+      const runtime::device& device = *context_->device;
+      written_program program(plan_, device.limits, runtime::backend_of(device).dialect, aligned);
       std::vector<std::future<std::shared_ptr<runtime::kernel>>> jobs;
       jobs.reserve(program.kernels.size());
       for (const written_kernel& kernel : program.kernels) {
@@ -205,7 +205,7 @@ class gpu_executable final : public runtime::executable {
         size = grid_of(shorter);
       }
       const auto value_of = [&](argument_source from) {
-        switch (from.is) {
+        switch (from.kind) {
           case source::array: return argument_of(array_of(from, arrays));
           case source::offset: return argument_of(offset_of(*sides_[from.index], start));
           case source::pieces: return argument_of(size.pieces);

@@ -8,11 +8,8 @@
 
 namespace tilefft::gpu {
 
-/// Schedules a program, which has at least one pass, and compiles its kernels.
-std::unique_ptr<runtime::executable> make_executable(
-    const planner::program& program, const std::shared_ptr<runtime::context>& context);
-
-/// The same by a given recipe. Null if that does not suit the program or the device.
+/// Schedules a program and compiles its kernels. Null if the recipe does not suit the program, the
+/// device or the limit on workspace.
 std::unique_ptr<runtime::executable> make_executable(
     const planner::program& program, const std::shared_ptr<runtime::context>& context,
     const recipe& how);

@@ -14,7 +14,7 @@
 #include "support/log.hpp"
 #include "support/message.hpp"
 
-namespace tilefft::detail::tuning_file {
+namespace tilefft::gpu::tuning_file {
 namespace {
 
 constexpr std::string_view heading = "tilefft tunings 1\n";
@@ -94,4 +94,4 @@ void add(const std::string& path, std::string_view device, std::string_view tran
   if (written < std::ssize(added)) throw error(std::generic_category().message(cause));
 }
 
-}  // namespace tilefft::detail::tuning_file
+}  // namespace tilefft::gpu::tuning_file

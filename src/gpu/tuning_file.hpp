@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace tilefft::detail::tuning_file {
+namespace tilefft::gpu::tuning_file {
 
 /// Empty if the environment names no place for it.
 std::string path();
@@ -25,4 +25,4 @@ std::string read(const std::string& path);
 void add(const std::string& path, std::string_view device, std::string_view transform,
          std::string_view recipe);
 
-}  // namespace tilefft::detail::tuning_file
+}  // namespace tilefft::gpu::tuning_file

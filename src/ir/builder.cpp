@@ -12,7 +12,7 @@ const node& value::definition() const { return owner->kernel().nodes[id]; }
 
 bool value::is(double number) const {
   const node& n = definition();
-  return n.is == node::kind::constant &&
+  return n.kind == node_kind::constant &&
          (is_real(n.type) ? std::bit_cast<double>(n.integer) : static_cast<double>(n.integer)) ==
              number;
 }
@@ -48,11 +48,11 @@ value builder::real(double number, type of) {
 }
 
 value builder::thread() {
-  return intern({.is = node::kind::thread, .range = {0, kernel_.threads - 1}, .varying = true});
+  return intern({.kind = node_kind::thread, .range = {0, kernel_.threads - 1}, .varying = true});
 }
 
 value builder::group() {
-  return intern({.is = node::kind::group, .range = {0, std::numeric_limits<int>::max() - 1}});
+  return intern({.kind = node_kind::group, .range = {0, std::numeric_limits<int>::max() - 1}});
 }
 
 int builder::add_argument(ir::argument given) {
@@ -62,14 +62,14 @@ int builder::add_argument(ir::argument given) {
 
 value builder::argument(int number, interval range) {
   const type of = kernel_.arguments[number].type;
-  return intern(with_range({.is = node::kind::argument, .type = of, .integer = number}, range));
+  return intern(with_range({.kind = node_kind::argument, .type = of, .integer = number}, range));
 }
 
 value builder::apply(operation what, value a, value b, value c) {
   using enum operation;
   const bool compares = what == less || what == less_equal || what == equal;
   const type result = compares ? type::boolean : (what == select ? b : a).type();
-  node made{node::kind::apply, result, what, {a.id, b.id, c.id}};
+  node made{node_kind::apply, result, what, {a.id, b.id, c.id}};
   for (const value operand : {a, b, c}) {
     made.varying = made.varying || (operand.id != none && operand.definition().varying);
   }
@@ -82,13 +82,13 @@ value builder::apply(operation what, value a, value b, value c) {
 value builder::convert(value from, type to, interval range) {
   const type was = from.type();
   if (was == to) return from;
-  if (to == type::index && was == type::int64 && from.definition().is == node::kind::convert) {
+  if (to == type::index && was == type::int64 && from.definition().kind == node_kind::convert) {
     return convert({this, from.definition().operands[0]}, to, range);
   }
   if ((is_narrow(was) || is_narrow(to)) && was != type::float32 && to != type::float32) {
     from = convert(from, type::float32);
   }
-  node made{.is = node::kind::convert, .type = to, .operands = {from.id, none, none}};
+  node made{.kind = node_kind::convert, .type = to, .operands = {from.id, none, none}};
   made.varying = from.definition().varying;
   return intern(with_range(made, range));
 }
@@ -96,15 +96,15 @@ value builder::convert(value from, type to, interval range) {
 value builder::reinterpret(value from, type to) {
   const node& n = from.definition();
   if (n.type == to) return from;
-  if (n.is == node::kind::reinterpret) return reinterpret({this, n.operands[0]}, to);
-  return intern({.is = node::kind::reinterpret,
+  if (n.kind == node_kind::reinterpret) return reinterpret({this, n.operands[0]}, to);
+  return intern({.kind = node_kind::reinterpret,
                  .type = to,
                  .operands = {from.id, none, none},
                  .varying = n.varying});
 }
 
 value builder::counter_below(value count) {
-  return intern({.is = node::kind::counter,
+  return intern({.kind = node_kind::counter,
                  .integer = std::ssize(kernel_.body),
                  .range = {0, std::max<std::int64_t>(count.range().high - 1, 0)},
                  .wide = count.definition().wide,
@@ -131,23 +131,23 @@ bool builder::completes_pair(const statement& first, const statement& second) co
   ++next.offset;
   const auto is_even = [&](id index) {
     const node& n = kernel_.nodes[index];
-    return (n.is == node::kind::sum || n.is == node::kind::constant) &&
+    return (n.kind == node_kind::sum || n.kind == node_kind::constant) &&
            std::ranges::all_of(n.addends, [](const auto& term) { return term.second % 2 == 0; });
   };
-  return first.is == second.is && first.lanes == 1 && first.condition == second.condition &&
+  return first.kind == second.kind && first.lanes == 1 && first.condition == second.condition &&
          next == second.at && kernel_.arrays[next.array].pairs && first.at.offset % 2 == 0 &&
          is_even(next.base) && is_even(next.index);
 }
 
 int builder::add(statement next) {
   next.values_before = static_cast<id>(kernel_.nodes.size());
-  if (next.is != statement::kind::load) first_load_ = kernel_.body.size() + 1;
+  if (next.kind != statement_kind::load) first_load_ = kernel_.body.size() + 1;
   kernel_.body.push_back(std::move(next));
   return static_cast<int>(kernel_.body.size()) - 1;
 }
 
 value builder::result(int number, type of, int lane) {
-  return intern({.is = node::kind::loaded,
+  return intern({.kind = node_kind::loaded,
                  .type = of,
                  .operands = {lane, none, none},
                  .integer = number,
@@ -157,7 +157,7 @@ value builder::result(int number, type of, int lane) {
 value builder::load(int array, value index, value condition) {
   const ir::array scalars = kernel_.arrays[array];
   if (condition.is(0)) return integer(0, scalars.type);
-  const statement next{statement::kind::load, condition.id, locate(array, index)};
+  const statement next{statement_kind::load, condition.id, locate(array, index)};
   const read_key key{next.at, condition.id};
   if (const auto found = reads_.find(key); found != reads_.end()) return found->second;
 
@@ -174,7 +174,7 @@ value builder::load(int array, value index, value condition) {
 
 void builder::store(int array, value index, value stored, value condition) {
   if (condition.is(0)) return;
-  const statement next{statement::kind::store, condition.id, locate(array, index), 1, {stored.id}};
+  const statement next{statement_kind::store, condition.id, locate(array, index), 1, {stored.id}};
   if (!kernel_.body.empty() && completes_pair(kernel_.body.back(), next)) {
     kernel_.body.back().lanes = 2;
     kernel_.body.back().values.push_back(stored.id);
@@ -183,33 +183,33 @@ void builder::store(int array, value index, value stored, value condition) {
   }
 }
 
-void builder::access(statement::kind is, int array, value index, value condition, id operand) {
-  if (!condition.is(0)) add({is, condition.id, locate(array, index), 1, {operand}});
+void builder::access(statement_kind kind, int array, value index, value condition, id operand) {
+  if (!condition.is(0)) add({kind, condition.id, locate(array, index), 1, {operand}});
 }
 
 void builder::prefetch(int array, value index, value condition) {
-  access(statement::kind::prefetch, array, index, condition);
+  access(statement_kind::prefetch, array, index, condition);
 }
 
 void builder::wait(int counters, value index, value count, value condition) {
-  access(statement::kind::wait, counters, index, condition, count.id);
+  access(statement_kind::wait, counters, index, condition, count.id);
 }
 
 void builder::signal(int counters, value index, value condition) {
-  access(statement::kind::signal, counters, index, condition);
+  access(statement_kind::signal, counters, index, condition);
 }
 
 void builder::barrier() {
-  add({statement::kind::barrier});
+  add({statement_kind::barrier});
   reads_.clear();
 }
 
 void builder::fence(scope among) {
-  add({.is = statement::kind::fence, .which = static_cast<int>(among)});
+  add({.kind = statement_kind::fence, .which = static_cast<int>(among)});
 }
 
 value builder::across_lanes(lane_operation what, value a, value b) {
-  const int number = add({.is = statement::kind::across_lanes,
+  const int number = add({.kind = statement_kind::across_lanes,
                           .values = {a.id, b.id},
                           .which = static_cast<int>(what)});
   return result(number, type::uint32);
@@ -223,16 +223,16 @@ variable::variable(value initial, interval range)
                                          : type::int32),
       range_(range),
       number_(
-          owner_->add({.is = statement::kind::declare, .values = {convert(initial, held_).id}})) {}
+          owner_->add({.kind = statement_kind::declare, .values = {convert(initial, held_).id}})) {}
 
 value variable::get() const {
-  const int number = owner_->add({.is = statement::kind::read, .which = number_});
+  const int number = owner_->add({.kind = statement_kind::read, .which = number_});
   return owner_->convert(owner_->result(number, held_), type_, range_);
 }
 
 void variable::set(value next) const {
   owner_->add(
-      {.is = statement::kind::assign, .values = {convert(next, held_).id}, .which = number_});
+      {.kind = statement_kind::assign, .values = {convert(next, held_).id}, .which = number_});
 }
 
 value operator+(value a, value b) {
@@ -258,10 +258,10 @@ value operator-(value a) {
   const node& n = a.definition();
   if (n.type == type::index) return a * -1;
   if (a.is(0)) return a;
-  if (n.is == node::kind::constant && is_real(n.type)) {
+  if (n.kind == node_kind::constant && is_real(n.type)) {
     return a.owner->real(-std::bit_cast<double>(n.integer), n.type);
   }
-  if (n.is == node::kind::apply && n.what == operation::negate) return {a.owner, n.operands[0]};
+  if (n.kind == node_kind::apply && n.what == operation::negate) return {a.owner, n.operands[0]};
   return a.owner->apply(operation::negate, a);
 }
 

@@ -86,7 +86,7 @@ class builder {
   void when(value condition, const Body& body) {
     if (condition.is(0)) return;
     if (condition.is(1)) return body();
-    block({statement::kind::begin_branch, condition.id}, body);
+    block({statement_kind::begin_branch, condition.id}, body);
   }
 
   /// The statements that `body` makes run `count` times. It gets the index of the turn.
@@ -94,8 +94,8 @@ class builder {
   void repeat(std::int64_t count, const Body& body) {
     if (count == 1) return body(integer(0));
     const value counter = intern(
-        {.is = node::kind::counter, .integer = std::ssize(kernel_.body), .range = {0, count - 1}});
-    block({.is = statement::kind::begin_loop, .values = {integer(count).id}},
+        {.kind = node_kind::counter, .integer = std::ssize(kernel_.body), .range = {0, count - 1}});
+    block({.kind = statement_kind::begin_loop, .values = {integer(count).id}},
           [&] { body(counter); });
   }
 
@@ -103,15 +103,15 @@ class builder {
   template <class Body>
   void repeat(value count, const Body& body) {
     const value counter = counter_below(count);
-    block({.is = statement::kind::begin_loop, .values = {count.id}}, [&] { body(counter); });
+    block({.kind = statement_kind::begin_loop, .values = {count.id}}, [&] { body(counter); });
   }
 
   /// The statements that `body` makes run until one of its leave_if finds its condition true.
   template <class Body>
   void forever(const Body& body) {
-    block({statement::kind::begin_forever}, body);
+    block({statement_kind::begin_forever}, body);
   }
-  void leave_if(value condition) { add({statement::kind::leave, condition.id}); }
+  void leave_if(value condition) { add({statement_kind::leave, condition.id}); }
 
   /// The value with this definition.
   value intern(const node& definition);
@@ -128,13 +128,13 @@ class builder {
     const std::map<read_key, value> outer = reads_;
     add(begin);
     body();
-    add({statement::kind::end_block});
+    add({statement_kind::end_block});
     reads_ = outer;
   }
 
   value counter_below(value count);
   [[nodiscard]] bool completes_pair(const statement& first, const statement& second) const;
-  void access(statement::kind is, int array, value index, value condition, id operand = none);
+  void access(statement_kind kind, int array, value index, value condition, id operand = none);
 
   ir::kernel kernel_;
   std::unordered_map<node, id, node_hash> known_;

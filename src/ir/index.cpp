@@ -44,7 +44,7 @@ void accumulate(linear& total, const linear& more, std::int64_t factor) {
 
 value ranged(operation what, value a, value b, interval range) {
   if (range.low == range.high) return a.owner->integer(range.low);
-  node result{node::kind::apply, type::index, what, {a.id, b.id, none}};
+  node result{node_kind::apply, type::index, what, {a.id, b.id, none}};
   result.varying = a.definition().varying || b.definition().varying;
   return a.owner->intern(with_range(result, range));
 }
@@ -81,7 +81,7 @@ value without_quotient(value difference) {
   for (const auto& [addend, multiplier] : parts_of(difference).addends) {
     const value quotient{difference.owner, addend};
     const node& n = quotient.definition();
-    if (n.is != node::kind::apply || n.what != operation::divide || multiplier != 1) continue;
+    if (n.kind != node_kind::apply || n.what != operation::divide || multiplier != 1) continue;
     const value dividend{difference.owner, n.operands[0]}, divisor{difference.owner, n.operands[1]};
     const value scaled = add_multiple(dividend, difference - quotient, divisor.range().low);
     if (!scaled.definition().wide) return scaled;
@@ -99,7 +99,7 @@ node with_range(node definition, interval range) {
 
 linear parts_of(value index) {
   const node& n = index.definition();
-  if (n.is == node::kind::sum || n.is == node::kind::constant) return {n.addends, n.integer};
+  if (n.kind == node_kind::sum || n.kind == node_kind::constant) return {n.addends, n.integer};
   return {{{index.id, 1}}, 0};
 }
 
@@ -108,7 +108,7 @@ value make_index(builder& owner, const linear& parts) {
   if (parts.constant == 0 && parts.addends.size() == 1 && parts.addends[0].second == 1) {
     return {&owner, parts.addends[0].first};
   }
-  node sum{.is = node::kind::sum, .integer = parts.constant, .addends = parts.addends};
+  node sum{.kind = node_kind::sum, .integer = parts.constant, .addends = parts.addends};
   interval range{parts.constant, parts.constant};
   std::int64_t largest_partial_sum = std::abs(parts.constant);
   for (const auto& [addend, multiplier] : parts.addends) {
@@ -129,8 +129,8 @@ value add_multiple(value a, value b, std::int64_t factor) {
 }
 
 value multiply_indices(value a, value b) {
-  if (a.definition().is == node::kind::constant) std::swap(a, b);
-  if (b.definition().is == node::kind::constant) {
+  if (a.definition().kind == node_kind::constant) std::swap(a, b);
+  if (b.definition().kind == node_kind::constant) {
     return add_multiple(a.owner->integer(0), a, b.range().low);
   }
   return ranged(operation::multiply, a, b, product_range(a.range(), b.range()));
@@ -206,7 +206,7 @@ linear without_remainders(value index) {
   linear total{{}, parts.constant};
   for (const auto& [addend, multiplier] : parts.addends) {
     const node& n = value{index.owner, addend}.definition();
-    if (n.is == node::kind::apply && n.what == operation::remainder) {
+    if (n.kind == node_kind::apply && n.what == operation::remainder) {
       const value whole{index.owner, n.operands[0]};
       const std::int64_t divisor = n.range.high + 1;
       accumulate(total, without_remainders(whole), multiplier);

@@ -61,21 +61,21 @@ struct interval {
 /// Indices and their multipliers, in the order of their ids.
 using terms = std::vector<std::pair<id, std::int64_t>>;
 
-struct node {
-  enum class kind : std::uint8_t {
-    constant,
-    argument,  ///< Number `integer`.
-    thread,
-    group,
-    counter,  ///< Of the loop that is statement number `integer`.
-    apply,
-    convert,
-    reinterpret,
-    sum,     ///< `integer` plus the addends, none of which is a sum or a constant.
-    loaded,  ///< Lane `operands[0]` of what statement number `integer` gives.
-  };
+enum class node_kind : std::uint8_t {
+  constant,
+  argument,  ///< Number `integer`.
+  thread,
+  group,
+  counter,  ///< Of the loop that is statement number `integer`.
+  apply,
+  convert,
+  reinterpret,
+  sum,     ///< `integer` plus the addends, none of which is a sum or a constant.
+  loaded,  ///< Lane `operands[0]` of what statement number `integer` gives.
+};
 
-  kind is = kind::constant;
+struct node {
+  node_kind kind = node_kind::constant;
   ir::type type = type::index;
   operation what = operation::add;
   std::array<id, 3> operands{none, none, none};
@@ -152,29 +152,29 @@ enum class scope : std::uint8_t { sub_group, group, device };
 
 inline constexpr int sub_group_lanes = 32;
 
-struct statement {
-  enum class kind : std::uint8_t {
-    load,  ///< Gives 0 where the condition fails.
-    store,
-    prefetch,
-    barrier,
-    begin_branch,
-    begin_loop,  ///< Runs values[0] times.
-    end_block,
-    wait,    ///< Until a counter reaches values[0].
-    signal,  ///< Adds 1 to a counter, once the group's earlier stores can be seen by all.
-    atomic,
-    across_lanes,
-    /// Orders a thread's accesses, as those in its scope see them. A sub-group's lanes also meet.
-    fence,
-    declare,  ///< A variable, which starts as values[0].
-    read,
-    assign,
-    begin_forever,
-    leave,  ///< The innermost loop, where the condition holds.
-  };
+enum class statement_kind : std::uint8_t {
+  load,  ///< Gives 0 where the condition fails.
+  store,
+  prefetch,
+  barrier,
+  begin_branch,
+  begin_loop,  ///< Runs values[0] times.
+  end_block,
+  wait,    ///< Until a counter reaches values[0].
+  signal,  ///< Adds 1 to a counter, once the group's earlier stores can be seen by all.
+  atomic,
+  across_lanes,
+  /// Orders a thread's accesses, as those in its scope see them. A sub-group's lanes also meet.
+  fence,
+  declare,  ///< A variable, which starts as values[0].
+  read,
+  assign,
+  begin_forever,
+  leave,  ///< The innermost loop, where the condition holds.
+};
 
-  kind is = kind::barrier;
+struct statement {
+  statement_kind kind = statement_kind::barrier;
   id condition = none;
   address at{};
   int lanes = 1;  ///< 1, 2 or 4.

@@ -11,11 +11,11 @@ namespace {
 
 int end_of(const field& last) { return last.offset + bytes_of(last.type); }
 
-statement access(statement::kind is, pointer at, type of, int lanes, value condition) {
+statement access(statement_kind kind, pointer at, type of, int lanes, value condition) {
   builder& code = *at.offset.owner;
   const int scalars = code.add_array(
       {.type = of, .argument = at.argument, .usage = at.usage, .pairs = false, .by_bytes = true});
-  return {is, condition.id, code.locate(scalars, at.offset), lanes};
+  return {kind, condition.id, code.locate(scalars, at.offset), lanes};
 }
 
 /// One access: `lanes` words of one type, which hold these fields or a part of one.
@@ -73,7 +73,7 @@ value native_atomic(atomic_operation what, pointer at, value operand, value cond
                     value expected = {}) {
   builder& code = *operand.owner;
   at.usage = usage::plain;
-  statement update = access(statement::kind::atomic, at, operand.type(), 1, condition);
+  statement update = access(statement_kind::atomic, at, operand.type(), 1, condition);
   update.which = static_cast<int>(what);
   if (expected.id != none) update.values.push_back(expected.id);
   update.values.push_back(operand.id);
@@ -125,7 +125,7 @@ std::vector<value> load(pointer from, std::span<const field> fields, int alignme
   for (const chunk& piece : chunks_of(fields, alignment)) {
     const type word = unsigned_type(piece.word_bytes);
     const int number =
-        code.add(access(statement::kind::load, from + piece.offset, word, piece.lanes, condition));
+        code.add(access(statement_kind::load, from + piece.offset, word, piece.lanes, condition));
     for (int lane = 0; lane < piece.lanes; ++lane) words.push_back(code.result(number, word, lane));
     std::ranges::copy(words_of(piece), std::back_inserter(places));
   }
@@ -136,7 +136,7 @@ void store(pointer to, std::span<const field> fields, std::span<const value> val
            value condition) {
   if (condition.is(0)) return;
   for (const chunk& piece : chunks_of(fields, alignment)) {
-    statement write = access(statement::kind::store, to + piece.offset,
+    statement write = access(statement_kind::store, to + piece.offset,
                              unsigned_type(piece.word_bytes), piece.lanes, condition);
     for (const value word : recut(words_of(piece), fields, values)) write.values.push_back(word.id);
     to.offset.owner->add(write);

@@ -38,8 +38,8 @@ string fill(std::string_view pattern, std::initializer_list<string> operands) {
 }
 
 bool has_effect(const statement& step) {
-  using enum statement::kind;
-  return step.is != load && step.is != read && step.is != across_lanes;
+  using enum statement_kind;
+  return step.kind != load && step.kind != read && step.kind != across_lanes;
 }
 
 /// Declares an index or a condition just before the first statement that needs it.
@@ -86,7 +86,7 @@ class printer {
     if (v == none || needed_[v]) return;
     needed_[v] = true;
     const node& n = code_.nodes[v];
-    if (n.is == node::kind::loaded) return keep_statement(n.integer);
+    if (n.kind == node_kind::loaded) return keep_statement(n.integer);
     for (const id operand : n.operands) keep(operand);
     for (const auto& term : n.addends) keep(term.first);
   }
@@ -187,7 +187,7 @@ class printer {
     const auto entry = static_cast<std::size_t>(n.what);
     // Indices are always compared as a sum with no constant, and a constant.
     if (const node& compared = code_.nodes[n.operands[0]]; (n.what == less || n.what == equal) &&
-                                                           compared.is == node::kind::sum &&
+                                                           compared.kind == node_kind::sum &&
                                                            !language_.compares_differences) {
       return balanced_comparison(operations[entry], compared, code_.nodes[n.operands[1]].integer);
     }
@@ -216,14 +216,14 @@ class printer {
   }
 
   string expression(const node& n) {
-    switch (n.is) {
-      case node::kind::argument: return "a" + to_string(n.integer);
-      case node::kind::thread: return string(language_.thread);
-      case node::kind::group: return string(language_.group);
-      case node::kind::counter: return "i" + to_string(n.integer);
-      case node::kind::sum: return sum(n);
-      case node::kind::convert: return conversion(n);
-      case node::kind::reinterpret:
+    switch (n.kind) {
+      case node_kind::argument: return "a" + to_string(n.integer);
+      case node_kind::thread: return string(language_.thread);
+      case node_kind::group: return string(language_.group);
+      case node_kind::counter: return "i" + to_string(n.integer);
+      case node_kind::sum: return sum(n);
+      case node_kind::convert: return conversion(n);
+      case node_kind::reinterpret:
         require(language_.reinterpret_support);
         return fill(language_.reinterpret, {type_name(n), name(n.operands[0])});
       default: return application(n);
@@ -233,8 +233,8 @@ class printer {
   string name(id v) {
     if (v == none) return {};
     const node& n = code_.nodes[v];
-    if (n.is == node::kind::constant) return literal(n);
-    if (n.is == node::kind::loaded) {
+    if (n.kind == node_kind::constant) return literal(n);
+    if (n.kind == node_kind::loaded) {
       const string lane{'.', "xyzw"[n.operands[0]]};
       return "m" + to_string(n.integer) + (code_.body[n.integer].lanes > 1 ? lane : "");
     }
@@ -259,7 +259,7 @@ class printer {
 
   [[nodiscard]] bool is_constant(id v, std::int64_t number) const {
     return v == none ||
-           (code_.nodes[v].is == node::kind::constant && code_.nodes[v].integer == number);
+           (code_.nodes[v].kind == node_kind::constant && code_.nodes[v].integer == number);
   }
 
   string pointer(const statement& step) {
@@ -272,10 +272,16 @@ class printer {
     if (view.usage == usage::polled) require(language_.polling_support);
     string text = "(" + qualifiers + (view.by_bytes ? "char" : type_name(view.type)) + "*)" +
                   (is_local ? "tile" : "a" + to_string(view.argument));
+    string terms;
+    bool may_precede_array = false;
     for (const id part : {view.start, step.at.base, step.at.index}) {
-      if (!is_constant(part, 0)) text += " + " + name(part);
+      if (is_constant(part, 0)) continue;
+      terms += " + " + name(part);
+      may_precede_array = may_precede_array || code_.nodes[part].range.low < 0;
     }
-    if (step.at.offset != 0) text += " + " + integer(step.at.offset);
+    if (step.at.offset != 0) terms += " + " + integer(step.at.offset);
+    // C forbids a pointer before its array, even as a partial sum.
+    text += is_local && may_precede_array ? " + (" + terms.substr(3) + ")" : terms;
     if (step.lanes == 1 && !view.by_bytes) return "(" + text + ")";
     return fill("($0$1*)($2)", {qualifiers, type_name(view.type, step.lanes), text});
   }
@@ -338,40 +344,40 @@ class printer {
 
   void print_statement(std::size_t number) {
     const statement& step = code_.body[number];
-    if (step.is != statement::kind::store) catch_up(step.values_before);
-    switch (step.is) {
-      case statement::kind::load: return print_load(step, number);
-      case statement::kind::store:
+    if (step.kind != statement_kind::store) catch_up(step.values_before);
+    switch (step.kind) {
+      case statement_kind::load: return print_load(step, number);
+      case statement_kind::store:
         return print_effect(
             step, language_.store[static_cast<std::size_t>(code_.arrays[step.at.array].usage)]);
-      case statement::kind::prefetch: return print_effect(step, language_.prefetch);
-      case statement::kind::wait: return print_effect(step, language_.wait);
-      case statement::kind::signal: return print_effect(step, language_.signal);
-      case statement::kind::barrier: return line(string(language_.barrier));
-      case statement::kind::atomic: return print_atomic(step, number);
-      case statement::kind::across_lanes:
+      case statement_kind::prefetch: return print_effect(step, language_.prefetch);
+      case statement_kind::wait: return print_effect(step, language_.wait);
+      case statement_kind::signal: return print_effect(step, language_.signal);
+      case statement_kind::barrier: return line(string(language_.barrier));
+      case statement_kind::atomic: return print_atomic(step, number);
+      case statement_kind::across_lanes:
         require(language_.lane_support);
         return print_result(number, type::uint32,
                             fill(language_.lane_operations[step.which],
                                  {name(step.values[0]), name(step.values[1])}));
-      case statement::kind::fence: return line(string(language_.fences[step.which]));
-      case statement::kind::declare:
+      case statement_kind::fence: return line(string(language_.fences[step.which]));
+      case statement_kind::declare:
         return line(fill("$0 x$1 = $2;",
                          {type_name(variable_type(number)), to_string(number), operands(step)}));
-      case statement::kind::read:
+      case statement_kind::read:
         return print_result(number, variable_type(step.which), "x" + to_string(step.which));
-      case statement::kind::assign:
+      case statement_kind::assign:
         return line(fill("x$0 = $1;", {to_string(step.which), operands(step)}));
-      case statement::kind::leave: return print_guarded(step, "break;");
-      case statement::kind::begin_forever:
+      case statement_kind::leave: return print_guarded(step, "break;");
+      case statement_kind::begin_forever:
         line("for (;;) {");
         scopes_.emplace_back();
         return;
-      case statement::kind::begin_branch:
+      case statement_kind::begin_branch:
         line("if (" + name(step.condition) + ") {");
         scopes_.emplace_back();
         return;
-      case statement::kind::begin_loop: {
+      case statement_kind::begin_loop: {
         const string count = name(step.values[0]);
         line("#pragma unroll 1");
         line(fill("for ($0 i$1 = 0; i$1 < $2; ++i$1) {",
@@ -379,7 +385,7 @@ class printer {
         scopes_.emplace_back();
         return;
       }
-      case statement::kind::end_block:
+      case statement_kind::end_block:
         for (const id v : scopes_.back()) declared_[v] = false;
         scopes_.pop_back();
         return line("}");

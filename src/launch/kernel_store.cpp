@@ -6,6 +6,7 @@
 #include <tilefft/error.hpp>
 
 #include "ir/printer.hpp"
+#include "runtime/backends.hpp"
 #include "support/message.hpp"
 #include "support/os/fork.hpp"
 
@@ -50,7 +51,7 @@ std::shared_ptr<runtime::kernel> compile(runtime::context& context, const ir::ke
     throw unsupported_configuration(
         message(code.name, " uses double, which ", device.id, " lacks"));
   }
-  const ir::dialect& language = device.backend == backend::cuda ? ir::cuda : ir::opencl;
+  const ir::dialect& language = runtime::backend_of(device).dialect;
   std::shared_ptr<runtime::kernel> compiled =
       context.compile({code.name, ir::print(code, language), code.threads,
                        static_cast<std::size_t>(code.local_bytes)});

@@ -6,6 +6,7 @@ target_sources(tilefft PRIVATE
   integer_range.cpp
   layout.cpp
   lower.cpp
+  map.cpp
   overlap.cpp
   pass.cpp
   rewrite.cpp

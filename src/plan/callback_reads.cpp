@@ -12,8 +12,8 @@ namespace tilefft::planner {
 namespace {
 
 using detail::operation;
-using kind = tape_step::kind;
-using outcome = read_verdict::kind;
+using kind = instruction_kind;
+using outcome = read_outcome;
 
 /// How many boxes a call may try. An index that rises or falls with each coordinate needs one if it
 /// stays inside, and two for each bit of the extents if it does not.
@@ -25,11 +25,11 @@ class read_search {
   read_search(const callback_tape& tape, const shape& extents,
               std::span<const void* const> arguments, std::span<const detail::array_bound> bounds,
               std::pmr::memory_resource& memory)
-      : steps_(tape.steps),
+      : instructions_(tape.instructions),
         arguments_(arguments),
         bounds_(bounds),
         box_(&memory),
-        values_(steps_.size(), &memory) {
+        values_(instructions_.size(), &memory) {
     box_.reserve(extents.size());
     for (const std::int64_t extent : extents) box_.push_back({scalar_type::int64, 0, extent - 1});
   }
@@ -37,18 +37,19 @@ class read_search {
   read_verdict judge() {
     read_verdict verdict;
     std::uint64_t to_halve = 0;
-    for (std::size_t i = 0; i < steps_.size(); ++i) {
-      const tape_step& step = steps_[i];
-      values_[i] = evaluate(step);
-      if (step.is != kind::read || bounds_[step.number].size == unknown_count) continue;
-      const value& index = values_[step.operands[0]];
-      const std::int64_t size = bounds_[step.number].size;
+    for (std::size_t i = 0; i < instructions_.size(); ++i) {
+      const tape_instruction& instruction = instructions_[i];
+      values_[i] = evaluate(instruction);
+      if (instruction.kind != kind::read || bounds_[instruction.number].size == unknown_count)
+        continue;
+      const value& index = values_[instruction.operands[0]];
+      const std::int64_t size = bounds_[instruction.number].size;
       if (index.range.low >= 0 && index.range.high < size) continue;
       if (index.range.is_single() || size == 0) {
-        return {outcome::outside, static_cast<std::size_t>(step.number),
+        return {outcome::outside, static_cast<std::size_t>(instruction.number),
                 static_cast<std::int64_t>(index.range.low)};
       }
-      verdict.is = outcome::undecided;
+      verdict.kind = outcome::undecided;
       if (index.follows_position) to_halve |= index.coordinates;
     }
     return to_halve == 0 || --boxes_left_ <= 0 ? verdict : judge_halves(to_halve);
@@ -73,24 +74,26 @@ class read_search {
     widest->low = middle + 1;
     const read_verdict upper = judge();
     *widest = {whole.type, whole.low, middle};
-    const read_verdict lower = upper.is == outcome::outside ? upper : judge();
+    const read_verdict lower = upper.kind == outcome::outside ? upper : judge();
     *widest = whole;
-    return lower.is == outcome::inside ? upper : lower;
+    return lower.kind == outcome::inside ? upper : lower;
   }
 
-  [[nodiscard]] value evaluate(const tape_step& step) const {
-    switch (step.is) {
-      case kind::integer: return {converted({step.type, step.number, step.number}, step.type)};
-      case kind::boolean: return {{scalar_type::uint8, step.number, step.number}};
-      case kind::position: return coordinate(static_cast<std::size_t>(step.number));
-      case kind::apply: return apply(step);
-      case kind::scalar: return made({range_at(arguments_[step.number], step.type)});
+  [[nodiscard]] value evaluate(const tape_instruction& instruction) const {
+    switch (instruction.kind) {
+      case kind::integer:
+        return {converted({instruction.type, instruction.number, instruction.number},
+                          instruction.type)};
+      case kind::boolean: return {{scalar_type::uint8, instruction.number, instruction.number}};
+      case kind::position: return coordinate(static_cast<std::size_t>(instruction.number));
+      case kind::apply: return apply(instruction);
+      case kind::scalar: return made({range_at(arguments_[instruction.number], instruction.type)});
       case kind::convert: {
-        value result = values_[step.operands[0]];
-        result.range = converted(result.range, step.type);
+        value result = values_[instruction.operands[0]];
+        result.range = converted(result.range, instruction.type);
         return made(result);
       }
-      default: return {whole_range(step.type), 0, false};
+      default: return {whole_range(instruction.type), 0, false};
     }
   }
 
@@ -107,13 +110,14 @@ class read_search {
     return {box_[entry], box_[entry].is_single() ? 0 : std::uint64_t{1} << entry};
   }
 
-  [[nodiscard]] value apply(const tape_step& step) const {
-    const auto [a, b, c] = step.operands;
-    value result{step.what == operation::select
-                     ? applied(step.what, values_[a].range, where(a, true, b), where(a, false, c))
-                     : applied(step.what, values_[a].range, values_[b].range, values_[c].range)};
-    for (int i = 0; i < operand_count(step.what); ++i) {
-      const value& operand = values_[step.operands[i]];
+  [[nodiscard]] value apply(const tape_instruction& instruction) const {
+    const auto [a, b, c] = instruction.operands;
+    value result{
+        instruction.what == operation::select
+            ? applied(instruction.what, values_[a].range, where(a, true, b), where(a, false, c))
+            : applied(instruction.what, values_[a].range, values_[b].range, values_[c].range)};
+    for (int i = 0; i < operand_count(instruction.what); ++i) {
+      const value& operand = values_[instruction.operands[i]];
       result.coordinates |= operand.coordinates;
       result.follows_position = result.follows_position && operand.follows_position;
     }
@@ -124,8 +128,9 @@ class read_search {
   [[nodiscard]] integer_range where(detail::value_id condition, bool holds,
                                     detail::value_id id) const {
     integer_range range = values_[id].range;
-    const tape_step& test = steps_[condition];
-    if (test.is != kind::apply || test.what != operation::less || !range.is_integer()) return range;
+    const tape_instruction& test = instructions_[condition];
+    if (test.kind != kind::apply || test.what != operation::less || !range.is_integer())
+      return range;
     const detail::value_id lesser = test.operands[holds ? 0 : 1];
     const detail::value_id greater = test.operands[holds ? 1 : 0];
     const int gap = holds ? 1 : 0;
@@ -134,7 +139,7 @@ class read_search {
     return range;
   }
 
-  std::span<const tape_step> steps_;
+  std::span<const tape_instruction> instructions_;
   std::span<const void* const> arguments_;
   std::span<const detail::array_bound> bounds_;
   std::pmr::vector<integer_range> box_;

@@ -14,15 +14,15 @@ namespace tilefft::planner {
 /// The size of an array that a bare pointer names.
 inline constexpr std::int64_t unknown_count = INT64_MAX;
 
-struct read_verdict {
-  enum class kind : std::uint8_t {
-    inside,
-    outside,  ///< At some position, element `index` of `parameter` is read.
-    /// An index depends on the data or on real arithmetic, or is too intricate to bound quickly.
-    undecided,
-  };
+enum class read_outcome : std::uint8_t {
+  inside,
+  outside,  ///< At some position, element `index` of `parameter` is read.
+  /// An index depends on the data or on real arithmetic, or is too intricate to bound quickly.
+  undecided,
+};
 
-  kind is = kind::inside;
+struct read_verdict {
+  read_outcome kind = read_outcome::inside;
   std::size_t parameter = 0;
   std::int64_t index = 0;
 };

@@ -13,7 +13,7 @@ using detail::callback_trace;
 using detail::element_ids;
 using detail::operation;
 using detail::value_id;
-using kind = tape_step::kind;
+using kind = instruction_kind;
 
 class recorder final : public callback_trace {
  public:
@@ -21,13 +21,13 @@ class recorder final : public callback_trace {
       : body_(body), rank_(rank), tape_(tape) {}
 
   value_id integer(std::int64_t number, scalar_type type) override {
-    return add({.is = kind::integer, .type = type, .number = number});
+    return add({.kind = kind::integer, .type = type, .number = number});
   }
   value_id real(double number, scalar_type type) override {
-    return add({.is = kind::real, .type = type, .number = std::bit_cast<std::int64_t>(number)});
+    return add({.kind = kind::real, .type = type, .number = std::bit_cast<std::int64_t>(number)});
   }
   value_id boolean(bool truth) override {
-    return add({.is = kind::boolean, .number = truth ? 1 : 0});
+    return add({.kind = kind::boolean, .number = truth ? 1 : 0});
   }
   value_id convert(value_id from, scalar_type type) override {
     return add({kind::convert, type, {}, {from}});
@@ -49,7 +49,7 @@ class recorder final : public callback_trace {
     return add({kind::position, scalar_type::int64, {}, {}, static_cast<std::int64_t>(entry)});
   }
   element_ids scalar_argument(std::size_t parameter) override {
-    return add_element({.is = kind::scalar, .number = static_cast<std::int64_t>(parameter)},
+    return add_element({.kind = kind::scalar, .number = static_cast<std::int64_t>(parameter)},
                        body_.parameters[parameter].type);
   }
   element_ids read_argument(std::size_t parameter, value_id index) override {
@@ -58,14 +58,14 @@ class recorder final : public callback_trace {
   }
 
  private:
-  value_id add(const tape_step& step) {
-    tape_.steps.push_back(step);
-    return static_cast<value_id>(tape_.steps.size() - 1);
+  value_id add(const tape_instruction& instruction) {
+    tape_.instructions.push_back(instruction);
+    return static_cast<value_id>(tape_.instructions.size() - 1);
   }
 
-  element_ids add_element(tape_step step, element_type type) {
-    step.type = type.scalar;
-    const value_id re = add(step);
+  element_ids add_element(tape_instruction instruction, element_type type) {
+    instruction.type = type.scalar;
+    const value_id re = add(instruction);
     return {re, type.is_complex ? add({kind::imaginary, type.scalar}) : re};
   }
 
@@ -92,18 +92,19 @@ class replayer final : public callback_body {
   }
 
   void record(callback_trace& kernel) const override {
-    std::vector<value_id> ids(tape_.steps.size());
+    std::vector<value_id> ids(tape_.instructions.size());
     element_ids last;
-    const auto play = [&](const tape_step& step) {
-      const auto [a, b, c] = step.operands;
-      const auto number = static_cast<std::size_t>(step.number);
-      switch (step.is) {
-        case kind::integer: return kernel.integer(step.number, step.type);
-        case kind::real: return kernel.real(std::bit_cast<double>(step.number), step.type);
-        case kind::boolean: return kernel.boolean(step.number != 0);
-        case kind::convert: return kernel.convert(ids[a], step.type);
-        case kind::reinterpret: return kernel.reinterpret(ids[a], step.type);
-        case kind::apply: return kernel.apply(step.what, ids[a], ids[b], ids[c]);
+    const auto play = [&](const tape_instruction& instruction) {
+      const auto [a, b, c] = instruction.operands;
+      const auto number = static_cast<std::size_t>(instruction.number);
+      switch (instruction.kind) {
+        case kind::integer: return kernel.integer(instruction.number, instruction.type);
+        case kind::real:
+          return kernel.real(std::bit_cast<double>(instruction.number), instruction.type);
+        case kind::boolean: return kernel.boolean(instruction.number != 0);
+        case kind::convert: return kernel.convert(ids[a], instruction.type);
+        case kind::reinterpret: return kernel.reinterpret(ids[a], instruction.type);
+        case kind::apply: return kernel.apply(instruction.what, ids[a], ids[b], ids[c]);
         case kind::position: return kernel.position(number);
         case kind::input: last = kernel.input(); break;
         case kind::scalar: last = kernel.scalar_argument(number); break;
@@ -112,7 +113,7 @@ class replayer final : public callback_body {
       }
       return last.re;
     };
-    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = play(tape_.steps[i]);
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = play(tape_.instructions[i]);
     kernel.set_output({ids[tape_.result[0]], ids[tape_.result[1]]});
   }
 
@@ -142,8 +143,8 @@ class replayer final : public callback_body {
 
 callback_tape record_tape(const callback_body& body, std::size_t rank,
                           std::pmr::memory_resource& memory) {
-  callback_tape tape{std::pmr::vector<tape_step>(&memory)};
-  tape.steps.reserve(32);
+  callback_tape tape{std::pmr::vector<tape_instruction>(&memory)};
+  tape.instructions.reserve(32);
   recorder notes(body, rank, tape);
   body.record(notes);
   return tape;

@@ -14,33 +14,33 @@
 
 namespace tilefft::planner {
 
-/// Makes the value whose id is its own place on the tape.
-struct tape_step {
-  enum class kind : std::uint8_t {
-    integer,
-    real,  ///< `number` keeps the bits of its double.
-    boolean,
-    convert,
-    reinterpret,
-    apply,
-    input,
-    position,   ///< Entry `number`.
-    scalar,     ///< Parameter `number`.
-    read,       ///< Element operands[0] of parameter `number`.
-    imaginary,  ///< The other part of the input, scalar or read just before it.
-  };
+enum class instruction_kind : std::uint8_t {
+  integer,
+  real,  ///< `number` keeps the bits of its double.
+  boolean,
+  convert,
+  reinterpret,
+  apply,
+  input,
+  position,   ///< Entry `number`.
+  scalar,     ///< Parameter `number`.
+  read,       ///< Element operands[0] of parameter `number`.
+  imaginary,  ///< The other part of the input, scalar or read just before it.
+};
 
-  kind is;
+/// Makes the value whose id is its own place on the tape.
+struct tape_instruction {
+  instruction_kind kind;
   scalar_type type{};  ///< Of what it makes, unless it applies an operation or is a boolean.
   detail::operation what{};
   std::array<detail::value_id, 3> operands{};
   std::int64_t number = 0;
 
-  friend bool operator==(const tape_step&, const tape_step&) = default;
+  friend bool operator==(const tape_instruction&, const tape_instruction&) = default;
 };
 
 struct callback_tape {
-  std::pmr::vector<tape_step> steps;
+  std::pmr::vector<tape_instruction> instructions;
   std::array<detail::value_id, 2> result{};
 
   friend bool operator==(const callback_tape&, const callback_tape&) = default;

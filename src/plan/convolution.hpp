@@ -29,7 +29,7 @@ struct convolution_programs {
   operand taps, spectrum;
 };
 
-convolution_programs lower(const convolution_problem& task, const convolution_limits& limits);
+convolution_programs lower(const convolution_problem& problem, const convolution_limits& limits);
 
 /// The least length of at least `length` whose transform is cheap on every back end.
 std::int64_t fast_length(std::int64_t length, bool even);

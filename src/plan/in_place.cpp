@@ -16,7 +16,7 @@ std::int64_t element_bytes(const operand& array) {
 }  // namespace
 
 bool layouts_coincide(const problem& problem) {
-  const bool forward = problem.way == direction::forward;
+  const bool forward = problem.direction == direction::forward;
   const operand& forward_array = forward ? problem.input : problem.output;
   const operand& backward_array = forward ? problem.output : problem.input;
   const layout &samples = forward_array.where, &bins = backward_array.where;

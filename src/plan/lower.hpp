@@ -7,12 +7,12 @@ namespace tilefft::planner {
 
 /// One pass for each axis, each on whole lines. Between passes the data lives in the output where
 /// that can hold it, and otherwise in one scratch array. The output must not overlap itself.
-program lower(const problem& task);
+program lower(const problem& problem);
 
-/// Gives the passes of `whole` their arrays, keeping the maps that they already have. The first
+/// Gives the passes of `program` their arrays, keeping the maps that they already have. The first
 /// loads `input`, and the last stores `output`. `between` holds the largest extents that the data
 /// has between two passes, where its elements are of type `element`.
-void connect(program& whole, const operand& input, const operand& output, element_type element,
+void connect(program& program, const operand& input, const operand& output, element_type element,
              const shape& between);
 
 }  // namespace tilefft::planner

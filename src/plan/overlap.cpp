@@ -17,19 +17,19 @@ class bounded_equation {
   explicit bounded_equation(std::int64_t target) : target_(target) {}
 
   /// Adds step * x, for low <= x <= high.
-  void add(std::int64_t step, std::int64_t low, std::int64_t high) {
-    target_ -= step * (step < 0 ? high : low);
-    if (step != 0 && high > low) terms_.push_back({std::abs(step), high - low});
+  void add(std::int64_t stride, std::int64_t low, std::int64_t high) {
+    target_ -= stride * (stride < 0 ? high : low);
+    if (stride != 0 && high > low) terms_.push_back({std::abs(stride), high - low});
   }
 
   bool solvable() {
-    std::sort(terms_.begin(), terms_.end(), [](auto& a, auto& b) { return a.step < b.step; });
+    std::sort(terms_.begin(), terms_.end(), [](auto& a, auto& b) { return a.stride < b.stride; });
     // A term whose step the one before it can fill only lengthens that one.
     std::vector<term> merged;
     for (const term& next : terms_) {
-      if (!merged.empty() && next.step % merged.back().step == 0 &&
-          next.step / merged.back().step <= merged.back().most + 1) {
-        merged.back().most += next.step / merged.back().step * next.most;
+      if (!merged.empty() && next.stride % merged.back().stride == 0 &&
+          next.stride / merged.back().stride <= merged.back().most + 1) {
+        merged.back().most += next.stride / merged.back().stride * next.most;
       } else {
         merged.push_back(next);
       }
@@ -37,15 +37,15 @@ class bounded_equation {
     terms_ = std::move(merged);
     for (std::size_t i = 1; i < terms_.size(); ++i) {
       const term& below = terms_[i - 1];
-      terms_[i].reach_below = below.reach_below + below.step * below.most;
-      terms_[i].gcd_below = std::gcd(below.gcd_below, below.step);
+      terms_[i].reach_below = below.reach_below + below.stride * below.most;
+      terms_[i].gcd_below = std::gcd(below.gcd_below, below.stride);
     }
     return search(terms_.size(), target_);
   }
 
  private:
   struct term {
-    std::int64_t step, most;
+    std::int64_t stride, most;
     std::int64_t reach_below = 0, gcd_below = 0;  // Of the terms with smaller steps.
   };
 
@@ -54,14 +54,14 @@ class bounded_equation {
   bool search(std::size_t count, std::int64_t target) {
     if (count == 0 || target < 0) return target == 0;
     const term& top = terms_[count - 1];
-    const std::int64_t common = std::gcd(top.step, top.gcd_below);
+    const std::int64_t common = std::gcd(top.stride, top.gcd_below);
     if (target % common != 0) return false;
     const std::int64_t period = std::max<std::int64_t>(top.gcd_below / common, 1);
     const std::int64_t residue =
-        math::multiply_mod(target / common, math::inverse_mod(top.step / common, period), period);
+        math::multiply_mod(target / common, math::inverse_mod(top.stride / common, period), period);
     const std::int64_t low =
-        math::ceil_div(std::max<std::int64_t>(target - top.reach_below, 0), top.step);
-    const std::int64_t high = std::min(top.most, target / top.step);
+        math::ceil_div(std::max<std::int64_t>(target - top.reach_below, 0), top.stride);
+    const std::int64_t high = std::min(top.most, target / top.stride);
     for (std::int64_t x = low + math::multiply_mod(residue - low, 1, period); x <= high;
          x += period) {
       if (--budget_ < 0) {
@@ -69,7 +69,7 @@ class bounded_equation {
             "the strides and distances interleave too intricately to prove that no elements "
             "overlap; make each stride at least the span of the smaller ones");
       }
-      if (search(count - 1, target - x * top.step)) return true;
+      if (search(count - 1, target - x * top.stride)) return true;
     }
     return false;
   }

@@ -28,13 +28,13 @@ scratch_array packed_like(element_type element, const shape& extents, const shap
   return array;
 }
 
-side scratch_side(const program& whole, int index) {
-  side way;
-  way.role = array_role::scratch;
-  way.index = index;
-  way.element = whole.scratch[index].element;
-  way.strides = whole.scratch[index].strides;
-  return way;
+side scratch_side(const program& program, int index) {
+  side side;
+  side.role = array_role::scratch;
+  side.index = index;
+  side.element = program.scratch[index].element;
+  side.strides = program.scratch[index].strides;
+  return side;
 }
 
 int add_dimension(program& program) {
@@ -52,33 +52,8 @@ int add_dimension(program& program) {
   return static_cast<int>(count) - 1;
 }
 
-bool is_transformed(const pass& step, int dimension) {
-  return std::find(step.axes.begin(), step.axes.end(), dimension) != step.axes.end();
-}
-
-bool is_pointwise(const map& m) {
-  using enum map_kind;
-  switch (m.kind) {
-    case alternate:
-    case weigh_one:
-    case phase:
-    case conjugate:
-    case twiddle:
-    case chirp: return true;
-    case window:
-    case join:
-    case reverse:
-    case even_then_odd:
-    case mirror_even:
-    case mirror_odd:
-    case fold:
-    case cosine_bins:
-    case halfcomplex:
-    case hartley:
-    case negate_index:
-    case hermitian: break;
-  }
-  return false;
+bool is_transformed(const pass& pass, int dimension) {
+  return std::find(pass.axes.begin(), pass.axes.end(), dimension) != pass.axes.end();
 }
 
 bool moves(const side& side, int dimension) {
@@ -99,15 +74,15 @@ bool can_slice(const program& program, std::span<const pass> passes, int dimensi
          std::ranges::all_of(passes, agrees);
 }
 
-bool depends_on(const side& way, int dimension) {
-  return way.callback || std::any_of(way.maps.begin(), way.maps.end(), [&](const map& m) {
+bool depends_on(const side& side, int dimension) {
+  return side.callback || std::any_of(side.maps.begin(), side.maps.end(), [&](const map& m) {
            return m.axis == dimension || m.other == dimension;
          });
 }
 
-std::int64_t step_size(const side& way, int dimension) {
+std::int64_t effective_stride(const side& side, int dimension) {
   std::int64_t weight = 1;
-  for (const map& m : way.maps) {
+  for (const map& m : side.maps) {
     if (m.kind != map_kind::join) continue;
     if (m.axis == dimension) weight *= m.a;
     if (m.other == dimension) {
@@ -115,23 +90,23 @@ std::int64_t step_size(const side& way, int dimension) {
       dimension = m.axis;
     }
   }
-  return std::abs(weight * way.strides[dimension]);
+  return std::abs(weight * side.strides[dimension]);
 }
 
-pass merge_batch_dimensions(pass step, const std::vector<int>& keep) {
-  std::vector<const side*> sides{&step.load, &step.store};
-  if (step.filter) sides.push_back(&*step.filter);
+pass merge_batch_dimensions(pass pass, const std::vector<int>& keep) {
+  std::vector<const side*> sides{&pass.load, &pass.store};
+  if (pass.filter) sides.push_back(&*pass.filter);
   const auto is_free = [&](int d) {
-    return step.extents[d] > 1 && !is_transformed(step, d) &&
+    return pass.extents[d] > 1 && !is_transformed(pass, d) &&
            std::find(keep.begin(), keep.end(), d) == keep.end() &&
            std::none_of(sides.begin(), sides.end(), [&](auto* s) { return depends_on(*s, d); });
   };
   const auto continues = [&](int inner, int outer) {
     return std::all_of(sides.begin(), sides.end(), [&](const side* s) {
-      return s->strides[outer] == s->strides[inner] * step.extents[inner];
+      return s->strides[outer] == s->strides[inner] * pass.extents[inner];
     });
   };
-  const int count = static_cast<int>(step.extents.size());
+  const int count = static_cast<int>(pass.extents.size());
   for (bool merged = true; merged;) {
     merged = false;
     for (int inner = 0; inner < count; ++inner) {
@@ -139,18 +114,18 @@ pass merge_batch_dimensions(pass step, const std::vector<int>& keep) {
         if (inner == outer || !is_free(inner) || !is_free(outer) || !continues(inner, outer)) {
           continue;
         }
-        for (spectrum_axis& axis : step.store.spectrum_axes) {
+        for (spectrum_axis& axis : pass.store.spectrum_axes) {
           if (axis.dimension == inner) axis.is_inner = true;
           if (axis.dimension != outer) continue;
           axis.dimension = inner;
-          axis.weight *= step.extents[inner];
+          axis.weight *= pass.extents[inner];
         }
-        step.extents[inner] *= std::exchange(step.extents[outer], 1);
+        pass.extents[inner] *= std::exchange(pass.extents[outer], 1);
         merged = true;
       }
     }
   }
-  return step;
+  return pass;
 }
 
 }  // namespace tilefft::planner

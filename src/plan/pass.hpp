@@ -7,79 +7,17 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include <tilefft/callback.hpp>
 #include <tilefft/element.hpp>
 #include <tilefft/plan.hpp>
 
+#include "plan/map.hpp"
+
 namespace tilefft::planner {
 
 using shape = std::vector<std::int64_t>;
-
-/// How a map turns position p on its axis into accesses to `next`, the rest of the way to memory.
-/// A load map returns a value; a store map is given one, v. With w(k, n) = exp(-2 pi i k / n):
-enum class map_kind : std::uint8_t {
-  /// next(p - a) where 0 <= p - a < n. Elsewhere a load gives 0, and a store does nothing.
-  window,
-  /// next(a * p + b * position[other]), with position[other] set to 0. Joins two dimensions.
-  join,
-  /// next(n - 1 - p).
-  reverse,
-  /// next(2p) where 2p < n, else next(2n - 1 - 2p): the even samples, then the odd ones backwards.
-  even_then_odd,
-  /// Load only, for p < 2n - 2: next(p) where p < n, else next(2n - 2 - p).
-  mirror_even,
-  /// Load only, for p < 2n + 2: 0 at p = 0 and n + 1; next(p - 1) below n + 1; -next(2n + 1 - p).
-  mirror_odd,
-  /// The value times (-1)^p.
-  alternate,
-  /// The value times `factor` where p = a.
-  weigh_one,
-  /// The value times w(a * p + b, n).
-  phase,
-  /// The complex conjugate of the value.
-  conjugate,
-  /// Two reals as one complex value. Load: next(2p) + i next(n - 1 - 2p).
-  /// Store: next(2p) = re v, and next(n - 1 - 2p) = -im v.
-  fold,
-  /// n cosine coefficients as the bins p <= n / 2 of a real transform.
-  /// Load: (next(p) - i next(n - p)) * conj(w(p, 4n)), where next(n) is 0.
-  /// Store: with u = v * w(p, 4n), next(p) = re u, and next(n - p) = -im u where 0 < 2p < n.
-  cosine_bins,
-  /// The bins p <= n / 2 of n reals, in n reals. With m = n - p, and only where 0 < p < m:
-  /// Load: next(p) + i next(m). Store: next(p) = re v, and next(m) = im v.
-  halfcomplex,
-  /// Store only, for p <= n / 2: next(p) = re v - im v, and next(n - p) = re v + im v where
-  /// 0 < 2p < n.
-  hartley,
-  /// Load only: next(-p modulo n).
-  negate_index,
-
-  // The rest appear only when a long axis is cut into several passes: see rewrite.hpp.
-
-  /// The value times w(a * p * position[other], n), with a = 1 or -1.
-  twiddle,
-  /// The value times w(p^2, 2n), for p < n.
-  chirp,
-  /// The half spectrum of n reals as a whole one. Load: next(p) where 2p <= n, without its
-  /// imaginary part at 2p = 0 or n; else conj(next(n - p)). Store: next(p) = v where 2p <= n; else
-  /// next(n - p) = conj(v), unless 2p is a multiple of a, whose mirror image is stored directly.
-  hermitian,
-};
-
-struct map {
-  map_kind kind;
-  int axis;
-  std::int64_t n = 0;
-  std::int64_t a = 0;
-  std::int64_t b = 0;
-  int other = -1;
-  double factor = 1;
-
-  friend bool operator==(const map&, const map&) = default;
-};
 
 enum class array_role : std::uint8_t {
   input,
@@ -100,7 +38,7 @@ struct spectrum_axis {
   bool is_inner = false;
 };
 
-/// The way between a pass's positions and one array in memory.
+/// How a pass reaches one array in memory: its load, its store or its filter.
 ///
 /// After the maps, the element is at offset + sum of strides[d] * position[d]. A real element is
 /// loaded with an imaginary part of 0, and takes the real part of what is stored.
@@ -128,7 +66,7 @@ struct pass {
   shape extents;
   /// The dimensions to transform. The passes that lower() makes have exactly one.
   std::vector<int> axes;
-  direction way = direction::forward;
+  tilefft::direction direction = direction::forward;
   /// axes[0] is real. Forward loads n reals and stores bins 0 to n / 2. Backward loads those bins,
   /// ignores the imaginary parts of bins 0 and n / 2 (for an even n), and stores n reals.
   bool real = false;
@@ -162,7 +100,7 @@ struct program {
   bool in_place = false;
   std::vector<pass> passes;
   std::vector<scratch_array> scratch;
-  /// A back end takes the batch in pieces to keep its workspace within this many bytes. It throws
+  /// A back end takes the batch in chunks to keep its workspace within this many bytes. It throws
   /// invalid_configuration, with the least that would do, if one transform needs more.
   std::optional<std::size_t> max_workspace_bytes{};
   std::vector<chirp_table> chirps{};
@@ -172,24 +110,19 @@ struct program {
   /// The batch dimensions that such a program cannot take in slices, since one position's output
   /// may lie on another's input.
   std::vector<int> coupled_dimensions{};
-  /// For a GPU, and either may be empty: the problem's name, and the text of a recipe to try first.
-  std::string name{}, recipe{};
 };
 
 /// A packed array whose dimensions lie in memory in the same order as those of `like`.
 scratch_array packed_like(element_type element, const shape& extents, const shape& like);
 
 /// The side that reads or writes a whole scratch array.
-side scratch_side(const program& whole, int index);
+side scratch_side(const program& program, int index);
 
 /// Adds a dimension of extent 1 to every pass and array, and returns its number. A pass along it
 /// transforms nothing, and is a copy.
 int add_dimension(program& program);
 
-bool is_transformed(const pass& step, int dimension);
-
-/// Whether the map changes only the value, and leaves its position as it is.
-bool is_pointwise(const map& m);
+bool is_transformed(const pass& pass, int dimension);
 
 /// Whether a map of this side moves elements along a dimension.
 bool moves(const side& side, int dimension);
@@ -199,14 +132,14 @@ bool moves(const side& side, int dimension);
 bool can_slice(const program& program, std::span<const pass> passes, int dimension);
 
 /// Whether a map or a callback of this side looks at the position on this dimension.
-bool depends_on(const side& way, int dimension);
+bool depends_on(const side& side, int dimension);
 
 /// About how far apart in memory the neighbours on this dimension are, in elements.
-std::int64_t step_size(const side& way, int dimension);
+std::int64_t effective_stride(const side& side, int dimension);
 
 /// Merges batch dimensions that together walk every side as one, where no map tells them apart.
 /// The inner one takes the product of the extents, and the outer one keeps an extent of 1.
 /// The dimensions in `keep` stay as they are.
-pass merge_batch_dimensions(pass step, const std::vector<int>& keep = {});
+pass merge_batch_dimensions(pass pass, const std::vector<int>& keep = {});
 
 }  // namespace tilefft::planner

@@ -27,8 +27,8 @@ shape transform_lengths(const any_descriptor& fields) {
   return lengths;
 }
 
-std::string prefix_of(direction way) {
-  return way == direction::forward ? "forward_" : "backward_";
+std::string prefix_of(direction direction) {
+  return direction == direction::forward ? "forward_" : "backward_";
 }
 
 bool holds_complex(const any_descriptor& fields, direction domain_of) {
@@ -64,10 +64,10 @@ void check_coordinates(const any_descriptor& fields, const detail::callback_body
   }
 }
 
-/// The array of one domain, as the transform in direction `way` uses it.
-operand make_operand(const any_descriptor& fields, direction domain_of, direction way) {
+/// The array of one domain, as the transform in direction `direction` uses it.
+operand make_operand(const any_descriptor& fields, direction domain_of, direction direction) {
   const bool forward_domain = domain_of == direction::forward;
-  const bool is_input = domain_of == way;
+  const bool is_input = domain_of == direction;
   operand array;
   array.prefix = prefix_of(domain_of);
   array.where = domain_layout(fields, domain_of);
@@ -83,12 +83,12 @@ operand make_operand(const any_descriptor& fields, direction domain_of, directio
                 "; it must be the precision, or half or bfloat16 with a precision of float32"));
   }
 
-  const bool forward = way == direction::forward;
+  const bool forward = direction == direction::forward;
   array.callback =
       detail::access::body(is_input ? (forward ? fields.forward_load : fields.backward_load)
                                     : (forward ? fields.forward_store : fields.backward_store));
   if (array.callback) {
-    const std::string field = prefix_of(way) + (is_input ? "load" : "store");
+    const std::string field = prefix_of(direction) + (is_input ? "load" : "store");
     const element_type inner = is_input ? array.callback->to : array.callback->from;
     if (inner != computed) {
       throw invalid_configuration(message(field, is_input ? " returns " : " takes ",
@@ -109,7 +109,7 @@ operand make_operand(const any_descriptor& fields, direction domain_of, directio
   return array;
 }
 
-std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, direction way) {
+std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, direction direction) {
   using enum trigonometric_kind;
   const std::size_t rank = fields.lengths.size();
   std::vector<trigonometric_kind> kinds = fields.kinds;
@@ -134,7 +134,7 @@ std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, dire
       throw invalid_configuration(
           message("lengths[", d, "] is 1, and kinds asks for a DCT-I, which needs at least 2"));
     }
-    if (way == direction::backward) kind = inverse_of(kind);
+    if (direction == direction::backward) kind = inverse_of(kind);
   }
   return kinds;
 }
@@ -146,6 +146,13 @@ void check_precision(scalar_type precision) {
     throw invalid_configuration(
         message("precision is ", to_string({precision}), "; it must be float32 or float64"));
   }
+}
+
+void check_writable(const operand& output) {
+  if (!output.overlapping) return;
+  throw invalid_configuration(
+      message(output.prefix, "strides and ", output.prefix, "distance ", output.where.strides,
+              " make elements overlap, so that layout can be read but not written"));
 }
 
 layout domain_layout(const any_descriptor& fields, direction domain_of) {
@@ -179,19 +186,19 @@ layout domain_layout(const any_descriptor& fields, direction domain_of) {
   return resolve_layout(given);
 }
 
-problem validate(const any_descriptor& fields, direction way) {
+problem validate(const any_descriptor& fields, direction direction) {
   check_precision(fields.precision);
-  const bool forward = way == direction::forward;
+  const bool forward = direction == direction::forward;
   problem result{fields.precision,
                  fields.domain,
-                 way,
+                 direction,
                  transform_lengths(fields),
-                 checked_kinds(fields, way),
+                 checked_kinds(fields, direction),
                  fields.orthonormal,
                  forward ? fields.forward_scale : fields.backward_scale,
                  fields.placement == placement::in_place,
-                 make_operand(fields, way, way),
-                 make_operand(fields, opposite(way), way),
+                 make_operand(fields, direction, direction),
+                 make_operand(fields, opposite(direction), direction),
                  fields.max_workspace_bytes,
                  fields.conjugate_spectrum};
   const operand& samples = forward ? result.input : result.output;
@@ -210,20 +217,21 @@ problem validate(const any_descriptor& fields, direction way) {
   return result;
 }
 
-std::string name_of(const problem& task) {
+std::string name_of(const problem& problem) {
   constexpr std::array domains{"complex", "real", "trigonometric"};
   constexpr std::array kinds{"dct1",   "dct2", "dct3", "dct4",           "dst1",
                              "dst2",   "dst3", "dst4", "to_halfcomplex", "from_halfcomplex",
                              "hartley"};
-  std::string name = message(
-      to_string(element_type{task.precision}), ' ', domains[static_cast<std::size_t>(task.domain)],
-      task.way == direction::forward ? " forward " : " backward ", task.lengths);
-  for (const trigonometric_kind kind : task.kinds)
+  std::string name = message(to_string(element_type{problem.precision}), ' ',
+                             domains[static_cast<std::size_t>(problem.domain)],
+                             problem.direction == direction::forward ? " forward " : " backward ",
+                             problem.lengths);
+  for (const trigonometric_kind kind : problem.kinds)
     name += message(' ', kinds[static_cast<std::size_t>(kind)]);
-  for (const operand* array : {&task.input, &task.output}) {
-    name += message(array == &task.input ? " from "
-                    : task.in_place      ? " in place to "
-                                         : " to ",
+  for (const operand* array : {&problem.input, &problem.output}) {
+    name += message(array == &problem.input ? " from "
+                    : problem.in_place      ? " in place to "
+                                            : " to ",
                     array->split ? "split " : "", to_string(array->element), ' ',
                     array->where.extents, " strides ", array->where.strides);
   }

@@ -19,13 +19,18 @@ struct operand {
   bool split = false;
   bool overlapping = false;  ///< It may be read, but not written.
   std::shared_ptr<const detail::callback_body> callback;
+
+  /// From index 0 to the end of the highest element.
+  [[nodiscard]] std::size_t bytes() const {
+    return static_cast<std::size_t>(where.count()) * size_of(element);
+  }
 };
 
 /// One direction of a valid descriptor, with every default worked out.
 struct problem {
   scalar_type precision = scalar_type::float32;
   tilefft::domain domain = domain::complex;
-  direction way = direction::forward;
+  tilefft::direction direction = direction::forward;
   shape lengths;  ///< A descriptor with no axis gets one of length 1.
   /// For the trigonometric domain: what this direction computes on each axis.
   std::vector<trigonometric_kind> kinds;
@@ -41,14 +46,17 @@ struct problem {
 layout domain_layout(const any_descriptor& fields, direction domain_of);
 
 /// Checks every field, and throws invalid_configuration naming the first that is wrong.
-problem validate(const any_descriptor& fields, direction way);
+problem validate(const any_descriptor& fields, direction direction);
 
 /// All that decides which plan is fastest, as one line. Saved tunings are filed under it, so a
 /// problem keeps its name in every release.
-std::string name_of(const problem& task);
+std::string name_of(const problem& problem);
 
 /// The side that reads or writes a user's array, with no maps.
 side operand_side(const operand& array, array_role role);
+
+/// Throws invalid_configuration if the array's elements overlap.
+void check_writable(const operand& output);
 
 void check_precision(scalar_type precision);
 

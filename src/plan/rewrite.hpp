@@ -24,13 +24,13 @@ struct cut {
 };
 
 /// Gives the product a pass of its own wherever the length has too large a prime factor.
-program separate_filters(program whole);
+program separate_filters(program program);
 
 /// Whether `count` passes, from `first` on, can become one.
-bool can_merge(const program& whole, std::size_t first, std::size_t count);
+bool can_merge(const program& program, std::size_t first, std::size_t count);
 
 /// Applies a cut to the passes from `first` on, and returns how many they have become. A real pass
 /// among them has an even length above 2: others become complex.
-std::size_t apply(const cut& how, program& whole, std::size_t first);
+std::size_t apply(const cut& cut, program& program, std::size_t first);
 
 }  // namespace tilefft::planner

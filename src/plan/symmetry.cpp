@@ -26,9 +26,10 @@ program with_mirrored_spectrum(program program) {
   const int halved = first.axes.front();
   const std::int64_t n = first.extents[halved];
   first.real = true;
-  if (first.way == direction::backward) {  // Of reals, that is the conjugate of the forward one.
-    first.way = direction::forward;
-    first.store.maps.push_back({map_kind::conjugate, halved});
+  if (first.direction ==
+      direction::backward) {  // Of reals, that is the conjugate of the forward one.
+    first.direction = direction::forward;
+    first.store.maps.push_back(maps::conjugate(halved));
   }
 
   // Bins 1 to (n - 1) / 2 of the halved axis go to bins n - 1 downwards.
@@ -36,14 +37,14 @@ program with_mirrored_spectrum(program program) {
   mirror.extents[halved] = (n - 1) / 2;
   mirror.load = mirror.store = program.passes.back().store;
   mirror.store.maps.clear();
-  mirror.load.maps = {{map_kind::conjugate, unit}};
+  mirror.load.maps = {maps::conjugate(unit)};
   mirror.load.offset += mirror.load.strides[halved];
   mirror.store.offset += (n - 1) * mirror.store.strides[halved];
   mirror.store.strides[halved] *= -1;
   for (auto later = program.passes.begin() + 1; later != program.passes.end(); ++later) {
     const int axis = later->axes.front();
     later->extents[halved] = n / 2 + 1;
-    mirror.load.maps.push_back({map_kind::negate_index, axis, later->extents[axis]});
+    mirror.load.maps.push_back(maps::negate_index(axis, later->extents[axis]));
   }
   program.passes.push_back(std::move(mirror));
   return program;

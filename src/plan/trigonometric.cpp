@@ -7,98 +7,98 @@
 namespace tilefft::planner {
 namespace {
 
-using enum map_kind;
+/// A pass along one axis of length n, with shorthands for appending its maps.
+struct line_pass {
+  using map_of_length = map (*)(int axis, std::int64_t n);
 
-/// Appends maps on the axis of one pass.
-struct recipe {
-  pass& step;
+  planner::pass& pass;
   int axis;
   std::int64_t n;
 
-  void load(map_kind kind) const { step.load.maps.push_back({kind, axis, n}); }
-  void store(map_kind kind) const { step.store.maps.push_back({kind, axis, n}); }
-  void turn(side& way, std::int64_t a, std::int64_t b, std::int64_t order) const {
-    way.maps.push_back({phase, axis, order, a, b});
+  void load(map_of_length make) const { pass.load.maps.push_back(make(axis, n)); }
+  void store(map_of_length make) const { pass.store.maps.push_back(make(axis, n)); }
+  void phase(side& side, std::int64_t slope, std::int64_t intercept, std::int64_t order) const {
+    side.maps.push_back(maps::phase(axis, slope, intercept, order));
   }
-  void weigh(side& way, std::int64_t position, double factor) const {
-    way.maps.push_back({weigh_one, axis, n, position, 0, -1, factor});
+  void weigh(side& side, std::int64_t position, double factor) const {
+    side.maps.push_back(maps::weigh_one(axis, n, position, factor));
   }
 };
 
 constexpr double root_two = std::numbers::sqrt2;
 
 /// The real parts of the transform of the even extension.
-void cosine_1(const recipe& r, bool orthonormal) {
-  r.step.extents[r.axis] = 2 * r.n - 2;
-  r.step.real = true;
-  r.load(mirror_even);
+void cosine_1(const line_pass& line, bool orthonormal) {
+  line.pass.extents[line.axis] = 2 * line.n - 2;
+  line.pass.real = true;
+  line.load(maps::mirror_even);
   if (!orthonormal) return;
-  for (const std::int64_t end : {std::int64_t{0}, r.n - 1}) {
-    r.weigh(r.step.load, end, root_two);
-    r.weigh(r.step.store, end, 1 / root_two);
+  for (const std::int64_t end : {std::int64_t{0}, line.n - 1}) {
+    line.weigh(line.pass.load, end, root_two);
+    line.weigh(line.pass.store, end, 1 / root_two);
   }
 }
 
 /// Minus the imaginary parts of bins 1 to n of the transform of the odd extension.
-void sine_1(const recipe& r) {
-  r.step.extents[r.axis] = 2 * r.n + 2;
-  r.step.real = true;
-  r.load(mirror_odd);
-  r.step.store.maps.push_back({window, r.axis, r.n, 1});
-  r.turn(r.step.store, 0, 3, 4);
+void sine_1(const line_pass& line) {
+  line.pass.extents[line.axis] = 2 * line.n + 2;
+  line.pass.real = true;
+  line.load(maps::mirror_odd);
+  line.pass.store.maps.push_back(maps::window(line.axis, line.n, 1));
+  line.phase(line.pass.store, 0, 3, 4);
 }
 
 /// Makhoul: with V the transform of the even samples followed by the odd ones backwards,
 /// y[k] - i y[n - k] = 2 w(k, 4n) V[k].
-void cosine_2(const recipe& r, bool orthonormal) {
-  r.step.real = true;
-  r.step.scale *= 2;
-  r.load(even_then_odd);
-  r.store(cosine_bins);
-  if (orthonormal) r.weigh(r.step.store, 0, 1 / root_two);
+void cosine_2(const line_pass& line, bool orthonormal) {
+  line.pass.real = true;
+  line.pass.scale *= 2;
+  line.load(maps::even_then_odd);
+  line.store(maps::cosine_bins);
+  if (orthonormal) line.weigh(line.pass.store, 0, 1 / root_two);
 }
 
-/// The steps of cosine_2, undone in reverse order.
-void cosine_3(const recipe& r, bool orthonormal) {
-  r.step.real = true;
-  r.step.way = direction::backward;
-  r.load(cosine_bins);
-  r.store(even_then_odd);
-  if (orthonormal) r.weigh(r.step.load, 0, root_two);
+/// What cosine_2 does, undone in reverse order.
+void cosine_3(const line_pass& line, bool orthonormal) {
+  line.pass.real = true;
+  line.pass.direction = direction::backward;
+  line.load(maps::cosine_bins);
+  line.store(maps::even_then_odd);
+  if (orthonormal) line.weigh(line.pass.load, 0, root_two);
 }
 
 /// For an even n, y[2k] - i y[n - 1 - 2k] is 2 w(k, 2n) times the half-length transform of
 /// (x[2j] + i x[n - 1 - 2j]) w(4j + 1, 8n). For an odd n, Makhoul's order with the odd samples
 /// negated gives y[k] as the real part of 2 w(2k + 1, 8n) times the transform of v[j] w(j, 2n).
-void cosine_4(const recipe& r) {
-  r.step.scale *= 2;
-  if (r.n % 2 == 0) {
-    r.step.extents[r.axis] = r.n / 2;
-    r.turn(r.step.load, 4, 1, 8 * r.n);
-    r.load(fold);
-    r.turn(r.step.store, 1, 0, 2 * r.n);
-    r.store(fold);
+void cosine_4(const line_pass& line) {
+  line.pass.scale *= 2;
+  if (line.n % 2 == 0) {
+    line.pass.extents[line.axis] = line.n / 2;
+    line.phase(line.pass.load, 4, 1, 8 * line.n);
+    line.load(maps::fold);
+    line.phase(line.pass.store, 1, 0, 2 * line.n);
+    line.store(maps::fold);
   } else {
-    r.turn(r.step.load, 1, 0, 2 * r.n);
-    r.load(even_then_odd);
-    r.load(alternate);
-    r.turn(r.step.store, 2, 1, 8 * r.n);
+    line.phase(line.pass.load, 1, 0, 2 * line.n);
+    line.load(maps::even_then_odd);
+    line.load(maps::alternate);
+    line.phase(line.pass.store, 2, 1, 8 * line.n);
   }
 }
 
 /// The bins of a real transform, packed in n reals. In the orthogonal matrix, the bins that have an
 /// imaginary part count twice, since each stands for its mirror image too.
-void packed_spectrum(const recipe& r, direction way, bool orthonormal) {
-  const bool forward = way == direction::forward;
-  side& bins = forward ? r.step.store : r.step.load;
-  r.step.real = true;
-  r.step.way = way;
-  bins.maps.push_back({halfcomplex, r.axis, r.n});
+void packed_spectrum(const line_pass& line, direction direction, bool orthonormal) {
+  const bool forward = direction == direction::forward;
+  side& bins = forward ? line.pass.store : line.pass.load;
+  line.pass.real = true;
+  line.pass.direction = direction;
+  bins.maps.push_back(maps::halfcomplex(line.axis, line.n));
   if (!orthonormal) return;
   const double weight = forward ? root_two : 1 / root_two;
-  r.step.scale *= weight;
-  r.weigh(bins, 0, 1 / weight);
-  if (r.n % 2 == 0) r.weigh(bins, r.n / 2, 1 / weight);
+  line.pass.scale *= weight;
+  line.weigh(bins, 0, 1 / weight);
+  if (line.n % 2 == 0) line.weigh(bins, line.n / 2, 1 / weight);
 }
 
 }  // namespace
@@ -118,36 +118,36 @@ double round_trip_gain(trigonometric_kind kind, double n) {
   return 2 * (kind == dct1 ? n - 1 : kind == dst1 ? n + 1 : n);
 }
 
-void make_trigonometric(pass& step, trigonometric_kind kind, bool orthonormal) {
+void make_trigonometric(pass& pass, trigonometric_kind kind, bool orthonormal) {
   using enum trigonometric_kind;
-  const int axis = step.axes.front();
-  const recipe r{step, axis, step.extents[axis]};
-  step.way = direction::forward;
+  const int axis = pass.axes.front();
+  const line_pass line{pass, axis, pass.extents[axis]};
+  pass.direction = direction::forward;
   switch (kind) {
-    case dct1: cosine_1(r, orthonormal); break;
-    case dst1: sine_1(r); break;
+    case dct1: cosine_1(line, orthonormal); break;
+    case dst1: sine_1(line); break;
     case dct2:
-    case dst2: cosine_2(r, orthonormal); break;
+    case dst2: cosine_2(line, orthonormal); break;
     case dct3:
-    case dst3: cosine_3(r, orthonormal); break;
+    case dst3: cosine_3(line, orthonormal); break;
     case dct4:
-    case dst4: cosine_4(r); break;
-    case to_halfcomplex: packed_spectrum(r, direction::forward, orthonormal); break;
-    case from_halfcomplex: packed_spectrum(r, direction::backward, orthonormal); break;
+    case dst4: cosine_4(line); break;
+    case to_halfcomplex: packed_spectrum(line, direction::forward, orthonormal); break;
+    case from_halfcomplex: packed_spectrum(line, direction::backward, orthonormal); break;
     case hartley:
-      step.real = true;
-      r.store(map_kind::hartley);
+      pass.real = true;
+      line.store(maps::hartley);
       break;
   }
   // A sine transform is the cosine one with one side reversed, and alternate signs on the other.
   if (kind == dst2) {
-    r.load(alternate);
-    r.store(reverse);
+    line.load(maps::alternate);
+    line.store(maps::reverse);
   } else if (kind == dst3 || kind == dst4) {
-    r.load(reverse);
-    r.store(alternate);
+    line.load(maps::reverse);
+    line.store(maps::alternate);
   }
-  if (orthonormal) step.scale /= std::sqrt(round_trip_gain(kind, static_cast<double>(r.n)));
+  if (orthonormal) pass.scale /= std::sqrt(round_trip_gain(kind, static_cast<double>(line.n)));
 }
 
 }  // namespace tilefft::planner

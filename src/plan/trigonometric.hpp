@@ -13,6 +13,6 @@ double round_trip_gain(trigonometric_kind kind, double n);
 
 /// Turns a pass along one axis into a transform from reals to reals: it sets the length and kind of
 /// the Fourier transform, and appends the maps around it.
-void make_trigonometric(pass& step, trigonometric_kind kind, bool orthonormal);
+void make_trigonometric(pass& pass, trigonometric_kind kind, bool orthonormal);
 
 }  // namespace tilefft::planner

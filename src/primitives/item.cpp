@@ -58,9 +58,9 @@ item item_function::operator()(const item& first, const item& second) const {
   ir::value_trace<trace> kernel(*first.front().owner);
   std::vector<value_id> ids;
   const auto replay = [&](const tape::step& step) {
-    using enum tape::step::kind;
+    using enum tape::instruction_kind;
     const auto operand = [&](int which) { return ids[step.operands[which]]; };
-    switch (step.is) {
+    switch (step.kind) {
       // The inputs come before all other steps.
       case input:
         return (ids.size() < first.size() ? first[ids.size()] : second[ids.size() - first.size()])

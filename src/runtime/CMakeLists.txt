@@ -1,4 +1,5 @@
 target_sources(tilefft PRIVATE
+  backends.cpp
   description.cpp
   kernel_cache.cpp
   location.cpp

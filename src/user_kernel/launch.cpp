@@ -7,17 +7,17 @@
 #include <tilefft/kernel/host.hpp>
 
 #include "launch/submission.hpp"
-#include "support/aligned.hpp"
-#include "user_kernel/survey.hpp"
-#include "user_kernel/writer.hpp"
 #include "runtime/location.hpp"
 #include "runtime/opencl/memory.hpp"
+#include "support/aligned.hpp"
 #include "support/message.hpp"
+#include "user_kernel/survey.hpp"
+#include "user_kernel/writer.hpp"
 
 namespace tilefft::detail {
 namespace {
 
-using kind = launch_argument::kind;
+using kind = argument_kind;
 
 constexpr std::int64_t most_groups = std::numeric_limits<std::int32_t>::max();
 constexpr int most_group_size = 1 << 16;
@@ -47,12 +47,12 @@ void check_arguments(runtime::context& context, const user_kernel& user, bool ha
   for (std::size_t i = 0; i < user.arguments.size(); ++i) {
     const launch_argument& given = user.arguments[i];
     const std::string role = "argument " + std::to_string(i);
-    if (given.is == kind::global) check_global(context, given, role);
-    if (given.is == kind::local && !has_groups) {
+    if (given.kind == kind::global) check_global(context, given, role);
+    if (given.kind == kind::local && !has_groups) {
       throw invalid_configuration(
           message("the ", role, " is local memory, which needs a launch of tilefft::groups"));
     }
-    if (given.is == kind::local) check_local(given, role);
+    if (given.kind == kind::local) check_local(given, role);
   }
 }
 
@@ -73,7 +73,7 @@ void merge_overlapping_sub_buffers(runtime::context& context,
   for (std::size_t i = 0; i < given.size(); ++i) {
     for (std::size_t j = 0; j < given.size(); ++j) {
       const array_view &array = given[i].array, &other = given[j].array;
-      if (given[i].is != kind::global || given[j].is != kind::global ||
+      if (given[i].kind != kind::global || given[j].kind != kind::global ||
           array.handle == other.handle || !overlap(context, array, other)) {
         continue;
       }
@@ -96,7 +96,7 @@ void run_on_host(const user_kernel& user, std::int64_t count) {
     std::vector<aligned_array<std::byte>> local;
     std::vector<void*> addresses;
     for (const launch_argument& given : user.arguments) {
-      addresses.push_back(given.is == kind::local
+      addresses.push_back(given.kind == kind::local
                               ? local.emplace_back(given.local_count * size_of(given.type)).data()
                               : static_cast<std::byte*>(given.array.handle) + given.first_byte);
     }
@@ -110,9 +110,9 @@ std::vector<runtime::kernel_argument> device_arguments(const user_kernel& user,
   std::vector values{argument_of(count)};
   for (const launch_argument& given : user.arguments) {
     void* const handle = given.array.handle;
-    if (given.is == kind::global) values.push_back(argument_of(handle));
+    if (given.kind == kind::global) values.push_back(argument_of(handle));
     if (given.first_byte != 0) values.push_back(argument_of(given.first_byte));
-    if (given.is != kind::scalar) continue;
+    if (given.kind != kind::scalar) continue;
     const std::size_t bytes = size_of(given.type.scalar);
     for (std::size_t first = 0; first < size_of(given.type); first += bytes) {
       values.push_back({.bytes = bytes});
@@ -126,7 +126,7 @@ void run_on_device(submission& call, const user_kernel& user, std::string key, s
                    int group_size) {
   const bool has_groups = group_size > 0;
   for (const launch_argument& given : user.arguments) {
-    key += key_of(given.is, given.type, given.first_byte != 0, given.local_count);
+    key += key_of(given.kind, given.type, given.first_byte != 0, given.local_count);
   }
   const int threads =
       has_groups ? group_size : std::min(item_threads, call.limits().max_group_threads);

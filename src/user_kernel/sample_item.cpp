@@ -56,7 +56,7 @@ void sample_item::access(detail::traced_address at, std::size_t bytes) const {
   if (doubtful_blocks_ > 0 || !offset.is_single() || condition.low != 1) return;
   const detail::launch_argument& given = arguments_[at.array];
   const std::size_t element_bytes = size_of(given.type);
-  const std::size_t size = given.is == detail::launch_argument::kind::local
+  const std::size_t size = given.kind == detail::argument_kind::local
                                ? given.local_count * element_bytes
                                : given.array.bytes;
   const planner::wide_integer first = given.first_byte + offset.low;

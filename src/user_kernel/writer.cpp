@@ -12,6 +12,7 @@
 namespace tilefft::kernel {
 namespace {
 
+using detail::argument_kind;
 using detail::launch_argument;
 using detail::traced_address;
 using detail::value_id;
@@ -41,12 +42,12 @@ class writer final : public ir::value_trace<detail::kernel_trace> {
     count_ = add_scalar(scalar_type::int64);
     for (const launch_argument& given : arguments) {
       parameter& next = parameters_.emplace_back();
-      if (given.is == launch_argument::kind::global) {
+      if (given.kind == argument_kind::global) {
         next.array = ir::add_pointer(code);
         if (given.first_byte != 0) {  // A cl_mem cannot point into an array.
           next.array.offset = ir::to_index(of(add_scalar(scalar_type::int64)), any_index);
         }
-      } else if (given.is == launch_argument::kind::local) {
+      } else if (given.kind == argument_kind::local) {
         next.array = ir::allocate_local(code, given.local_count * size_of(given.type));
       } else {
         next.scalar.re = add_scalar(given.type.scalar);

@@ -36,18 +36,19 @@ TEST_P(sweep, real_arrays_in_complex_domains) {
     any_descriptor fields =
         any_transform(trial % 4 == 0 ? domain::real : domain::complex,
                       any_lengths(between(1, 3), trial % 20 == 1 ? 300'000 : 3000));
-    const direction way = any_direction();
-    const bool is_input_real = fields.domain == domain::real ? way == backward : !one_in(5);
-    (is_input_real == (way == forward) ? fields.forward_is_real : fields.backward_is_real) = true;
+    const direction direction = any_direction();
+    const bool is_input_real = fields.domain == domain::real ? direction == backward : !one_in(5);
+    (is_input_real == (direction == forward) ? fields.forward_is_real : fields.backward_is_real) =
+        true;
     fields.conjugate_spectrum = one_in(4);
     if (one_in(5)) {
-      sizes& extents = way == forward ? fields.forward_extents : fields.backward_extents;
+      sizes& extents = direction == forward ? fields.forward_extents : fields.backward_extents;
       for (const std::size_t n : fields.lengths) extents.push_back(between(1, n / 2 + 1));
     }
     vary_layout(fields);
     if (fields.placement == placement::in_place)
       fields.complex_storage = complex_storage::interleaved;
-    add(fields, way);
+    add(fields, direction);
   }
   run({1, 2, 24});
 }
@@ -86,10 +87,12 @@ TEST_P(sweep, large_batches_in_place_with_layouts_that_differ) {
   };
   for (const std::size_t batch : {600, 9000}) {
     const auto rows = static_cast<std::int64_t>(batch);
-    for (const direction way : {forward, backward}) {
-      add(in_place(domain::complex, 1000, batch, {1, rows}, {1000, 1}), way);  // A transpose.
-      add(in_place(domain::real, 1000, batch, {rows, rows}, {1, 1}), way);  // Interleaved fields.
-      add(in_place(domain::real, 1000, batch, {2, 2}, {2004, 1002}), way);  // Rows with a stride.
+    for (const direction direction : {forward, backward}) {
+      add(in_place(domain::complex, 1000, batch, {1, rows}, {1000, 1}), direction);  // A transpose.
+      add(in_place(domain::real, 1000, batch, {rows, rows}, {1, 1}),
+          direction);  // Interleaved fields.
+      add(in_place(domain::real, 1000, batch, {2, 2}, {2004, 1002}),
+          direction);  // Rows with a stride.
     }
   }
   run({0, 1, 12});

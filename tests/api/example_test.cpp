@@ -15,11 +15,11 @@ using complex = std::complex<float>;
 using enum trigonometric_kind;
 
 template <class Out, class In>
-std::vector<Out> transformed(const any_descriptor& fields, direction way,
+std::vector<Out> transformed(const any_descriptor& fields, direction direction,
                              const std::vector<In>& values) {
   const buffer<In> in(test_queue(), values);
-  buffer<Out> out(test_queue(), fields.output_count(way));
-  fields.commit(test_queue()).compute(way, in, out).wait();
+  buffer<Out> out(test_queue(), fields.output_count(direction));
+  fields.commit(test_queue()).compute(direction, in, out).wait();
   return out.to_host();
 }
 

@@ -30,10 +30,11 @@ any_descriptor transform_of(domain kind, const batch& shape) {
 }
 
 template <class Out, class In>
-std::vector<Out> computed(const any_descriptor& fields, direction way, const std::vector<In>& in) {
+std::vector<Out> computed(const any_descriptor& fields, direction direction,
+                          const std::vector<In>& in) {
   const buffer<In> input(test_queue(), in);
-  buffer<Out> output(test_queue(), fields.output_count(way));
-  fields.commit(test_queue()).compute(way, input, output).wait();
+  buffer<Out> output(test_queue(), fields.output_count(direction));
+  fields.commit(test_queue()).compute(direction, input, output).wait();
   return output.to_host();
 }
 

@@ -25,11 +25,11 @@ int sweep::slices() { return std::stoi(environment("GTEST_TOTAL_SHARDS", "1")); 
 
 INSTANTIATE_TEST_SUITE_P(slice, sweep, testing::Range(0, sweep::slices()));
 
-void sweep::add(const any_descriptor& fields, direction way, const call_details& call) {
+void sweep::add(const any_descriptor& fields, direction direction, const call_details& call) {
   std::size_t elements = count_of(fields.lengths) * fields.number_of_transforms;
   for (const batch_axis& outer : fields.outer_batches) elements *= outer.count;
   cases_.push_back(
-      {elements, fields.precision, [=] { return check(fields, way, test_queue(), call); }});
+      {elements, fields.precision, [=] { return check(fields, direction, test_queue(), call); }});
 }
 
 void sweep::add(const any_convolution_descriptor& fields) {

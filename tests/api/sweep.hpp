@@ -35,7 +35,7 @@ class sweep : public testing::TestWithParam<int> {
   static int slices();
 
  protected:
-  void add(const any_descriptor& fields, direction way, const call_details& call = {});
+  void add(const any_descriptor& fields, direction direction, const call_details& call = {});
   void add(const any_convolution_descriptor& fields);
   /// Checks a sample of the cases added since the last run.
   void run(quota counts);

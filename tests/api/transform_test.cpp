@@ -21,19 +21,19 @@ const sizes large_rough{2053,   4093,    4099,    8191,    8209,      10'007,
 
 TEST_P(sweep, complex_of_every_length) {
   for (std::size_t n = 1; n <= last_length(); ++n) {
-    const direction way = any_direction();
-    add({float32, domain::complex, {n}}, way);
-    add({float64, domain::complex, {n}}, way == forward ? backward : forward);
+    const direction direction = any_direction();
+    add({float32, domain::complex, {n}}, direction);
+    add({float64, domain::complex, {n}}, direction == forward ? backward : forward);
   }
   run({1, 3, 90});
 }
 
 TEST_P(sweep, real_of_every_length) {
   for (std::size_t n = 1; n <= last_length(); ++n) {
-    for (const direction way : {forward, backward}) {
+    for (const direction direction : {forward, backward}) {
       any_descriptor fields = any_transform(domain::real, {n});
       if (one_in(2)) fields.placement = placement::in_place;
-      add(fields, way);
+      add(fields, direction);
     }
   }
   run({1, 3, 60});
@@ -136,11 +136,11 @@ TEST_P(sweep, random_layouts_of_long_axes) {
 TEST_P(sweep, overlapping_input) {
   for (int trial = 0; trial < trials(60); ++trial) {
     any_descriptor fields = any_transform(pick(all_domains), any_lengths(between(1, 2), 9000));
-    const direction way = any_direction();
+    const direction direction = any_direction();
     const auto hop = static_cast<std::int64_t>(between(0, fields.lengths.back() / 2));
-    (way == forward ? fields.forward_distance : fields.backward_distance) = hop;
+    (direction == forward ? fields.forward_distance : fields.backward_distance) = hop;
     fields.number_of_transforms = between(2, 9);
-    add(fields, way);
+    add(fields, direction);
   }
   run({0, 1, 10});
 }

@@ -215,16 +215,16 @@ class Services(unittest.TestCase):
         np.testing.assert_allclose(out, np.fft.fft(rows), atol=1e-11)
 
     def test_a_plan_has_the_threads_that_were_asked_for(self) -> None:
-        data = np.ones(1 << 18, np.complex64)
+        data = np.ones(1 << 22, np.complex64)
         for name, count in ("_threads", 1), ("_omp", 3):
             library = Library("f", ours=True, name=name)
             self.assertEqual(library.call("init_threads"), 1)
             library.call("plan_with_nthreads", count)
             before = set(os.listdir("/proc/self/task"))
-            library.call("execute", library.plan("dft_2d", 512, 512, data, data, -1))
+            library.call("execute", library.plan("dft_2d", 2048, 2048, data, data, -1))
             self.assertEqual(len(set(os.listdir("/proc/self/task")) - before), count - 1)
             library.call("cleanup_threads")
-        np.testing.assert_array_equal(data, 1 << 18)
+        np.testing.assert_array_equal(data, 1 << 22)
 
     def test_memory_is_aligned_and_its_size_cannot_overflow(self) -> None:
         address = self.ours.call("alloc_complex", ctypes.c_size_t(3), result=ctypes.c_void_p)

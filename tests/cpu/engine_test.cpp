@@ -11,8 +11,8 @@
 
 #include <tilefft/tilefft.hpp>
 
-#include "cpu/io/grid.hpp"
 #include "cpu/helpers.hpp"
+#include "cpu/io/grid.hpp"
 #include "cpu/isa.hpp"
 #include "cpu/search/recipe.hpp"
 #include "cpu/threads.hpp"

@@ -5,13 +5,13 @@
 
 #include <tilefft/error.hpp>
 
-#include "gpu/tuning_file.hpp"
 #include "gpu/schedule/recipe.hpp"
+#include "gpu/tuning_file.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   using namespace tilefft;
-  const auto text = detail::tuning_file::find({data, size}, "device", "transform");
+  const auto text = gpu::tuning_file::find({data, size}, "device", "transform");
   const auto how = text ? gpu::from_text(*text) : std::nullopt;
   if (how && gpu::from_text(to_text(*how)) != how) std::abort();
   return 0;

@@ -16,8 +16,8 @@ constexpr int threads = 48;
 std::int64_t evaluate(const kernel& code, id v, std::int64_t thread) {
   const node& n = code.nodes[v];
   const auto operand = [&](int i) { return evaluate(code, n.operands[i], thread); };
-  if (n.is == node::kind::thread) return thread;
-  if (n.is != node::kind::apply) {
+  if (n.kind == node_kind::thread) return thread;
+  if (n.kind != node_kind::apply) {
     std::int64_t sum = n.integer;
     for (const auto& [addend, factor] : n.addends) sum += factor * evaluate(code, addend, thread);
     return sum;

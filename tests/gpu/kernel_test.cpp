@@ -9,10 +9,10 @@
 
 #include <tilefft/tilefft.hpp>
 
-#include "api/tuning.hpp"
-#include "gpu/tuning_file.hpp"
 #include "gpu/codegen/kernel_writer.hpp"
+#include "gpu/commit.hpp"
 #include "gpu/search/search.hpp"
+#include "gpu/tuning_file.hpp"
 #include "plan/lower.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "support/access.hpp"
@@ -76,7 +76,7 @@ class fused_passes : public tuning {
     const planner::problem task = planner::validate(fields, way);
     const gpu::recipe how =
         gpu::rank_recipes(lower(task), device.limits, 1, {.memory_byte = 100}).at(0).how;
-    detail::tuning_file::add(file, detail::tuning_name(device), name_of(task), to_text(how));
+    gpu::tuning_file::add(file, gpu::tuning_name(device), name_of(task), to_text(how));
     return std::ranges::any_of(how.launches, [](const auto& run) { return run.tiles.size() > 1; });
   }
 
@@ -148,7 +148,7 @@ TEST_F(tuning, saves_a_winner_that_later_commits_use) {
   any_descriptor fields = transform(domain::complex, {4}, 2);
   fields.planning = planning::measure;
   EXPECT_EQ(check(fields, forward, test_queue()).fault, "");
-  const std::string saved = detail::tuning_file::read(file);
+  const std::string saved = gpu::tuning_file::read(file);
   const std::size_t recipe = saved.rfind("\tcut launch");
   ASSERT_NE(recipe, std::string::npos) << saved;
 
@@ -166,7 +166,7 @@ TEST_F(tuning, leaves_a_foreign_file_as_it_was) {
   EXPECT_EQ(check(fields, forward, test_queue()).fault, "");
   fields.planning = planning::measure;
   EXPECT_THROW(static_cast<void>(fields.commit(test_queue())), error);
-  EXPECT_EQ(detail::tuning_file::read(file), "tilefft tunings 2\n");
+  EXPECT_EQ(gpu::tuning_file::read(file), "tilefft tunings 2\n");
 }
 
 TEST(cuda_text, compiles_with_nvrtc) {

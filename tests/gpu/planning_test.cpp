@@ -7,9 +7,9 @@
 
 #include <tilefft/error.hpp>
 
-#include "gpu/tuning_file.hpp"
 #include "gpu/codegen/kernel_writer.hpp"
 #include "gpu/search/search.hpp"
+#include "gpu/tuning_file.hpp"
 #include "plan/lower.hpp"
 #include "support/gpu_limits.hpp"
 
@@ -142,14 +142,14 @@ TEST(tuning_file, format_1_opens_whole) {
   for (const planner::problem& task :
        {problem_of({65536}, 512), problem_of({37, 202}, 2, domain::real), problem_of({8, 8}, 1),
         problem_of({100003}, 1), problem_of({8192}, 1)}) {
-    const auto text = detail::tuning_file::find(format_1, "cuda NVIDIA H100", name_of(task));
+    const auto text = gpu::tuning_file::find(format_1, "cuda NVIDIA H100", name_of(task));
     ASSERT_TRUE(text) << name_of(task);
     EXPECT_TRUE(make_schedule(lower(task), from_text(*text).value(), h100)) << *text;
   }
 }
 
 TEST(tuning_file, the_last_whole_line_counts_and_other_files_are_refused) {
-  using detail::tuning_file::find;
+  using gpu::tuning_file::find;
   EXPECT_EQ(find("tilefft tunings 1\nd\tt\tfirst\nnoise\nd\tt\tsecond\nd\tt\tcut sho", "d", "t"),
             "second");
   EXPECT_EQ(find("tilefft tunings 1\nd e\tt\tr\n", "d\ne", "t"), "r");

@@ -8,9 +8,9 @@
 
 #include <tilefft/buffer.hpp>
 
-#include "launch/submission.hpp"
 #include "ir/index.hpp"
 #include "ir/memory.hpp"
+#include "launch/submission.hpp"
 #include "support/access.hpp"
 #include "support/test_queue.hpp"
 

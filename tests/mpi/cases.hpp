@@ -43,8 +43,8 @@ struct job {
     return own;
   }
 
-  [[nodiscard]] std::string explain(int rank, direction way = direction::forward) const {
-    return fields.explain(forward, backward, rank, way);
+  [[nodiscard]] std::string explain(int rank, direction direction = direction::forward) const {
+    return fields.explain(forward, backward, rank, direction);
   }
 };
 

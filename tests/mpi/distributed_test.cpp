@@ -45,7 +45,7 @@ std::vector<double> take(const std::vector<double>& all, const lengths& grid, co
 
 /// Runs one direction, and returns the output. Both arrays are followed by numbers that must stay.
 template <class Scalar>
-std::vector<double> run(mpi::plan& plan, direction way, const std::vector<double>& values,
+std::vector<double> run(mpi::plan& plan, direction direction, const std::vector<double>& values,
                         std::size_t output_count, bool reads_real, bool writes_real) {
   constexpr std::size_t guard = 64;
   std::vector<Scalar> input(values.begin(), values.end()), output(output_count, NAN);
@@ -57,7 +57,7 @@ std::vector<double> run(mpi::plan& plan, direction way, const std::vector<double
     if (test_queue().device().backend() != backend::opencl) return {array.native_handle(), type};
     return {static_cast<_cl_mem*>(array.native_handle()), type};
   };
-  plan.compute(way, as_data(in, reads_real), as_data(out, writes_real));
+  plan.compute(direction, as_data(in, reads_real), as_data(out, writes_real));
   EXPECT_EQ(std::memcmp(in.to_host().data(), input.data(), input.size() * sizeof(Scalar)), 0);
   output = out.to_host();
   EXPECT_EQ(std::count(output.end() - guard, output.end(), 7), guard);
@@ -65,31 +65,31 @@ std::vector<double> run(mpi::plan& plan, direction way, const std::vector<double
 }
 
 /// Compares with one process's transform in double, on the CPU.
-void check(const job& given, mpi::plan& plan, direction way) {
+void check(const job& given, mpi::plan& plan, direction direction) {
   const mpi::any_descriptor& fields = given.fields;
   any_descriptor serial(scalar_type::float64, fields.domain, fields.lengths);
   const std::size_t batch = serial.number_of_transforms = fields.number_of_transforms;
   serial.forward_scale = fields.forward_scale;
   serial.backward_scale = fields.backward_scale;
-  const bool forward = way == direction::forward, real = fields.domain == domain::real;
+  const bool forward = direction == direction::forward, real = fields.domain == domain::real;
   const bool reads_real = real && forward, writes_real = real && !forward;
   const auto own = [&](const std::vector<double>& all, bool samples) {
     return samples ? take(all, fields.lengths, plan.forward_box(), batch, real ? 1 : 2)
                    : take(all, given.bins(), plan.backward_box(), batch, 2);
   };
 
-  std::vector<double> input(serial.input_count(way) * (reads_real ? 1 : 2));
-  std::vector<double> output(serial.output_count(way) * (writes_real ? 1 : 2));
+  std::vector<double> input(serial.input_count(direction) * (reads_real ? 1 : 2));
+  std::vector<double> output(serial.output_count(direction) * (writes_real ? 1 : 2));
   std::mt19937 random(input.size());
   for (double& value : input) value = static_cast<double>(random() >> 8) / (1 << 23) - 1;
   serial.commit(queue(cpu_device()))
-      .compute(way, {input.data(), {scalar_type::float64, !reads_real}},
+      .compute(direction, {input.data(), {scalar_type::float64, !reads_real}},
                {output.data(), {scalar_type::float64, !writes_real}});
   const std::vector<double> expected = own(output, !forward);
 
   const bool single = fields.precision == scalar_type::float32;
   const std::vector<double> got =
-      (single ? run<float> : run<double>)(plan, way, own(input, forward), expected.size(),
+      (single ? run<float> : run<double>)(plan, direction, own(input, forward), expected.size(),
                                           reads_real, writes_real);
   std::array<double, 2> squares{};
   for (std::size_t i = 0; i < got.size(); ++i) {
@@ -103,7 +103,7 @@ void check(const job& given, mpi::plan& plan, direction way) {
       static_cast<double>(product({fields.lengths.begin(), fields.lengths.end()}));
   EXPECT_LE(std::sqrt(squares[0] / squares[1]),
             1.5 * epsilon * std::sqrt(std::max(2.0, std::log2(points))))
-      << plan.explain(way);
+      << plan.explain(direction);
 }
 
 mpi::plan check(const job& given) {
@@ -296,10 +296,10 @@ TEST_F(errors, ABadCallWritesNothingOnAnyRank) {
   mpi::plan plan = slabs.on(rank).commit(test_queue());
   std::vector<complex> in(plan.forward_box().count(), 1), out(in.size(), 2), few(3);
   std::vector<float> reals(2 * in.size());
-  const auto expect_refusal = [&](direction way, const input_data& from, const output_data& to,
-                                  const std::string& words) {
+  const auto expect_refusal = [&](direction direction, const input_data& from,
+                                  const output_data& to, const std::string& words) {
     expect_everywhere<invalid_configuration>(
-        [&] { is_last ? plan.compute(way, from, to) : plan.compute_forward(in, out); },
+        [&] { is_last ? plan.compute(direction, from, to) : plan.compute_forward(in, out); },
         last + words);
   };
   expect_refusal(direction::backward, in, out, "the direction is not that of rank 0");

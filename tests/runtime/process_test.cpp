@@ -289,21 +289,22 @@ TEST_F(process, RandomDescriptorsGiveARightAnswerOrANamedError) {
   int refused = 0, checked = 0;
   for (int i = 0; i < count; ++i) {
     const any_descriptor fields = wild_descriptor(random);
-    const direction way = random() % 2 == 0 ? forward : backward;
+    const direction direction = random() % 2 == 0 ? forward : backward;
     double points = static_cast<double>(fields.number_of_transforms);
     for (const std::size_t length : fields.lengths) points *= static_cast<double>(length);
     for (const batch_axis& outer : fields.outer_batches) points *= static_cast<double>(outer.count);
     try {
       // A GPU has room for the tables of a huge transform, and would take long over them.
-      fields.commit(points < 20'000 ? target : queue(cpu_device())).prepare(way);
+      fields.commit(points < 20'000 ? target : queue(cpu_device())).prepare(direction);
     } catch (const error& refusal) {
       EXPECT_EQ(dynamic_cast<const device_error*>(&refusal), nullptr) << refusal.what();
       ++refused;
       continue;
     }
-    if (points > 0 && points < 20'000 &&
-        fields.input_count(way) + fields.output_count(way) < 100'000) {
-      EXPECT_EQ(check(fields, way, target).fault, "");
+    // The reference needs an axis. Copies have their own tests.
+    if (points > 0 && points < 20'000 && !fields.lengths.empty() &&
+        fields.input_count(direction) + fields.output_count(direction) < 100'000) {
+      EXPECT_EQ(check(fields, direction, target).fault, "");
       ++checked;
     }
   }

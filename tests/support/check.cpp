@@ -188,13 +188,13 @@ std::size_t rounds_for(const placed_elements& in, const placed_elements& out) {
   return (least_values - 1) / std::min(in.indices.size(), out.indices.size()) + 1;
 }
 
-verdict run(const any_descriptor& fields, direction way, const queue& target,
+verdict run(const any_descriptor& fields, direction direction, const queue& target,
             const call_details& call) {
-  const plan committed = fields.commit(target, way);
-  const placed_elements in = place(fields, way, call.load.type);
-  const placed_elements out = place(fields, opposite(way), call.store.type);
-  const std::size_t in_count = confirmed_count(in, fields.input_count(way));
-  const std::size_t out_count = confirmed_count(out, fields.output_count(way));
+  const plan committed = fields.commit(target, direction);
+  const placed_elements in = place(fields, direction, call.load.type);
+  const placed_elements out = place(fields, opposite(direction), call.store.type);
+  const std::size_t in_count = confirmed_count(in, fields.input_count(direction));
+  const std::size_t out_count = confirmed_count(out, fields.output_count(direction));
   const bool split = fields.complex_storage == complex_storage::split;
   const bool in_place = fields.placement == placement::in_place;
   const std::size_t both_count =
@@ -202,24 +202,24 @@ verdict run(const any_descriptor& fields, direction way, const queue& target,
 
   std::mt19937_64 random(in_count);
   judge errors;
-  if (fields.domain == domain::real && way == direction::forward && !fields.forward_store) {
+  if (fields.domain == domain::real && direction == direction::forward && !fields.forward_store) {
     errors.real_lengths = to_shape(fields.lengths);
   }
   for (std::size_t round = rounds_for(in, out); round > 0; --round) {
     device_array input(target, in.type, split, in_place ? both_count : in_count);
     input.randomise(in, random);
     input.upload();
-    const dense expected =
-        mapped(reference_transform(fields, way, mapped(input.get(in), call.load), out.extents),
-               call.store);
+    const dense expected = mapped(
+        reference_transform(fields, direction, mapped(input.get(in), call.load), out.extents),
+        call.store);
     if (in_place) {
-      committed.compute(way, input.data(), call.options).wait();
+      committed.compute(direction, input.data(), call.options).wait();
       input.allow_writes(in);
       errors.compare(input, out, expected);
     } else {
       device_array output(target, out.type, split, out_count + guard_elements);
       output.upload();
-      committed.compute(way, input.data(), output.data(), call.options).wait();
+      committed.compute(direction, input.data(), output.data(), call.options).wait();
       errors.compare(output, out, expected);
       require_unchanged(input, "input");
     }
@@ -304,9 +304,10 @@ verdict reported(const std::string& description, Run run_case) {
 
 }  // namespace
 
-verdict check(const any_descriptor& fields, direction way, const queue& target,
+verdict check(const any_descriptor& fields, direction direction, const queue& target,
               const call_details& call) {
-  return reported(describe(fields, way), [&] { return run(fields, way, target, call); });
+  return reported(describe(fields, direction),
+                  [&] { return run(fields, direction, target, call); });
 }
 
 verdict check(const any_convolution_descriptor& fields, const queue& target) {

@@ -38,7 +38,7 @@ struct call_details {
 };
 
 /// An exception from the library becomes a fault.
-verdict check(const any_descriptor& fields, direction way, const queue& target,
+verdict check(const any_descriptor& fields, direction direction, const queue& target,
               const call_details& call = {});
 verdict check(const any_convolution_descriptor& fields, const queue& target);
 

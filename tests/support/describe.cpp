@@ -36,10 +36,10 @@ std::string flag(const char* name, bool is_set) { return is_set ? message(" ", n
 #define FIELD(name, ...) field(#name, fields.name __VA_OPT__(, ) __VA_ARGS__)
 #define FLAG(name) flag(#name, static_cast<bool>(fields.name))
 
-std::string describe(const any_descriptor& fields, direction way) {
-  std::string line =
-      message(way == direction::forward ? "forward " : "backward ", to_string({fields.precision}),
-              " ", name_in(domain_names, fields.domain), " ", fields.lengths);
+std::string describe(const any_descriptor& fields, direction direction) {
+  std::string line = message(direction == direction::forward ? "forward " : "backward ",
+                             to_string({fields.precision}), " ",
+                             name_in(domain_names, fields.domain), " ", fields.lengths);
   for (const trigonometric_kind kind : fields.kinds) line += flag(name_in(kind_names, kind), true);
   for (const std::string& part : {FLAG(orthonormal),
                                   FLAG(forward_is_real),

@@ -8,7 +8,7 @@
 namespace tilefft::test {
 
 /// One line, with every field that differs from its default.
-std::string describe(const any_descriptor& fields, direction way);
+std::string describe(const any_descriptor& fields, direction direction);
 std::string describe(const any_convolution_descriptor& fields);
 
 }  // namespace tilefft::test

@@ -53,9 +53,9 @@ void run_fftw(const dense& array, std::size_t axis, std::int64_t width, MakePlan
   fftwl_destroy_plan(plan);
 }
 
-void fourier(dense& array, std::size_t axis, direction way) {
+void fourier(dense& array, std::size_t axis, direction direction) {
   auto* const data = reinterpret_cast<fftwl_complex*>(array.values.data());
-  const int sign = way == direction::forward ? FFTW_FORWARD : FFTW_BACKWARD;
+  const int sign = direction == direction::forward ? FFTW_FORWARD : FFTW_BACKWARD;
   run_fftw(array, axis, 1, [&](const fftwl_iodim64* line, const fftwl_iodim64* loops) {
     return fftwl_plan_guru64_dft(1, line, 2, loops, data, data, sign, FFTW_ESTIMATE);
   });
@@ -134,9 +134,9 @@ struct tap_sum {
 
 }  // namespace
 
-dense reference_transform(const any_descriptor& fields, direction way, dense input,
+dense reference_transform(const any_descriptor& fields, direction direction, dense input,
                           const shape& output_extents) {
-  const bool forward = way == direction::forward;
+  const bool forward = direction == direction::forward;
   const bool to_real = fields.domain == domain::real && !forward;
   const std::size_t rank = fields.lengths.size();
   dense array = std::move(input);
@@ -152,7 +152,7 @@ dense reference_transform(const any_descriptor& fields, direction way, dense inp
       trigonometric(array, axis, forward ? kind : inverse_of(kind), fields.orthonormal);
     } else {
       if (to_real && axis + 1 == rank) mirror_spectrum(array, axis);
-      fourier(array, axis, way);
+      fourier(array, axis, direction);
     }
     array = resized(std::move(array), axis, output_extents[axis]);
   }

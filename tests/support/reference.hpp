@@ -10,7 +10,7 @@
 namespace tilefft::test {
 
 /// Pads `input` with zeros, transforms it with FFTW, scales it, and crops it to `output_extents`.
-dense reference_transform(const any_descriptor& fields, direction way, dense input,
+dense reference_transform(const any_descriptor& fields, direction direction, dense input,
                           const shape& output_extents);
 
 /// The defining sum. The last extent of `filters` is 1 for a shared filter, else the batch.

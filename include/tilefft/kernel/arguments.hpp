@@ -33,23 +33,23 @@ class local_memory {
 
 namespace detail {
 
+enum class argument_kind : std::uint8_t { scalar, global, local };
+
 /// An argument, as the library sees it.
 struct launch_argument {
-  enum class kind : std::uint8_t { scalar, global, local };
-
   template <element T>
   launch_argument(const T& value)
-      : is(kind::scalar),
+      : kind(argument_kind::scalar),
         type(element_type_of<T>()),
         array{.handle = const_cast<T*>(&value), .type = type} {}
   template <class T>
   launch_argument(T* values)
-      : is(kind::global),
+      : kind(argument_kind::global),
         type(element_type_of<std::remove_const_t<T>>()),
         array{.handle = const_cast<std::remove_const_t<T>*>(values), .type = type} {}
   template <class T>
   launch_argument(const slice<T>& values)
-      : is(kind::global),
+      : kind(argument_kind::global),
         type(element_type_of<std::remove_const_t<T>>()),
         array(values.array_),
         first_byte(static_cast<std::int64_t>(values.first_ * sizeof(T))) {}
@@ -57,9 +57,9 @@ struct launch_argument {
   launch_argument(const Array& values) : launch_argument(slice(values)) {}
   template <class T, std::size_t Count>
   launch_argument(const local_memory<T, Count>& memory)
-      : is(kind::local), type(element_type_of<T>()), local_count(memory.size()) {}
+      : kind(argument_kind::local), type(element_type_of<T>()), local_count(memory.size()) {}
 
-  kind is;
+  argument_kind kind;
   element_type type;
   array_view array{};  ///< For a scalar, its handle is the value's address.
   std::int64_t first_byte = 0;

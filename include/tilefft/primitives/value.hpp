@@ -96,11 +96,19 @@ auto unsigned_bits(const T& value) {
 /// lambda. It is also the kernel's key, since it holds all that the lambda captured.
 class tape final : public trace {
  public:
+  enum class instruction_kind : std::uint16_t {
+    input,
+    integer,
+    real,
+    boolean,
+    convert,
+    reinterpret,
+    apply
+  };
+
   /// It has no padding.
   struct step {
-    enum class kind : std::uint16_t { input, integer, real, boolean, convert, reinterpret, apply };
-
-    kind is;
+    instruction_kind kind;
     scalar_type type{};
     operation what{};
     std::array<value_id, 3> operands{};
@@ -108,25 +116,26 @@ class tape final : public trace {
   };
 
   /// The next scalar of the arguments.
-  value_id input() { return add({step::kind::input}); }
+  value_id input() { return add({instruction_kind::input}); }
   value_id integer(std::int64_t number, scalar_type type) override {
-    return add({.is = step::kind::integer, .type = type, .number = number});
+    return add({.kind = instruction_kind::integer, .type = type, .number = number});
   }
   value_id real(double number, scalar_type type) override {
-    return add(
-        {.is = step::kind::real, .type = type, .number = std::bit_cast<std::int64_t>(number)});
+    return add({.kind = instruction_kind::real,
+                .type = type,
+                .number = std::bit_cast<std::int64_t>(number)});
   }
   value_id boolean(bool truth) override {
-    return add({.is = step::kind::boolean, .number = truth ? 1 : 0});
+    return add({.kind = instruction_kind::boolean, .number = truth ? 1 : 0});
   }
   value_id convert(value_id from, scalar_type type) override {
-    return add({step::kind::convert, type, {}, {from}});
+    return add({instruction_kind::convert, type, {}, {from}});
   }
   value_id reinterpret(value_id from, scalar_type type) override {
-    return add({step::kind::reinterpret, type, {}, {from}});
+    return add({instruction_kind::reinterpret, type, {}, {from}});
   }
   value_id apply(operation what, value_id a, value_id b, value_id c) override {
-    return add({step::kind::apply, {}, what, {a, b, c}});
+    return add({instruction_kind::apply, {}, what, {a, b, c}});
   }
 
   std::vector<step> steps;

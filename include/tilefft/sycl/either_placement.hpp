@@ -30,34 +30,36 @@ class either_placement {
     return *plan;
   }
 
-  sycl::event compute(direction way, const sycl_plan::events& after, const sycl_output& data) {
-    return plan_for(placement::in_place).compute(way, data, after);
+  sycl::event compute(direction direction, const sycl_plan::events& after,
+                      const sycl_output& data) {
+    return plan_for(placement::in_place).compute(direction, data, after);
   }
 
   /// An input and an output, or the two parts of split data in place.
   template <class First, class Second>
-  sycl::event compute(direction way, const sycl_plan::events& after, First& first, Second& second) {
+  sycl::event compute(direction direction, const sycl_plan::events& after, First& first,
+                      Second& second) {
     if constexpr (std::is_convertible_v<First&, sycl_output>) {
       if (fields_.complex_storage == complex_storage::split) {
-        return compute(way, after, sycl_split(first, second));
+        return compute(direction, after, sycl_split(first, second));
       }
     }
-    return between(way, after, first, second);
+    return between(direction, after, first, second);
   }
 
-  sycl::event compute(direction way, const sycl_plan::events& after, auto& in_real,
+  sycl::event compute(direction direction, const sycl_plan::events& after, auto& in_real,
                       auto& in_imaginary, auto& out_real, auto& out_imaginary) {
-    return between(way, after, sycl_split(in_real, in_imaginary),
+    return between(direction, after, sycl_split(in_real, in_imaginary),
                    sycl_split(out_real, out_imaginary));
   }
 
  private:
-  sycl::event between(direction way, const sycl_plan::events& after, const sycl_input& in,
+  sycl::event between(direction direction, const sycl_plan::events& after, const sycl_input& in,
                       const sycl_output& out) {
     const bool is_same = in.first.is_same(out.first) && (!in.second == !out.second) &&
                          (!in.second || in.second->is_same(*out.second));
-    if (is_same) return compute(way, after, out);
-    return plan_for(placement::out_of_place).compute(way, in, out, after);
+    if (is_same) return compute(direction, after, out);
+    return plan_for(placement::out_of_place).compute(direction, in, out, after);
   }
 
   const any_descriptor fields_;

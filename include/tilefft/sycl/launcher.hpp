@@ -27,9 +27,9 @@ class sycl_launcher final : private foreign_queue {
 
   [[nodiscard]] const plan& native() const { return plan_; }
 
-  void prepare(direction way) {
+  void prepare(direction direction) {
     const std::lock_guard lock(mutex_);
-    reserve(plan_.workspace_bytes(way));
+    reserve(plan_.workspace_bytes(direction));
   }
 
   void set_workspace(const sycl_output& memory) {
@@ -38,13 +38,13 @@ class sycl_launcher final : private foreign_queue {
   }
 
   /// `in` is null for a call in place.
-  sycl::event compute(direction way, const sycl_input* in, const sycl_output& out,
+  sycl::event compute(direction direction, const sycl_input* in, const sycl_output& out,
                       const std::vector<sycl::event>& dependencies) {
     const std::lock_guard lock(mutex_);
     call_ = {.dependencies = &dependencies};
     const output_data output = data_of(out);
     compute_options options;
-    if (const std::size_t bytes = plan_.workspace_bytes(way); bytes > 0) {
+    if (const std::size_t bytes = plan_.workspace_bytes(direction); bytes > 0) {
       reserve(bytes);
       options.workspace = given_workspace_ ? data_of(*given_workspace_) : own_workspace_.back();
     }
@@ -52,9 +52,9 @@ class sycl_launcher final : private foreign_queue {
     call_.follows_last = given_workspace_ || !own_workspace_.empty();
     call_.written = call_.count;
     if (in != nullptr) {
-      plan_.compute(way, data_of(*in), output, options);
+      plan_.compute(direction, data_of(*in), output, options);
     } else {
-      plan_.compute(way, output, options);
+      plan_.compute(direction, output, options);
     }
     // An empty batch launches nothing.
     return call_.dependencies == nullptr ? *last_ : queue_.ext_oneapi_submit_barrier(dependencies);

@@ -5,8 +5,8 @@
 
 #include "cpu/fft/lane_fft.hpp"
 #include "cpu/fft/line_fft.hpp"
-#include "cpu/io/root_maker.hpp"
 #include "cpu/fft/underflow_guard.hpp"
+#include "cpu/io/root_maker.hpp"
 #include "math/roots.hpp"
 
 namespace tilefft::cpu {
@@ -21,7 +21,7 @@ class real_step {
   /// It applies `scale`, and keeps the factors of this many bins, from `first` on.
   real_step(const line_task& task, double scale, std::int64_t first, std::int64_t count) {
     if (!task.real) return;
-    const bool forward = task.way == direction::forward;
+    const bool forward = task.direction == direction::forward;
     const math::root_table roots(2 * task.n);
     factors_.resize(count);
     for (std::int64_t k = 0; k < count; ++k) {
@@ -45,15 +45,15 @@ class across_lanes final : public batch_fft<T> {
   across_lanes(const target<T>& on, const recipe& how, const line_task& task)
       : code_(on.code),
         task_(task),
-        fft_(on.code, how, task.way),
-        real_(task, task.way == direction::forward ? task.scale : 1, 0, task.n / 2 + 1) {}
+        fft_(on.code, how, task.direction),
+        real_(task, task.direction == direction::forward ? task.scale : 1, 0, task.n / 2 + 1) {}
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* /*scratch*/) const override {
     T* const data = self.tile.get<T>(code_.groups(count) * fft_.pitch());
     if (!task_.real) {
       fft_.run(&from, data, count, &to, static_cast<T>(task_.scale), self.ahead);
-    } else if (task_.way == direction::forward) {
+    } else if (task_.direction == direction::forward) {
       fft_.run(&from, data, count, nullptr, 1, self.ahead);
       code_.pair(real_.bins(), true, fft_.output(data, count));
       code_.store(fft_.output(data, count), task_.n + 1, 1, to, self.ahead);
@@ -83,7 +83,7 @@ class whole_lines final : public batch_fft<T> {
   whole_lines(const target<T>& on, const recipe& how, const line_task& task)
       : code_(on.code.radix[task.n]),
         strip_(on.code.lanes / 2),
-        backward_(task.way == direction::backward),
+        backward_(task.direction == direction::backward),
         scale_(static_cast<T>(task.scale)),
         rest_(on, how, task) {}
 
@@ -120,7 +120,7 @@ class real_lines final : public batch_fft<T> {
   real_lines(const target<T>& on, const recipe& how, const line_task& task)
       : on_(on),
         task_(task),
-        fft_(make_line_fft(on, how, task.way, 1)),
+        fft_(make_line_fft(on, how, task.direction, 1)),
         real_(task, task.scale, 1, on.host.is_long_line(task.n) ? 0 : task.n / 2),
         guard_(task.n + 1, task.n, task.scale) {
     if (on.host.is_long_line(task.n)) roots_.emplace(on.code, 2 * task.n);
@@ -128,7 +128,7 @@ class real_lines final : public batch_fft<T> {
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* scratch) const override {
-    if (task_.way == direction::forward) {
+    if (task_.direction == direction::forward) {
       fft_->run(self, from, to, count, scratch);
       for (std::int64_t i = 0; i < count; ++i) to_bins(self, to.line(i));
       return;
@@ -170,7 +170,7 @@ class real_lines final : public batch_fft<T> {
   void pair(worker& self, const pairing<T>& all, const lines<const T>& from,
             const lines<T>& to) const {
     if (!roots_) return on_.code.pair_line(all, from, 1, task_.n / 2 + 1, to);
-    const std::int64_t sign = task_.way == direction::forward ? 1 : -1;
+    const std::int64_t sign = task_.direction == direction::forward ? 1 : -1;
     const math::complex<double> quarter_turn{0, static_cast<double>(-sign)};
     each_stretch(
         self, on_.threads, task_.n / 2, [&](worker& runner, std::int64_t begin, std::int64_t end) {
@@ -195,7 +195,7 @@ class scaled_lines final : public batch_fft<T> {
  public:
   scaled_lines(const target<T>& on, const recipe& how, const line_task& task)
       : n_(task.n),
-        fft_(make_line_fft(on, how, task.way, task.scale)),
+        fft_(make_line_fft(on, how, task.direction, task.scale)),
         guard_(task.n, task.n, task.scale) {}
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
@@ -226,7 +226,7 @@ std::unique_ptr<batch_fft<T>> make_batch_fft(const target<T>& on, lane_use use, 
   if (use == lane_use::across) return std::make_unique<across_lanes<T>>(on, how, task);
   if (task.real) return std::make_unique<real_lines<T>>(on, how, task);
   if (task.scale != 1) return std::make_unique<scaled_lines<T>>(on, how, task);
-  return make_line_fft(on, how, task.way, 1);
+  return make_line_fft(on, how, task.direction, 1);
 }
 
 template std::unique_ptr<batch_fft<float>> make_batch_fft(const target<float>&, lane_use,

@@ -23,7 +23,7 @@ struct target {
 struct line_task {
   /// In complex values. A real line is taken as n pairs, and has n + 1 bins.
   std::int64_t n = 1;
-  direction way = direction::forward;
+  tilefft::direction direction = direction::forward;
   bool real = false;
   double scale = 1;
 };

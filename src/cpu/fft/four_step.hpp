@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "support/aligned.hpp"
 #include "cpu/fft/batch_fft.hpp"
 #include "cpu/fft/lane_fft.hpp"
 #include "cpu/search/tiling.hpp"
+#include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "support/aligned.hpp"
 #include "cpu/fft/tables.hpp"
 #include "math/roots.hpp"
+#include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/aligned.hpp"
 #include "cpu/fft/batch_fft.hpp"
+#include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/aligned.hpp"
 #include "cpu/threads.hpp"
 #include "math/factor.hpp"
+#include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 

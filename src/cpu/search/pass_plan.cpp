@@ -11,7 +11,6 @@
 namespace tilefft::cpu {
 namespace {
 
-using planner::map_kind;
 using planner::side;
 
 /// What a pass may plan to take of each thread's 4 MiB, beyond one copy of a transform.
@@ -24,10 +23,10 @@ void widen_odd_real(pass_plan& plan) {
   if (!step.real || n % 2 == 0) return;
   step.real = false;
   plan.real_zero_bin = true;
-  if (step.way == direction::backward) {
-    step.load.maps.insert(step.load.maps.begin(), {map_kind::hermitian, plan.axis, n});
+  if (step.direction == direction::backward) {
+    step.load.maps.insert(step.load.maps.begin(), planner::maps::hermitian(plan.axis, n));
   } else {
-    step.store.maps.insert(step.store.maps.begin(), {map_kind::window, plan.axis, n / 2 + 1});
+    step.store.maps.insert(step.store.maps.begin(), planner::maps::window(plan.axis, n / 2 + 1));
   }
 }
 
@@ -44,7 +43,9 @@ void choose_dimensions(pass_plan& plan, std::int64_t lanes) {
   for (int d = 0; d < std::ssize(step.extents); ++d) {
     if (d != plan.axis && step.extents[d] > 1) plan.outer.push_back(d);
   }
-  const auto spacing = [&](int d) { return step_size(step.load, d) + step_size(step.store, d); };
+  const auto spacing = [&](int d) {
+    return effective_stride(step.load, d) + effective_stride(step.store, d);
+  };
   std::stable_sort(plan.outer.begin(), plan.outer.end(),
                    [&](int a, int b) { return spacing(a) < spacing(b); });
   plan.across = plan.axis == 0 ? 1 : 0;
@@ -155,10 +156,10 @@ void avoid_long_buffer(pass_plan& plan, const planner::pass& given, scalar_type 
     recipe how = cookbook(plan.host).real_matrix(n);
     if (how.parts.empty()) return;
     plan.how = std::move(how);
-    plan.task = {n, given.way, true, given.scale};
+    plan.task = {n, given.direction, true, given.scale};
     plan.step = given;
-    auto& maps = (given.way == direction::forward ? plan.step.store : plan.step.load).maps;
-    maps.insert(maps.begin(), {map_kind::hermitian, plan.axis, n});
+    auto& maps = (given.direction == direction::forward ? plan.step.store : plan.step.load).maps;
+    maps.insert(maps.begin(), planner::maps::hermitian(plan.axis, n));
   }
   plan.tiled = true;
   choose_stages(plan, precision);
@@ -263,11 +264,12 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   widen_odd_real(plan);
   choose_dimensions(plan, limits.isas.front()->lanes(precision));
   const std::int64_t count = step.extents[plan.across];
-  plan.task = {step.extents[plan.axis] / (step.real ? 2 : 1), step.way, step.real, step.scale};
+  plan.task = {step.extents[plan.axis] / (step.real ? 2 : 1), step.direction, step.real,
+               step.scale};
 
   const side_shape in = shape_of(plan, true, precision), out = shape_of(plan, false, precision);
-  const bool columns =
-      count > 1 && step_size(step.store, plan.across) < step_size(step.store, plan.axis);
+  const bool columns = count > 1 && effective_stride(step.store, plan.across) <
+                                        effective_stride(step.store, plan.axis);
   plan.buffer_has_columns = columns;
   double cycles =
       choose_method(plan, in, out, limits.caches.outlasts_caches(data.before), precision, limits) *

@@ -66,7 +66,7 @@ struct pass_plan {
   [[nodiscard]] bool has_buffer() const { return stages_load || stages_store || step.filter; }
   /// Whether the transform takes real values (`load`), or gives them; and how many values.
   [[nodiscard]] bool is_real(bool load) const {
-    return task.real && (step.filter || load == (task.way == direction::forward));
+    return task.real && (step.filter || load == (task.direction == direction::forward));
   }
   [[nodiscard]] std::int64_t length(bool load) const {
     return is_real(load) ? step.extents[axis] : bins();

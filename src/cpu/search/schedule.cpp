@@ -92,7 +92,7 @@ class loop final : public node {
 };
 
 std::int64_t axis_step(const planner::pass& step) {
-  return step_size(step.store, step.axes.front());
+  return effective_stride(step.store, step.axes.front());
 }
 
 /// The size of the largest array that the passes work on.
@@ -167,7 +167,8 @@ class scheduler {
     const planner::pass& last = steps.back();
     int slowest = last.axes.front();
     for (int d = 0; d < std::ssize(last.extents); ++d) {
-      if (last.extents[d] > 1 && step_size(last.store, d) > step_size(last.store, slowest))
+      if (last.extents[d] > 1 &&
+          effective_stride(last.store, d) > effective_stride(last.store, slowest))
         slowest = d;
     }
     if (!can_slice(program_, steps, slowest)) return std::nullopt;

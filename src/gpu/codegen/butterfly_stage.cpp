@@ -33,7 +33,7 @@ class butterfly_item {
   /// Lines beyond the pass may compute on whatever local memory holds, but not meet global memory.
   [[nodiscard]] value is_wanted() const {
     const bool meets_memory = index_ == 0 || index_ + 1 == box_.stages.size() ||
-                              (stage_.is == stage::kind::turn && tile_.step.filter);
+                              (stage_.kind == stage_kind::turn && tile_.step.filter);
     return meets_memory ? tile_.is_inside(position(0, &digit::in_weight)) : scope_.always();
   }
 
@@ -51,10 +51,10 @@ class butterfly_item {
   }
 
   void finish(values x) const {
-    if (stage_.is == stage::kind::back) twiddle(x);
+    if (stage_.kind == stage_kind::back) twiddle(x);
     butterfly(x);
-    if (stage_.is == stage::kind::forward) twiddle(x);
-    if (stage_.is == stage::kind::turn) {
+    if (stage_.kind == stage_kind::forward) twiddle(x);
+    if (stage_.kind == stage_kind::turn) {
       multiply(x);
       butterfly(x);
     }
@@ -192,7 +192,7 @@ class butterfly_item {
 
 void write_butterflies(const tile_context& tile, std::size_t index) {
   const std::int64_t radix = tile.box.digits[tile.box.stages[index].legs].extent;
-  tile.scope.going_back = tile.box.stages[index].is == stage::kind::back;
+  tile.scope.going_back = tile.box.stages[index].kind == stage_kind::back;
   const auto item = [&](value number) { return butterfly_item(tile, index, number); };
   tile.share({tile.box.points() / radix, std::max<std::int64_t>(1, points_in_flight / radix),
               index == 0, index + 1 == tile.box.stages.size(),

@@ -16,9 +16,8 @@ constexpr ir::interval any_index{0, planner::max_elements};
 
 class call_trace final : public ir::value_trace<detail::callback_trace> {
  public:
-  call_trace(kernel_scope& scope, const detail::callback_body& body,
-             argument_source::kind parameters, complex_value element,
-             const std::vector<ir::value>& position, ir::value guard)
+  call_trace(kernel_scope& scope, const detail::callback_body& body, source_kind parameters,
+             complex_value element, const std::vector<ir::value>& position, ir::value guard)
       : value_trace(scope.code),
         element(element),
         scope_(scope),
@@ -41,7 +40,7 @@ class call_trace final : public ir::value_trace<detail::callback_trace> {
     }
     ir::value index = position_[entry];
     if (scope_.plan.round[entry] < scope_.plan.batch[entry]) {
-      const argument_source start{argument_source::kind::round_start, static_cast<int>(entry)};
+      const argument_source start{source_kind::round_start, static_cast<int>(entry)};
       index = index + scope_.scalar(start, ir::type::index, any_index);
     }
     return scope_.code.convert(index, ir::type::int64).id;
@@ -75,7 +74,7 @@ class call_trace final : public ir::value_trace<detail::callback_trace> {
 
   kernel_scope& scope_;
   const detail::callback_body& body_;
-  argument_source::kind parameters_;
+  source_kind parameters_;
   const std::vector<ir::value>& position_;
   ir::value guard_;
 };
@@ -83,7 +82,7 @@ class call_trace final : public ir::value_trace<detail::callback_trace> {
 }  // namespace
 
 complex_value trace_callback(kernel_scope& scope, const detail::callback_body& body,
-                             argument_source::kind parameters, complex_value element,
+                             source_kind parameters, complex_value element,
                              const std::vector<ir::value>& position, ir::value guard) {
   call_trace call(scope, body, parameters, element, position, guard);
   body.record(call);

@@ -11,7 +11,7 @@ namespace tilefft::gpu {
 /// Records one call of a user's callback, and returns its result. The callback reads its arrays
 /// only where the guard holds. The imaginary part of a real element is unused.
 complex_value trace_callback(kernel_scope& scope, const detail::callback_body& body,
-                             argument_source::kind parameters, complex_value element,
+                             source_kind parameters, complex_value element,
                              const std::vector<ir::value>& position, ir::value guard);
 
 }  // namespace tilefft::gpu

@@ -144,7 +144,7 @@ void pack_spectrum(const tile_context& tile) {
 }  // namespace
 
 void write_copy_in(const tile_context& tile) {
-  if (tile.step.real && tile.step.way == direction::backward) return pack_spectrum(tile);
+  if (tile.step.real && tile.step.direction == direction::backward) return pack_spectrum(tile);
   const value always = tile.scope.always();
   sweep(tile, tile.step.load, tile.box.extents)
       .run(
@@ -158,7 +158,7 @@ void write_copy_in(const tile_context& tile) {
 }
 
 void write_copy_out(const tile_context& tile) {
-  if (tile.step.real && tile.step.way == direction::forward) return unpack_spectrum(tile);
+  if (tile.step.real && tile.step.direction == direction::forward) return unpack_spectrum(tile);
   sweep(tile, tile.step.store, tile.box.stored)
       .run(
           points_in_flight,
@@ -174,7 +174,8 @@ void write_prefetch(const tile_context& tile) {
   constexpr std::int64_t sector_bytes = 32;
   const planner::side& way = tile.step.load;
   shape extents = tile.box.extents;
-  if (tile.step.real && tile.step.way == direction::forward) extents[tile.step.axes.front()] *= 2;
+  if (tile.step.real && tile.step.direction == direction::forward)
+    extents[tile.step.axes.front()] *= 2;
   const int fastest = dimensions_by_speed(way).front();
   const std::int64_t skip =
       std::max<std::int64_t>(1, sector_bytes / static_cast<std::int64_t>(size_of(way.element)) /

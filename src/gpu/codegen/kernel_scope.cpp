@@ -35,8 +35,8 @@ int kernel_scope::pointer(argument_source source) {
 }
 
 int kernel_scope::tables_pointer() {
-  return pointer({argument_source::kind::array, static_cast<int>(planner::array_role::table),
-                  going_back ? 1 : 0});
+  return pointer(
+      {source_kind::array, static_cast<int>(planner::array_role::table), going_back ? 1 : 0});
 }
 
 ir::value kernel_scope::scalar(argument_source source, ir::type type, ir::interval range) {

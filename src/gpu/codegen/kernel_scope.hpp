@@ -5,26 +5,26 @@
 #include <vector>
 
 #include "gpu/codegen/butterflies.hpp"
-#include "gpu/schedule/schedule.hpp"
 #include "gpu/codegen/tables.hpp"
+#include "gpu/schedule/schedule.hpp"
 #include "ir/builder.hpp"
 
 namespace tilefft::gpu {
 
+enum class source_kind : std::uint8_t {
+  array,   ///< `index` is its planner::array_role. Part 1 holds the imaginary parts, if split.
+  offset,  ///< Of the array in that role, for this round, in elements.
+  scale,
+  pieces,
+  round_start,     ///< On dimension `index`.
+  round_extent,    ///< On the open dimension.
+  load_parameter,  ///< Number `index` of the callback. Part 1 is a scalar's imaginary part.
+  store_parameter,
+};
+
 /// Where a launch finds one argument of a kernel.
 struct argument_source {
-  enum class kind : std::uint8_t {
-    array,   ///< `index` is its planner::array_role. Part 1 holds the imaginary parts, if split.
-    offset,  ///< Of the array in that role, for this round, in elements.
-    scale,
-    pieces,
-    round_start,     ///< On dimension `index`.
-    round_extent,    ///< On the open dimension.
-    load_parameter,  ///< Number `index` of the callback. Part 1 is a scalar's imaginary part.
-    store_parameter,
-  };
-
-  kind is;
+  source_kind kind;
   int index = 0;
   int part = 0;
 

@@ -20,7 +20,7 @@ namespace {
 
 using ir::value;
 using planner::array_role;
-using source = argument_source::kind;
+using source = source_kind;
 
 constexpr ir::interval any_count{1, planner::max_elements};
 
@@ -222,9 +222,9 @@ class kernel_writer {
     for (std::size_t s = first; s < end; ++s) {
       if (s > first) tile.scope.code.barrier();
       const auto write_stage = [&] {
-        switch (tile.box.stages[s].is) {
-          case stage::kind::copy_in: return write_copy_in(tile);
-          case stage::kind::copy_out: return write_copy_out(tile);
+        switch (tile.box.stages[s].kind) {
+          case stage_kind::copy_in: return write_copy_in(tile);
+          case stage_kind::copy_out: return write_copy_out(tile);
           default: return write_butterflies(tile, s);
         }
       };

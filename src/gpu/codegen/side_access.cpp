@@ -58,12 +58,12 @@ side_access::side_access(kernel_scope& scope, const planner::side& way, ir::usag
   const bool is_scratch = way.role == array_role::scratch;
   const auto scalar_bytes = static_cast<std::int64_t>(size_of(way.element.scalar));
   const value start =
-      is_scratch ? scope.code.integer(scope.plan.scratch[way.index].first_byte / scalar_bytes)
-                 : scope.scalar({argument_source::kind::offset, role}, ir::type::index,
-                                {0, planner::max_elements}) *
-                       (way.element.is_complex && !way.split ? 2 : 1);
+      is_scratch
+          ? scope.code.integer(scope.plan.scratch[way.index].first_byte / scalar_bytes)
+          : scope.scalar({source_kind::offset, role}, ir::type::index, {0, planner::max_elements}) *
+                (way.element.is_complex && !way.split ? 2 : 1);
   for (const int part : {0, 1}) {
-    const int pointer = scope.pointer({argument_source::kind::array, role, way.split ? part : 0});
+    const int pointer = scope.pointer({source_kind::array, role, way.split ? part : 0});
     arrays_[part] = scope.code.add_array(
         {ir::type_of(way.element.scalar), pointer, start.id, usage, is_scratch || scope.aligned});
   }
@@ -217,8 +217,7 @@ complex_value side_access::read_memory(const place& at) const {
   };
   complex_value v{part(0), way_.element.is_complex ? part(1) : zero.im};
   if (!way_.callback) return v;
-  v = trace_callback(scope_, *way_.callback, argument_source::kind::load_parameter, v, at.position,
-                     at.guard);
+  v = trace_callback(scope_, *way_.callback, source_kind::load_parameter, v, at.position, at.guard);
   return select(at.guard, {v.re, way_.callback->to.is_complex ? v.im : zero.im}, zero);
 }
 
@@ -229,8 +228,8 @@ void side_access::write_memory(const place& at, complex_value v) const {
   }
   v.im = select(is_real, scope_.real(0), v.im);
   if (way_.callback) {
-    v = trace_callback(scope_, *way_.callback, argument_source::kind::store_parameter, v,
-                       at.position, at.guard);
+    v = trace_callback(scope_, *way_.callback, source_kind::store_parameter, v, at.position,
+                       at.guard);
   }
   for (int part = 0; part < (way_.element.is_complex ? 2 : 1); ++part) {
     const value scalar =

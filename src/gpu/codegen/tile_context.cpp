@@ -31,8 +31,7 @@ tile_context::tile_context(kernel_scope& scope, const planner::pass& step, const
                      scope.code.kernel().resident_groups)),
       load(load),
       store(store),
-      scale(step.scale == 1 ? scope.real(1)
-                            : scope.scalar({argument_source::kind::scale}, scope.precision)),
+      scale(step.scale == 1 ? scope.real(1) : scope.scalar({source_kind::scale}, scope.precision)),
       local(scope, plan.held),
       origin_(std::move(origin)) {
   std::int64_t& bytes = scope.code.kernel().local_bytes;
@@ -103,7 +102,7 @@ place tile_context::in_pass(const position& at, value guard) const {
 }
 
 complex_value tile_context::fetch(const place& at) const {
-  if (step.way == direction::backward) return conj(load.read(at));
+  if (step.direction == direction::backward) return conj(load.read(at));
   if (!step.real) return load.read(at);
   const int axis = step.axes.front();
   const value even = at.position[axis] * 2;
@@ -111,7 +110,7 @@ complex_value tile_context::fetch(const place& at) const {
 }
 
 void tile_context::deliver(const place& at, complex_value v) const {
-  v = scaled(step.way == direction::backward ? conj(v) : v, scale);
+  v = scaled(step.direction == direction::backward ? conj(v) : v, scale);
   if (!step.real) return store.write(at, v);
   const int axis = step.axes.front();
   const value even = at.position[axis] * 2;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "gpu/codegen/exchange.hpp"
-#include "gpu/schedule/local_layout.hpp"
 #include "gpu/codegen/side_access.hpp"
+#include "gpu/schedule/local_layout.hpp"
 #include "gpu/schedule/tile.hpp"
 
 namespace tilefft::gpu {

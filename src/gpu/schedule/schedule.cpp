@@ -216,7 +216,7 @@ frame::frame(const program& whole, std::size_t first, std::size_t count, std::in
     for (const pass& step : passes) {
       for (const side* way : {&step.load, &step.store}) {
         const auto step_bytes =
-            step_size(*way, d) * static_cast<std::int64_t>(size_of(way->element));
+            effective_stride(*way, d) * static_cast<std::int64_t>(size_of(way->element));
         if (step_bytes > 0) extent = std::max(extent, least_run_bytes / step_bytes);
       }
     }

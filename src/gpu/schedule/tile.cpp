@@ -7,7 +7,7 @@
 namespace tilefft::gpu {
 namespace {
 
-using enum stage::kind;
+using enum stage_kind;
 
 /// The digits to transform, in order. Each axis goes from its highest input digit down. The first
 /// and the last stage take the slowest digit they can, which leaves long runs to their lanes.
@@ -32,7 +32,7 @@ std::int64_t axis_points(const planner::pass& step, int axis) {
 }
 
 std::int64_t memory_rank(const planner::side& way, int dimension) {
-  const std::int64_t step = planner::step_size(way, dimension);
+  const std::int64_t step = planner::effective_stride(way, dimension);
   return step == 0 ? std::numeric_limits<std::int64_t>::max() : step;
 }
 
@@ -71,12 +71,12 @@ tile::tile(const planner::pass& step, const tile_plan& plan)
     }
   }
 
-  const bool backward = step.way == direction::backward;
+  const bool backward = step.direction == direction::backward;
   if (plan.copy_in || how == method::rader || (step.real && backward)) stages.push_back({copy_in});
   const std::vector<int> order = stage_order(step, digits);
   for (const int d : order) stages.push_back({forward, d});
   if (round_trip) {
-    stages.back().is = turn;
+    stages.back().kind = turn;
     for (auto d = order.rbegin() + 1; d != order.rend(); ++d) stages.push_back({back, *d});
   }
   if (plan.copy_out || how == method::rader || (step.real && !backward)) {
@@ -85,10 +85,10 @@ tile::tile(const planner::pass& step, const tile_plan& plan)
 
   for (stage& s : stages) {
     const bool first = &s == &stages.front(), last = &s == &stages.back();
-    s.meets_memory = first || last || s.is == turn;
+    s.meets_memory = first || last || s.kind == turn;
     if (last && !first) {
       s.lanes = in_memory_order(step.store, !round_trip, s.legs);
-    } else if (s.is == turn && step.filter && !first) {
+    } else if (s.kind == turn && step.filter && !first) {
       s.lanes = in_memory_order(*step.filter, true, s.legs);
     } else {
       s.lanes = in_memory_order(step.load, false, s.legs);

@@ -26,16 +26,16 @@ struct digit {
   std::int64_t in_weight, out_weight;
 };
 
-struct stage {
-  enum class kind : std::uint8_t {
-    copy_in,  ///< Also turns a half spectrum into the spectrum of packed reals.
-    forward,  ///< A butterfly, then twiddles.
-    turn,  ///< A butterfly, the product with a spectrum, and the first butterfly of the way back.
-    back,  ///< Twiddles, then a butterfly: from output order to input order.
-    copy_out,  ///< Also turns the spectrum of packed reals into a half spectrum.
-  };
+enum class stage_kind : std::uint8_t {
+  copy_in,   ///< Also turns a half spectrum into the spectrum of packed reals.
+  forward,   ///< A butterfly, then twiddles.
+  turn,      ///< A butterfly, the product with a spectrum, and the first butterfly of the way back.
+  back,      ///< Twiddles, then a butterfly: from output order to input order.
+  copy_out,  ///< Also turns the spectrum of packed reals into a half spectrum.
+};
 
-  kind is;
+struct stage {
+  stage_kind kind;
   int legs = -1;  ///< The digit that a butterfly spans.
   std::vector<int>
       lanes{};  ///< The other digits, from the one that neighbouring threads differ in.

@@ -94,7 +94,7 @@ std::vector<cut> cut_choices(const planner::program& whole, std::size_t first, a
   double merged_points = 1;
   for (std::size_t more = 1; more <= most_merged && first + more <= whole.passes.size(); ++more) {
     const planner::pass& next = whole.passes[first + more - 1];
-    const bool undoes = next.way != step.way && !next.real && !step.real;
+    const bool undoes = next.direction != step.direction && !next.real && !step.real;
     if (!undoes) merged_points *= static_cast<double>(axis_points(next, next.axes.front()));
     if (merged_points > static_cast<double>(axes.most_held_points())) break;
     if (more > 1 && can_merge(whole, first, more)) cuts.push_back({static_cast<int>(more)});
@@ -104,7 +104,8 @@ std::vector<cut> cut_choices(const planner::program& whole, std::size_t first, a
   // device.
   double lines = 1 / static_cast<double>(n);
   for (const std::int64_t extent : step.extents) lines *= static_cast<double>(extent);
-  const bool contiguous = step_size(step.load, axis) == 1 && step_size(step.store, axis) == 1;
+  const bool contiguous =
+      effective_stride(step.load, axis) == 1 && effective_stride(step.store, axis) == 1;
   if (axes.fits(points) &&
       (n < least_split_length ||
        (contiguous &&

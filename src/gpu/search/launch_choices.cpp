@@ -26,10 +26,12 @@ std::int64_t usual_piece_kib(const device_limits& limits) { return limits.cache_
 shape signature(const frame& passes) {
   shape key = passes.piece;
   for (const planner::pass& step : passes.passes) {
-    key.insert(key.end(), {-1, step.real ? 1 : 0, step.filter ? 1 : 0, static_cast<int>(step.way)});
+    key.insert(key.end(),
+               {-1, step.real ? 1 : 0, step.filter ? 1 : 0, static_cast<int>(step.direction)});
     key.insert(key.end(), step.axes.begin(), step.axes.end());
     for (int d = 0; d < std::ssize(step.extents); ++d) {
-      key.insert(key.end(), {step.extents[d], step_size(step.load, d), step_size(step.store, d)});
+      key.insert(key.end(), {step.extents[d], effective_stride(step.load, d),
+                             effective_stride(step.store, d)});
     }
     for (const planner::side* way : {&step.load, &step.store}) {
       key.insert(key.end(),

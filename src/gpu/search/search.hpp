@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "gpu/search/cost.hpp"
 #include "gpu/schedule/recipe.hpp"
+#include "gpu/search/cost.hpp"
 
 namespace tilefft::gpu {
 

@@ -140,8 +140,8 @@ std::vector<tile_choice> tile_choices(const frame& passes, std::size_t index, sc
                (is_spectrum || combination.front().how != method::rader);
       };
       const auto must_copy = [&](const traffic& t) { return t.access_run < poor_run_bytes; };
-      const bool gains_in = could_gain(load, step.real && step.way == direction::backward);
-      const bool gains_out = could_gain(store, step.real && step.way == direction::forward);
+      const bool gains_in = could_gain(load, step.real && step.direction == direction::backward);
+      const bool gains_out = could_gain(store, step.real && step.direction == direction::forward);
       for (const auto& [in, out] : {std::pair{true, false}, {false, true}, {true, true}}) {
         if ((in ? gains_in : !gains_in || !must_copy(load)) &&
             (out ? gains_out : !gains_out || !must_copy(store))) {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "gpu/search/axis_choices.hpp"
 #include "gpu/schedule/schedule.hpp"
+#include "gpu/search/axis_choices.hpp"
 #include "gpu/search/tile_work.hpp"
 
 namespace tilefft::gpu {

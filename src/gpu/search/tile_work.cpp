@@ -89,7 +89,7 @@ traffic traffic_of(const pass& step, const tile_plan& plan, const tile& box, boo
   const side& way = is_load ? step.load : step.store;
   const stage& s = is_load ? box.stages.front() : box.stages.back();
   const int real_axis = step.real ? step.axes.front() : -1;
-  const bool holds_reals = is_load == (step.way == direction::forward);
+  const bool holds_reals = is_load == (step.direction == direction::forward);
   const auto element_bytes = static_cast<std::int64_t>(size_of(way.element)) / (way.split ? 2 : 1);
 
   walk whole, between;
@@ -98,9 +98,10 @@ traffic traffic_of(const pass& step, const tile_plan& plan, const tile& box, boo
     const std::int64_t extent = d != real_axis ? box.extents[d]
                                 : holds_reals  ? step.extents[d]
                                                : box.extents[d] + 1;
-    whole.emplace_back(is_load || d == real_axis ? extent : box.stored[d], step_size(way, d));
+    whole.emplace_back(is_load || d == real_axis ? extent : box.stored[d],
+                       effective_stride(way, d));
     if (!is_transformed(step, d) && step.extents[d] > extent) {
-      between.emplace_back(2, step_size(way, d) * extent);
+      between.emplace_back(2, effective_stride(way, d) * extent);
     }
     elements *= static_cast<double>(extent);
   }
@@ -109,18 +110,19 @@ traffic traffic_of(const pass& step, const tile_plan& plan, const tile& box, boo
 
   // A thread moves two reals at once where they are neighbours.
   const bool packed = step.real && holds_reals;
-  const std::int64_t per_thread = packed && step_size(way, real_axis) == 1 ? 2 : 1;
+  const std::int64_t per_thread = packed && effective_stride(way, real_axis) == 1 ? 2 : 1;
   walk lanes;
   const auto digit_step = [&](const digit& d) {
     const std::int64_t weight = is_load || box.round_trip ? d.in_weight : d.out_weight;
-    return step_size(way, d.dimension) * weight * (packed && d.dimension == real_axis ? 2 : 1);
+    return effective_stride(way, d.dimension) * weight *
+           (packed && d.dimension == real_axis ? 2 : 1);
   };
   if (s.legs >= 0) {
     for (const int d : s.lanes) lanes.emplace_back(box.digits[d].extent, digit_step(box.digits[d]));
     between.emplace_back(box.digits[s.legs].extent, digit_step(box.digits[s.legs]));
   } else {
     lanes = whole;
-    if (step.real && !holds_reals && step_size(way, real_axis) == 1 &&
+    if (step.real && !holds_reals && effective_stride(way, real_axis) == 1 &&
         !(is_load ? plan.copy_in : plan.copy_out)) {
       lanes.front().first = (lanes.front().first + 1) / 2;
       between.emplace_back(2, 1);
@@ -172,7 +174,7 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
   for (const stage& s : box.stages) {
     const bool first = &s == &box.stages.front(), last = &s == &box.stages.back();
     const bool copies = s.legs < 0;
-    const bool pairs = copies && step.real && first == (step.way == direction::backward);
+    const bool pairs = copies && step.real && first == (step.direction == direction::backward);
     const bool alone = first ? plan.copy_in : plan.copy_out;
     const float legs =
         copies ? (pairs && !alone ? 2.0F : 1.0F) : static_cast<float>(box.digits[s.legs].extent);
@@ -213,9 +215,9 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
     const digit& d = box.digits[s.legs];
     const auto radix = static_cast<int>(d.extent);
     data_registers = std::max(data_registers, radix * static_cast<int>(bytes) / 4);
-    work.arithmetic +=
-        static_cast<float>(butterfly_operations(radix)) * (s.is == stage::kind::turn ? 2.0F : 1.0F);
-    if (s.is == stage::kind::turn) {
+    work.arithmetic += static_cast<float>(butterfly_operations(radix)) *
+                       (s.kind == stage_kind::turn ? 2.0F : 1.0F);
+    if (s.kind == stage_kind::turn) {
       work.arithmetic += legs * product;
       read_table(legs, bytes);
       table_bytes += axis_bytes * (box.how == method::bluestein ? 1.5F : 1.0F);
@@ -225,7 +227,7 @@ tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
       const bool shared_by_lanes = box.digits[s.lanes.front()].dimension != d.dimension;
       work.arithmetic += (2 * (legs - 1) - reads) * product;
       read_table(reads, shared_by_lanes ? bytes / 2 : bytes);
-      if (s.is == stage::kind::forward)
+      if (s.kind == stage_kind::forward)
         table_bytes += reads * static_cast<float>(d.in_weight) * bytes;
     }
     if (box.how == method::bluestein && d.out_weight == 1) {

@@ -21,6 +21,8 @@ struct CUuuid_st;
 
 namespace tilefft::runtime::cuda {
 
+using os::entry;
+
 using address = unsigned long long;
 using identity = unsigned long long;
 
@@ -94,7 +96,7 @@ inline constexpr address per_thread_stream = 2;
 
 /// Needs a driver for CUDA 12.0 or later.
 struct driver_api {
-  shared_library library{"the NVIDIA driver", {"libcuda.so.1"}};
+  os::shared_library library{"the NVIDIA driver", {"libcuda.so.1"}};
 
   entry<int(unsigned)> init{library, "cuInit"};
   entry<int(int*)> version{library, "cuDriverGetVersion"};

@@ -12,6 +12,8 @@ struct _nvrtcProgram;
 
 namespace tilefft::runtime::cuda {
 
+using os::entry;
+
 enum : int {
   nvrtc_success = 0,
   nvrtc_error_out_of_memory = 1,
@@ -20,7 +22,7 @@ enum : int {
 /// Declared and checked as driver_api is.
 struct nvrtc_api {
   using program = _nvrtcProgram*;
-  shared_library library;
+  os::shared_library library;
 
   entry<int(int*, int*)> version{library, "nvrtcVersion"};
   entry<const char*(int)> error_text{library, "nvrtcGetErrorString"};

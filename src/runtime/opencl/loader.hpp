@@ -25,6 +25,8 @@ struct _cl_program;
 
 namespace tilefft::runtime::opencl {
 
+using os::entry;
+
 using platform_id = _cl_platform_id*;
 using device_id = _cl_device_id*;
 using context_id = _cl_context*;
@@ -169,7 +171,7 @@ struct loader_api {
   using command = entry<int(queue_id, Arguments..., unsigned, const event_id*, event_id*)>;
   using error_handler = void (*)(const char*, const void*, size_t, void*);
 
-  shared_library library{"the OpenCL loader", {"libOpenCL.so.1", "libOpenCL.so"}};
+  os::shared_library library{"the OpenCL loader", {"libOpenCL.so.1", "libOpenCL.so"}};
 
   entry<int(unsigned, platform_id*, unsigned*)> platforms{library, "clGetPlatformIDs"};
   query<platform_id> platform_info{library, "clGetPlatformInfo"};

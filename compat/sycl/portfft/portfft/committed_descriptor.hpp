@@ -72,7 +72,8 @@ class committed_descriptor {
   committed_descriptor(const tilefft::any_descriptor& fields, const sycl::queue& queue)
       : plans_(std::make_shared<tilefft::detail::either_placement>(
             fields, queue, tilefft::detail::require_coinciding_layouts)) {
-    for (const auto way : {forward, backward}) plans_->plan_for(fields.placement).prepare(way);
+    for (const auto direction : {forward, backward})
+      plans_->plan_for(fields.placement).prepare(direction);
   }
 
   std::shared_ptr<tilefft::detail::either_placement> plans_;

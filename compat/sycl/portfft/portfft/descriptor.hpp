@@ -51,25 +51,39 @@ struct descriptor {
   std::size_t get_flattened_length() const noexcept {
     return std::accumulate(lengths.begin(), lengths.end(), std::size_t{1}, std::multiplies<>());
   }
-  std::size_t get_input_count(direction way) const {
-    return translated().input_count(way == direction::FORWARD ? tilefft::direction::forward
-                                                              : tilefft::direction::backward);
+  std::size_t get_input_count(direction direction) const {
+    return translated().input_count(direction == direction::FORWARD ? tilefft::direction::forward
+                                                                    : tilefft::direction::backward);
   }
-  std::size_t get_output_count(direction way) const { return get_input_count(inv(way)); }
+  std::size_t get_output_count(direction direction) const {
+    return get_input_count(inv(direction));
+  }
 
-  auto& get_strides(direction way) { return pick(way, forward_strides, backward_strides); }
-  auto& get_strides(direction way) const { return pick(way, forward_strides, backward_strides); }
-  auto& get_distance(direction way) { return pick(way, forward_distance, backward_distance); }
-  auto get_distance(direction way) const { return pick(way, forward_distance, backward_distance); }
-  auto& get_offset(direction way) { return pick(way, forward_offset, backward_offset); }
-  auto get_offset(direction way) const { return pick(way, forward_offset, backward_offset); }
-  auto& get_scale(direction way) { return pick(way, forward_scale, backward_scale); }
-  auto get_scale(direction way) const { return pick(way, forward_scale, backward_scale); }
+  auto& get_strides(direction direction) {
+    return pick(direction, forward_strides, backward_strides);
+  }
+  auto& get_strides(direction direction) const {
+    return pick(direction, forward_strides, backward_strides);
+  }
+  auto& get_distance(direction direction) {
+    return pick(direction, forward_distance, backward_distance);
+  }
+  auto get_distance(direction direction) const {
+    return pick(direction, forward_distance, backward_distance);
+  }
+  auto& get_offset(direction direction) { return pick(direction, forward_offset, backward_offset); }
+  auto get_offset(direction direction) const {
+    return pick(direction, forward_offset, backward_offset);
+  }
+  auto& get_scale(direction direction) { return pick(direction, forward_scale, backward_scale); }
+  auto get_scale(direction direction) const {
+    return pick(direction, forward_scale, backward_scale);
+  }
 
  private:
   template <class T>
-  static T& pick(direction way, T& forward, T& backward) {
-    return way == direction::FORWARD ? forward : backward;
+  static T& pick(direction direction, T& forward, T& backward) {
+    return direction == direction::FORWARD ? forward : backward;
   }
 
   tilefft::any_descriptor translated() const {

@@ -41,8 +41,9 @@ class pairwise_sum {
 
   /// At least one term must have come.
   [[nodiscard]] Sum total() const {
-    Sum sum = parts_[depth_ - 1];
-    for (int i = depth_ - 1; i > 0; --i) sum = op_(parts_[i - 1], sum);
+    const int last = std::max(depth_, 1) - 1;  // The compiler cannot tell that a term has come.
+    Sum sum = parts_[last];
+    for (int i = last; i > 0; --i) sum = op_(parts_[i - 1], sum);
     return sum;
   }
 

@@ -75,38 +75,38 @@ class descriptor {
 };
 
 // In place; out of place, or split in place; and split out of place. Each takes USM or buffers.
-#define TILEFFT_DEFINE_COMPUTE(name, way)                                                   \
+#define TILEFFT_DEFINE_COMPUTE(name, direction)                                             \
   template <class Descriptor, class T>                                                      \
   sycl::event name(Descriptor& plan, T* data, const std::vector<sycl::event>& after = {}) { \
-    return committed_of(plan, #name).compute(way, after, tilefft::sycl_output(data));       \
+    return committed_of(plan, #name).compute(direction, after, tilefft::sycl_output(data)); \
   }                                                                                         \
   template <class Descriptor, class In, class Out = In>                                     \
   sycl::event name(Descriptor& plan, In* in, Out* out,                                      \
                    const std::vector<sycl::event>& after = {}) {                            \
     return committed_of(plan, #name)                                                        \
-        .compute(way, after, detail::first_array<In>(in), tilefft::sycl_output(out));       \
+        .compute(direction, after, detail::first_array<In>(in), tilefft::sycl_output(out)); \
   }                                                                                         \
   template <class Descriptor, class In, class Out = In>                                     \
   sycl::event name(Descriptor& plan, In* in_re, In* in_im, Out* out_re, Out* out_im,        \
                    const std::vector<sycl::event>& after = {}) {                            \
     return committed_of(plan, #name)                                                        \
-        .compute(way, after, tilefft::sycl_input(in_re), tilefft::sycl_input(in_im),        \
+        .compute(direction, after, tilefft::sycl_input(in_re), tilefft::sycl_input(in_im),  \
                  tilefft::sycl_output(out_re), tilefft::sycl_output(out_im));               \
   }                                                                                         \
   template <class Descriptor, class T>                                                      \
   void name(Descriptor& plan, sycl::buffer<T, 1>& data) {                                   \
-    committed_of(plan, #name).compute(way, {}, tilefft::sycl_output(data));                 \
+    committed_of(plan, #name).compute(direction, {}, tilefft::sycl_output(data));           \
   }                                                                                         \
   template <class Descriptor, class In, class Out = In>                                     \
   void name(Descriptor& plan, sycl::buffer<In, 1>& in, sycl::buffer<Out, 1>& out) {         \
     committed_of(plan, #name)                                                               \
-        .compute(way, {}, tilefft::sycl_output(in), tilefft::sycl_output(out));             \
+        .compute(direction, {}, tilefft::sycl_output(in), tilefft::sycl_output(out));       \
   }                                                                                         \
   template <class Descriptor, class In, class Out = In>                                     \
   void name(Descriptor& plan, sycl::buffer<In, 1>& in_re, sycl::buffer<In, 1>& in_im,       \
             sycl::buffer<Out, 1>& out_re, sycl::buffer<Out, 1>& out_im) {                   \
     committed_of(plan, #name)                                                               \
-        .compute(way, {}, tilefft::sycl_input(in_re), tilefft::sycl_input(in_im),           \
+        .compute(direction, {}, tilefft::sycl_input(in_re), tilefft::sycl_input(in_im),     \
                  tilefft::sycl_output(out_re), tilefft::sycl_output(out_im));               \
   }
 

@@ -45,14 +45,14 @@ class committed {
           values.translated(direction::backward), queue);
     }
     // Strides often suit only the direction that will be used. The other then fails when called.
-    for (const direction way : {direction::forward, direction::backward}) {
+    for (const direction direction : {direction::forward, direction::backward}) {
       try {
-        const tilefft::sycl_plan& plan = plans_for(way).plan_for(fields_.placement);
-        workspace_bytes_ = std::max(workspace_bytes_, plan.workspace_bytes(way));
-        if (!needs_workspace_) plan.prepare(way);
+        const tilefft::sycl_plan& plan = plans_for(direction).plan_for(fields_.placement);
+        workspace_bytes_ = std::max(workspace_bytes_, plan.workspace_bytes(direction));
+        if (!needs_workspace_) plan.prepare(direction);
         usable_.push_back(plan);
       } catch (const tilefft::invalid_configuration&) {
-        if (way == direction::backward && usable_.empty()) throw;
+        if (direction == direction::backward && usable_.empty()) throw;
       }
     }
   }
@@ -65,24 +65,26 @@ class committed {
   }
 
   template <class... Arrays>
-  sycl::event compute(direction way, const std::vector<sycl::event>& after, Arrays... arrays) {
+  sycl::event compute(direction direction, const std::vector<sycl::event>& after,
+                      Arrays... arrays) {
     if (needs_workspace_ && workspace_bytes_ > 0) {
       throw invalid_argument("dft", "compute", "the workspace is external; call set_workspace");
     }
     // oneMKL lets complex data be passed as its scalars.
     if (fields_.complex_storage == tilefft::complex_storage::interleaved) {
-      bool is_spectrum = way == direction::backward;
+      bool is_spectrum = direction == direction::backward;
       for (tilefft::sycl_input* array : std::initializer_list<tilefft::sycl_input*>{&arrays...}) {
         array->first.type.is_complex = fields_.domain == tilefft::domain::complex || is_spectrum;
         is_spectrum = !is_spectrum;
       }
     }
-    return translating("compute", [&] { return plans_for(way).compute(way, after, arrays...); });
+    return translating("compute",
+                       [&] { return plans_for(direction).compute(direction, after, arrays...); });
   }
 
  private:
-  tilefft::detail::either_placement& plans_for(direction way) {
-    return *plans_[way == direction::forward ? 0 : 1];
+  tilefft::detail::either_placement& plans_for(direction direction) {
+    return *plans_[direction == direction::forward ? 0 : 1];
   }
 
   tilefft::any_descriptor fields_;

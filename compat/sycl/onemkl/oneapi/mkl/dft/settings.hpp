@@ -82,7 +82,7 @@ class settings {
   }
   [[nodiscard]] std::size_t rank() const { return lists_.at(LENGTHS).size(); }
 
-  [[nodiscard]] tilefft::any_descriptor translated(tilefft::direction way) const {
+  [[nodiscard]] tilefft::any_descriptor translated(tilefft::direction direction) const {
     namespace tf = tilefft;
     const list& lengths = lists_.at(LENGTHS);
     tf::any_descriptor fields(
@@ -91,7 +91,7 @@ class settings {
         {lengths.begin(), lengths.end()});
     list forward = lists_.at(strides_follow_direction ? INPUT_STRIDES : FWD_STRIDES);
     list backward = lists_.at(strides_follow_direction ? OUTPUT_STRIDES : BWD_STRIDES);
-    if (strides_follow_direction && way == tf::direction::backward) forward.swap(backward);
+    if (strides_follow_direction && direction == tf::direction::backward) forward.swap(backward);
     fields.forward_offset = forward[0];
     fields.backward_offset = backward[0];
     fields.forward_strides.assign(forward.begin() + 1, forward.end());

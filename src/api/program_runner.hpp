@@ -12,11 +12,17 @@ namespace tilefft::detail {
 
 class callback_kernels;
 
-/// A program built for one context, with what a call's arrays must be like.
-class task {
+/// What a back end has made of a program.
+struct program_code {
+  std::shared_ptr<const runtime::executable> executable;  ///< Null for an empty batch.
+  std::shared_ptr<const callback_kernels> variants;       ///< Only for callbacks on a GPU.
+};
+
+/// Runs a built program: checks each call's arrays, finds its workspace, and starts its code.
+class program_runner {
  public:
-  task(const planner::program& program, planner::operand input, planner::operand output,
-       std::shared_ptr<runtime::context> context, int max_threads);
+  program_runner(const planner::program& program, planner::operand input, planner::operand output,
+                 std::shared_ptr<runtime::context> context, program_code code);
 
   /// Checks the call, and only then gives it to `home`, or to the queue that the options name.
   event run(const queue& home, const input_data& in, const input_data& out, void* filter,
@@ -52,7 +58,7 @@ class task {
     element_type type, other_type;
   };
 
-  /// Whether a bare task's call clearly passes every check, and has nothing to wait for.
+  /// Whether the call of a bare program clearly passes every check, and has nothing to wait for.
   [[nodiscard]] bool is_plain(const input_data& in, const input_data& out,
                               const compute_options& options) const;
   event check_and_run(const queue& home, const input_data& in, const input_data& out, void* filter,
@@ -73,18 +79,12 @@ class task {
   std::size_t rank_;
   bool in_place_;
   std::shared_ptr<runtime::context> context_;
-  std::shared_ptr<const callback_kernels> variants_;  ///< Only for callbacks on a GPU.
-  std::shared_ptr<const runtime::executable> code_;   ///< Null for an empty batch.
+  std::shared_ptr<const callback_kernels> variants_;
+  std::shared_ptr<const runtime::executable> code_;
   array_rule workspace_;
   std::size_t bytes_;
   /// It runs at once on the calling thread, and needs nothing but one array for each side.
   bool is_bare_;
 };
-
-/// A descriptor's cap on threads, as a number. Throws invalid_configuration if it is below 1.
-int checked_threads(std::optional<int> max_threads);
-
-/// Throws unsupported_configuration for double on a device without it.
-void check_device_supports(const runtime::device& device, scalar_type precision);
 
 }  // namespace tilefft::detail

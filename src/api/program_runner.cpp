@@ -1,8 +1,7 @@
-#include "api/task.hpp"
+#include "api/program_runner.hpp"
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <memory_resource>
 
 #include <tilefft/error.hpp>
@@ -10,12 +9,11 @@
 #include "api/callback_kernels.hpp"
 #include "launch/reclaim.hpp"
 #include "launch/submission.hpp"
-#include "cpu/executable.hpp"
-#include "gpu/executable.hpp"
 #include "plan/overlap.hpp"
 #include "runtime/location.hpp"
 #include "support/access.hpp"
 #include "support/log.hpp"
+#include "support/message.hpp"
 
 namespace tilefft::detail {
 namespace {
@@ -43,24 +41,6 @@ std::size_t parameter_count(const planner::operand& array) {
   return array.callback ? array.callback->parameters.size() : 0;
 }
 
-std::unique_ptr<runtime::executable> build(const planner::program& program,
-                                           const std::shared_ptr<runtime::context>& context,
-                                           int max_threads) {
-  if (program.passes.empty()) return nullptr;
-  if (context->device->backend == backend::cpu) {
-    return cpu::make_executable(program, context->device->limits, max_threads);
-  }
-  return gpu::make_executable(program, context);
-}
-
-std::shared_ptr<const callback_kernels> variants_of(
-    const planner::program& program, const std::shared_ptr<runtime::context>& context) {
-  if (program.passes.empty() || context->device->backend == backend::cpu) return nullptr;
-  if (!program.passes.front().load.callback && !program.passes.back().store.callback)
-    return nullptr;
-  return std::make_shared<const callback_kernels>(program, context);
-}
-
 planner::operand plain_bytes(std::size_t count) {
   planner::operand array;
   array.where = {{static_cast<std::int64_t>(count)}, {1}};
@@ -70,20 +50,7 @@ planner::operand plain_bytes(std::size_t count) {
 
 }  // namespace
 
-int checked_threads(std::optional<int> max_threads) {
-  const int count = max_threads.value_or(std::numeric_limits<int>::max());
-  if (count < 1) refuse("max_threads is ", count, "; it must be at least 1");
-  return count;
-}
-
-void check_device_supports(const runtime::device& device, scalar_type precision) {
-  if (precision == scalar_type::float64 && !device.limits.has_double) {
-    throw unsupported_configuration(message("precision is float64, which ", device.id, " (",
-                                            device.name, ") lacks; use float32 or another device"));
-  }
-}
-
-task::array_rule::array_rule(planner::operand array, const char* role)
+program_runner::array_rule::array_rule(planner::operand array, const char* role)
     : planner::operand(std::move(array)),
       role(role),
       part_bytes(static_cast<std::int64_t>(size_of(element)) / (split ? 2 : 1)),
@@ -93,15 +60,16 @@ task::array_rule::array_rule(planner::operand array, const char* role)
       type{element.scalar, element.is_complex && !split},
       other_type(type) {}
 
-task::task(const planner::program& program, planner::operand input, planner::operand output,
-           std::shared_ptr<runtime::context> context, int max_threads)
+program_runner::program_runner(const planner::program& program, planner::operand input,
+                               planner::operand output, std::shared_ptr<runtime::context> context,
+                               program_code code)
     : input_(std::move(input), "input"),
       output_(std::move(output), "output"),
       rank_(program.rank),
       in_place_(program.in_place),
       context_(std::move(context)),
-      variants_(variants_of(program, context_)),
-      code_(variants_ ? variants_->first() : build(program, context_, max_threads)),
+      variants_(std::move(code.variants)),
+      code_(std::move(code.executable)),
       workspace_(plain_bytes(workspace_bytes()), "workspace"),
       // A kernel's machine code is about as long as its text, and a schedule takes a few KiB.
       bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)),
@@ -119,17 +87,19 @@ task::task(const planner::program& program, planner::operand input, planner::ope
   }
 }
 
-std::size_t task::workspace_bytes() const { return code_ ? code_->workspace_bytes() : 0; }
+std::size_t program_runner::workspace_bytes() const { return code_ ? code_->workspace_bytes() : 0; }
 
-std::string task::explain() const {
+std::string program_runner::explain() const {
   if (!code_) return "The batch is empty: a call does nothing.\n";
   return message(code_->explain(), "workspace: ", workspace_bytes(), " bytes\n",
                  "tables: ", code_->table_bytes(), " bytes\n");
 }
 
-std::string task::kernel_source() const { return code_ ? code_->kernel_source() : std::string(); }
+std::string program_runner::kernel_source() const {
+  return code_ ? code_->kernel_source() : std::string();
+}
 
-void* task::checked(const array_rule& rule, const array_view& array) const {
+void* program_runner::checked(const array_rule& rule, const array_view& array) const {
   if (!rule.takes(array.type)) {
     refuse("the ", rule.role, " holds ", to_string(array.type), ", but the plan takes ",
            to_string(rule.type));
@@ -145,7 +115,8 @@ void* task::checked(const array_rule& rule, const array_view& array) const {
   return array.handle;
 }
 
-runtime::array_handles task::checked(const array_rule& rule, const input_data& data) const {
+runtime::array_handles program_runner::checked(const array_rule& rule,
+                                               const input_data& data) const {
   if (access::is_split(data) != rule.split) {
     if (rule.split) {
       refuse("complex_storage is split, so the ", rule.role,
@@ -158,8 +129,8 @@ runtime::array_handles task::checked(const array_rule& rule, const input_data& d
           rule.split ? checked(rule, access::second(data)) : nullptr};
 }
 
-bool task::overlap(const array_rule& rule, void* array, const array_rule& other_rule,
-                   void* other) const {
+bool program_runner::overlap(const array_rule& rule, void* array, const array_rule& other_rule,
+                             void* other) const {
   if (array == nullptr || other == nullptr) return false;
   const runtime::device& device = *context_->device;
   const std::optional distance = locate(device, array).distance_to(locate(device, other));
@@ -168,13 +139,13 @@ bool task::overlap(const array_rule& rule, void* array, const array_rule& other_
                               *distance);
 }
 
-bool task::overlap(const array_rule& rule, const runtime::array_handles& arrays,
-                   const array_rule& other_rule, void* other) const {
+bool program_runner::overlap(const array_rule& rule, const runtime::array_handles& arrays,
+                             const array_rule& other_rule, void* other) const {
   return overlap(rule, arrays.first, other_rule, other) ||
          overlap(rule, arrays.second, other_rule, other);
 }
 
-void task::check_apart(const runtime::call& arrays) const {
+void program_runner::check_apart(const runtime::call& arrays) const {
   if (overlap(output_, arrays.output.first, output_, arrays.output.second)) {
     refuse("the real and imaginary arrays of the output overlap");
   }
@@ -184,7 +155,8 @@ void task::check_apart(const runtime::call& arrays) const {
   }
 }
 
-void* task::checked_workspace(const array_view& workspace, const runtime::call& arrays) const {
+void* program_runner::checked_workspace(const array_view& workspace,
+                                        const runtime::call& arrays) const {
   const std::size_t bytes = reachable_bytes(*context_, workspace, "workspace");
   if (bytes < workspace_bytes()) {
     refuse("the workspace is too small: it has ", bytes, " bytes, and the plan needs ",
@@ -200,8 +172,8 @@ void* task::checked_workspace(const array_view& workspace, const runtime::call& 
   return workspace.handle;
 }
 
-bool task::is_plain(const input_data& in, const input_data& out,
-                    const compute_options& options) const {
+bool program_runner::is_plain(const input_data& in, const input_data& out,
+                              const compute_options& options) const {
   const auto fits = [&](const array_rule& rule, const input_data& data) {
     const array_view& array = access::first(data);
     return !access::is_split(data) && !array.is_opencl_memory && rule.takes(array.type) &&
@@ -218,8 +190,9 @@ bool task::is_plain(const input_data& in, const input_data& out,
 }
 
 // Flattened, since a short transform on the CPU takes no longer than a few calls of functions.
-[[gnu::flatten]] event task::run(const queue& home, const input_data& in, const input_data& out,
-                                 void* filter, const compute_options& options) const {
+[[gnu::flatten]] event program_runner::run(const queue& home, const input_data& in,
+                                           const input_data& out, void* filter,
+                                           const compute_options& options) const {
   if (!is_plain(in, out, options)) return check_and_run(home, in, out, filter, options);
   return retried(in_place_, [&](bool& has_begun) {
     has_begun = true;
@@ -229,16 +202,16 @@ bool task::is_plain(const input_data& in, const input_data& out,
   });
 }
 
-[[gnu::noinline]] event task::check_and_run(const queue& home, const input_data& in,
-                                            const input_data& out, void* filter,
-                                            const compute_options& options) const {
+[[gnu::noinline]] event program_runner::check_and_run(const queue& home, const input_data& in,
+                                                      const input_data& out, void* filter,
+                                                      const compute_options& options) const {
   return retried(in_place_, [&](bool& has_begun) {
     return attempt(options.queue ? *options.queue : home, in, out, filter, options, has_begun);
   });
 }
 
-event task::attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
-                    const compute_options& options, bool& has_begun) const {
+event program_runner::attempt(const queue& on, const input_data& in, const input_data& out,
+                              void* filter, const compute_options& options, bool& has_begun) const {
   runtime::queue& target = *access::impl(on);
   if (target.context != context_) {
     refuse("the call names a queue of another context, on ", target.context->device->id,
