@@ -15,10 +15,14 @@ set(sources
   codegen/side_access.cpp
   codegen/tables.cpp
   codegen/tile_context.cpp
-  schedule/local_layout.cpp
+  schedule/occupancy.cpp
+  schedule/pass_sequence.cpp
   schedule/recipe.cpp
+  schedule/recipe_check.cpp
   schedule/schedule.cpp
+  schedule/shared_layout.cpp
   schedule/tile.cpp
+  schedule/workspace.cpp
   search/axis_choices.cpp
   search/cost.cpp
   search/cut_choices.cpp
@@ -26,14 +30,15 @@ set(sources
   search/search.cpp
   search/tile_choices.cpp
   search/tile_work.cpp
+  search/traffic.cpp
 )
 
 target_sources(tilefft PRIVATE ${sources})
 
-# This code runs once for a plan, so more optimisation would cost build time and gain nothing. The
+# This code runs once for a commit, so more optimisation would cost build time and gain nothing. The
 # butterflies only record IR here, and need not be unrolled. Only the search for a layout is hot.
 set_source_files_properties(${sources} TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(schedule/local_layout.cpp TARGET_DIRECTORY tilefft
+set_source_files_properties(schedule/shared_layout.cpp TARGET_DIRECTORY tilefft
   PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(codegen/butterflies.cpp TARGET_DIRECTORY tilefft
   PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,3 +1,5 @@
+// The sources of a recipe, and the order in which commit tries them.
+
 #include "gpu/commit.hpp"
 
 #include <algorithm>
@@ -56,24 +58,33 @@ std::optional<recipe> tuned_recipe(const planner::program& program, runtime::dev
 std::optional<recipe> modelled_recipe(const planner::program& program,
                                       const device_limits& limits) {
   const std::vector<ranked_recipe> ranked = rank_recipes(program, limits);
-  return ranked.empty() ? std::nullopt : std::optional(ranked.front().how);
+  return ranked.empty() ? std::nullopt : std::optional(ranked.front().recipe);
 }
 
-/// The same through the disk cache, since the search takes milliseconds.
+/// Every field of the limits. The binding stops compiling when a field is added, so that none can
+/// be left out of the cache's key.
+shape fields_of(const device_limits& limits) {
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x] = limits;
+  return {a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x};
+}
+
+/// The model's choice, kept in the disk cache since the search takes milliseconds. The key has the
+/// problem's name, the limits and the weights.
 std::optional<recipe> cached_recipe(const planner::program& program, const device_limits& limits,
                                     const tunable_problem& problem) {
   const auto weights =
       std::bit_cast<std::array<std::int64_t, sizeof(cost_weights) / 8>>(cost_weights{});
-  const shape model{limits.compute_units, limits.cache_bytes, limits.group_local_bytes,
-                    limits.unit_local_bytes, limits.groups_can_wait ? 1 : 0};
   return from_text(runtime::kernel_cache::remember(
-      message("recipe\n", problem.name, model, shape(weights.begin(), weights.end())), [&] {
+      message("recipe\n", problem.name, fields_of(limits), shape(weights.begin(), weights.end())),
+      [&] {
         const std::optional<recipe> chosen = modelled_recipe(program, limits);
         return chosen ? to_text(*chosen) : "";
       }));
 }
 
-/// For when the model's choice needs too much workspace, or a kernel is too large for the device.
+/// For when the model's choice needs too much workspace, or its kernel does not fit the device.
+/// Each attempt compiles the best recipe whose workspace fits. The next attempt does without fused
+/// passes, and halves the threads of a group if that kernel did not fit.
 committed_program first_that_fits(const planner::program& program, const context_pointer& context) {
   constexpr std::size_t candidates = 16;
   constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
@@ -83,11 +94,13 @@ committed_program first_that_fits(const planner::program& program, const context
   for (device_limits limits = device.limits; limits.max_group_threads > 0;) {
     bool compiled_one = false;
     for (const ranked_recipe& choice : rank_recipes(program, limits, candidates)) {
-      const std::optional<schedule> plan = make_schedule(program, choice.how, device.limits);
-      least_workspace = std::min(least_workspace, plan ? plan->workspace_bytes : unknown);
-      if (!plan || plan->workspace_bytes > cap || std::exchange(compiled_one, true)) continue;
-      if (auto code = make_executable(program, context, choice.how)) {
-        return {choice.how, std::move(code)};
+      const std::optional<gpu::schedule> schedule =
+          make_schedule(program, choice.recipe, device.limits);
+      least_workspace = std::min(least_workspace, schedule ? schedule->workspace_bytes : unknown);
+      if (!schedule || schedule->workspace_bytes > cap || std::exchange(compiled_one, true))
+        continue;
+      if (auto code = make_executable(program, context, choice.recipe)) {
+        return {choice.recipe, std::move(code)};
       }
     }
     if (compiled_one) limits.max_group_threads /= 2;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns a program and a recipe into kernels that a queue can run.
+
 #include <memory>
 
 #include "gpu/schedule/recipe.hpp"
@@ -12,6 +14,6 @@ namespace tilefft::gpu {
 /// device or the limit on workspace.
 std::unique_ptr<runtime::executable> make_executable(
     const planner::program& program, const std::shared_ptr<runtime::context>& context,
-    const recipe& how);
+    const recipe& recipe);
 
 }  // namespace tilefft::gpu

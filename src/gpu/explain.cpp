@@ -1,3 +1,5 @@
+// Describes a schedule to a user: its kernels, and the tile and the traffic of each pass.
+
 #include "gpu/explain.hpp"
 
 #include <array>
@@ -9,46 +11,49 @@
 namespace tilefft::gpu {
 namespace {
 
-std::string describe(const planner::pass& step, const tile_plan& plan, const tile_work& work) {
+std::string describe(const planner::pass& pass, const tile_recipe& recipe, const tile_work& work) {
   constexpr std::array methods{"", " by Rader", " by Bluestein"};
   constexpr std::array roles{"input", "output", "filter", "workspace", "table"};
   std::string text;
-  for (std::size_t a = 0; a < step.axes.size(); ++a) {
-    text += message(a > 0 ? ", " : "", step.real && a == 0 ? "real " : "", "length ",
-                    step.extents[step.axes[a]], methods[static_cast<std::size_t>(plan.axes[a].how)],
-                    " with radices ", plan.axes[a].radices);
+  for (std::size_t a = 0; a < pass.axes.size(); ++a) {
+    text += message(a > 0 ? ", " : "", pass.real && a == 0 ? "real " : "", "length ",
+                    pass.extents[pass.axes[a]],
+                    methods[static_cast<std::size_t>(recipe.axes[a].method)], " with radices ",
+                    recipe.axes[a].radices);
   }
   std::int64_t lines = 1;
-  for (const std::int64_t width : plan.widths) lines *= width;
+  for (const std::int64_t width : recipe.widths) lines *= width;
   const auto bytes = [&](const traffic& side) {
     return static_cast<std::int64_t>(side.bytes * work.tiles);
   };
-  return message(text, step.filter ? ", product and inverse" : "", "; ", lines, " at a time",
-                 plan.held ? ", held in registers\n" : "\n", "    reads about ", bytes(work.load),
-                 " bytes of ", roles[static_cast<std::size_t>(step.load.role)], ", writes about ",
-                 bytes(work.store), " of ", roles[static_cast<std::size_t>(step.store.role)], "\n");
+  return message(text, pass.filter ? ", product and inverse" : "", "; ", lines, " at a time",
+                 recipe.in_registers() ? ", held in registers\n" : "\n", "    reads about ",
+                 bytes(work.load), " bytes of ", roles[static_cast<std::size_t>(pass.load.role)],
+                 ", writes about ", bytes(work.store), " of ",
+                 roles[static_cast<std::size_t>(pass.store.role)], "\n");
 }
 
 }  // namespace
 
-std::string explain(const schedule& plan) {
+std::string explain(const schedule& schedule, const device_limits& limits) {
   std::string text;
-  std::int64_t rounds = 1;
-  for (std::size_t d = 0; d < plan.batch.size(); ++d) {
-    rounds *= math::ceil_div(plan.batch[d], plan.round[d]);
+  std::int64_t chunks = 1;
+  for (std::size_t d = 0; d < schedule.batch.size(); ++d) {
+    chunks *= math::ceil_div(schedule.batch[d], schedule.chunk[d]);
   }
-  if (rounds > 1) text += message("the batch takes ", rounds, " rounds of:\n");
+  if (chunks > 1) text += message("the batch takes ", chunks, " chunks of:\n");
   int kernel = 0, pass = 0;
-  for (const launch& run : plan.launches) {
-    text += message("kernel ", ++kernel, ": groups of ", run.plan.threads, " threads");
-    if (run.is_fused()) {
-      text += message(", in pieces of ", run.piece_bytes, " bytes that stay in the cache");
+  for (const launch& launch : schedule.launches) {
+    text += message("kernel ", ++kernel, ": groups of ", launch.recipe.threads, " threads");
+    if (launch.is_fused()) {
+      text += message(", in pieces of ", launch.piece_bytes, " bytes that stay in the cache");
     }
     text += '\n';
-    for (std::size_t p = 0; p < run.passes.size(); ++p) {
-      const tile_plan& tile = run.plan.tiles[p];
-      text += message("  pass ", ++pass, ": ",
-                      describe(run.passes[p], tile, work_of(run, p, tile, plan.precision)));
+    for (std::size_t p = 0; p < launch.passes.size(); ++p) {
+      const tile_recipe& tile = launch.recipe.tiles[p];
+      text += message(
+          "  pass ", ++pass, ": ",
+          describe(launch.passes[p], tile, work_of(launch, p, tile, schedule.precision, limits)));
     }
   }
   return text;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The text of plan::explain for a GPU.
+
 #include <string>
 
 #include "gpu/schedule/schedule.hpp"
@@ -7,6 +9,6 @@
 namespace tilefft::gpu {
 
 /// For each launch and pass: its threads, tile, radices and memory traffic, as lines of text.
-std::string explain(const schedule& plan);
+std::string explain(const schedule& schedule, const device_limits& limits);
 
 }  // namespace tilefft::gpu

@@ -1,3 +1,5 @@
+// Times many calls back to back on the host's clock.
+
 #include "gpu/timing.hpp"
 
 #include <algorithm>
@@ -34,9 +36,10 @@ double time_calls(const runtime::executable& code, runtime::queue& target, runti
   };
   // A trial lasts long enough to dwarf the wait at its end.
   constexpr double trial_microseconds = 1500;
+  constexpr int most_calls = 100;
   target.finish();
   mean_of(1);
-  const int calls = std::clamp(static_cast<int>(trial_microseconds / mean_of(1)), 1, 100);
+  const int calls = std::clamp(static_cast<int>(trial_microseconds / mean_of(1)), 1, most_calls);
   return std::min({mean_of(calls), mean_of(calls), mean_of(calls)});
 }
 

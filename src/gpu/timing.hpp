@@ -1,5 +1,7 @@
 #pragma once
 
+// Timing of an executable on its device, for tuning and for fitting the cost model.
+
 #include <cstddef>
 #include <memory>
 

@@ -1,3 +1,5 @@
+// Compiles the model's best recipes in parallel, then times them singly while nothing compiles.
+
 #include "gpu/tuner.hpp"
 
 #include <algorithm>
@@ -12,20 +14,22 @@
 
 namespace tilefft::gpu {
 
-recipe fastest_recipe(planner::program whole, runtime::device& device, std::size_t input_bytes,
+recipe fastest_recipe(planner::program program, runtime::device& device, std::size_t input_bytes,
                       std::size_t output_bytes) {
+  // Each costs a compile, so this bounds the time of tuning.
   constexpr std::size_t candidates = 24;
-  for (planner::pass& step : whole.passes) step.load.callback = step.store.callback = nullptr;
-  std::vector<ranked_recipe> ranked = rank_recipes(whole, device.limits, candidates);
+  for (planner::pass& pass : program.passes) pass.load.callback = pass.store.callback = nullptr;
+  std::vector<ranked_recipe> ranked = rank_recipes(program, device.limits, candidates);
   // The wider search can pass over the plain one's choice, which tuning must never lose to.
-  for (const ranked_recipe& usual : rank_recipes(whole, device.limits)) {
-    if (std::ranges::count(ranked, usual.how, &ranked_recipe::how) == 0) ranked.push_back(usual);
+  for (const ranked_recipe& usual : rank_recipes(program, device.limits)) {
+    if (std::ranges::count(ranked, usual.recipe, &ranked_recipe::recipe) == 0)
+      ranked.push_back(usual);
   }
 
   const std::shared_ptr<runtime::queue> target = device.make_queue();
   const auto output =
-      noise(*target, whole.in_place ? std::max(input_bytes, output_bytes) : output_bytes);
-  const auto input = whole.in_place ? output : noise(*target, input_bytes);
+      noise(*target, program.in_place ? std::max(input_bytes, output_bytes) : output_bytes);
+  const auto input = program.in_place ? output : noise(*target, input_bytes);
   // Split storage times the same with both of its parts in one array.
   runtime::call arrays;
   arrays.input = {input->handle, input->handle};
@@ -36,19 +40,19 @@ recipe fastest_recipe(planner::program whole, runtime::device& device, std::size
   for (std::size_t first = 0; first < ranked.size(); first += at_once) {
     std::vector<std::future<std::unique_ptr<runtime::executable>>> jobs;
     for (std::size_t r = first; r < std::min(first + at_once, ranked.size()); ++r) {
-      jobs.push_back(
-          std::async([&, r] { return make_executable(whole, target->context, ranked[r].how); }));
+      jobs.push_back(std::async(
+          [&, r] { return make_executable(program, target->context, ranked[r].recipe); }));
     }
     for (const auto& job : jobs) job.wait();
     for (std::size_t j = 0; j < jobs.size(); ++j) {
       const std::unique_ptr<runtime::executable> code = jobs[j].get();
       if (!code) continue;
-      const ranked_recipe timed{time_calls(*code, *target, arrays), ranked[first + j].how};
-      log_line("tune", timed.microseconds, " us: ", to_text(timed.how));
+      const ranked_recipe timed{time_calls(*code, *target, arrays), ranked[first + j].recipe};
+      log_line("tune", timed.microseconds, " us: ", to_text(timed.recipe));
       if (timed.microseconds < best.microseconds) best = timed;
     }
   }
-  return best.how;
+  return best.recipe;
 }
 
 }  // namespace tilefft::gpu

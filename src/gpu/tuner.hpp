@@ -1,5 +1,7 @@
 #pragma once
 
+// The search by measurement, for planning::measure.
+
 #include <cstddef>
 
 #include "gpu/schedule/recipe.hpp"
@@ -9,7 +11,7 @@ namespace tilefft::gpu {
 
 /// Times the planner's best recipes on arrays of its own, which have the given sizes, and returns
 /// the fastest. Callbacks are left out, since their arguments come only with a call.
-recipe fastest_recipe(planner::program whole, runtime::device& device, std::size_t input_bytes,
+recipe fastest_recipe(planner::program program, runtime::device& device, std::size_t input_bytes,
                       std::size_t output_bytes);
 
 }  // namespace tilefft::gpu

@@ -12,8 +12,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   using namespace tilefft;
   const auto text = gpu::tuning_file::find({data, size}, "device", "transform");
-  const auto how = text ? gpu::from_text(*text) : std::nullopt;
-  if (how && gpu::from_text(to_text(*how)) != how) std::abort();
+  const auto recipe = text ? gpu::from_text(*text) : std::nullopt;
+  if (recipe && gpu::from_text(to_text(*recipe)) != recipe) std::abort();
   return 0;
 } catch (const tilefft::error&) {
   return 0;

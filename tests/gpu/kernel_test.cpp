@@ -39,16 +39,16 @@ any_descriptor in_place(any_descriptor fields) {
 }
 
 /// Checks the result, and that the plan is of the kind that the test means.
-void expect_right(const any_descriptor& fields, direction way, const std::string& in_plan) {
-  EXPECT_EQ(check(fields, way, test_queue()).fault, "");
-  const std::string plan = fields.commit(test_queue()).explain(way);
-  EXPECT_NE(plan.find(in_plan), std::string::npos) << plan;
+void expect_right(const any_descriptor& fields, direction direction, const std::string& in_plan) {
+  EXPECT_EQ(check(fields, direction, test_queue()).fault, "");
+  const std::string text = fields.commit(test_queue()).explain(direction);
+  EXPECT_NE(text.find(in_plan), std::string::npos) << text;
 }
 
-TEST(rounds, keep_the_workspace_under_its_cap) {
+TEST(chunks, keep_the_workspace_under_its_cap) {
   any_descriptor fields = transform(domain::real, {4006}, 7);
   fields.max_workspace_bytes = 200000;
-  expect_right(fields, forward, "rounds");
+  expect_right(fields, forward, "chunks");
   EXPECT_LE(fields.commit(test_queue()).workspace_bytes(forward), 200000U);
   fields.max_workspace_bytes = 100;
   EXPECT_THROW(static_cast<void>(fields.commit(test_queue())), invalid_configuration);
@@ -71,18 +71,19 @@ class tuning : public testing::Test {
 class fused_passes : public tuning {
  protected:
   /// Whether the recipe does fuse passes.
-  [[nodiscard]] bool save_recipe(const any_descriptor& fields, direction way) const {
+  [[nodiscard]] bool save_recipe(const any_descriptor& fields, direction direction) const {
     const runtime::device& device = *detail::access::impl(test_queue())->context->device;
-    const planner::problem task = planner::validate(fields, way);
-    const gpu::recipe how =
-        gpu::rank_recipes(lower(task), device.limits, 1, {.memory_byte = 100}).at(0).how;
-    gpu::tuning_file::add(file, gpu::tuning_name(device), name_of(task), to_text(how));
-    return std::ranges::any_of(how.launches, [](const auto& run) { return run.tiles.size() > 1; });
+    const planner::problem problem = planner::validate(fields, direction);
+    const gpu::recipe recipe =
+        gpu::rank_recipes(lower(problem), device.limits, 1, {.dram_byte = 100}).at(0).recipe;
+    gpu::tuning_file::add(file, gpu::tuning_name(device), name_of(problem), to_text(recipe));
+    return std::ranges::any_of(recipe.launches,
+                               [](const auto& launch) { return launch.tiles.size() > 1; });
   }
 
-  void expect_fused(const any_descriptor& fields, direction way) const {
-    EXPECT_TRUE(save_recipe(fields, way));
-    expect_right(fields, way, "in pieces");
+  void expect_fused(const any_descriptor& fields, direction direction) const {
+    EXPECT_TRUE(save_recipe(fields, direction));
+    expect_right(fields, direction, "in pieces");
   }
 };
 
@@ -120,9 +121,9 @@ TEST_F(fused_passes, are_right_for_random_transforms) {
     if (random() % 3 == 0) fields.precision = scalar_type::float64;
     if (random() % 3 == 0) fields.placement = placement::in_place;
     if (random() % 3 == 0) fields.forward_scale = fields.backward_scale = 0.5;
-    const direction way = random() % 2 == 0 ? forward : backward;
-    if (!save_recipe(fields, way)) continue;
-    EXPECT_EQ(check(fields, way, test_queue()).fault, "");
+    const direction direction = random() % 2 == 0 ? forward : backward;
+    if (!save_recipe(fields, direction)) continue;
+    EXPECT_EQ(check(fields, direction, test_queue()).fault, "");
     ++fused;
   }
 }
@@ -184,10 +185,10 @@ TEST(cuda_text, compiles_with_nvrtc) {
   const device_limits limits = h100_cuda_limits();
   for (const any_descriptor& fields : {narrow, wide, transform(domain::complex, {128, 128}, 1000),
                                        in_place(transform(domain::complex, {65536}, 1000))}) {
-    const planner::program whole = lower(planner::validate(fields, forward));
-    const gpu::schedule plan =
-        make_schedule(whole, gpu::rank_recipes(whole, limits).at(0).how, limits).value();
-    for (const auto& kernel : gpu::written_program(plan, limits, ir::cuda, true).kernels) {
+    const planner::program program = lower(planner::validate(fields, forward));
+    const gpu::schedule schedule =
+        make_schedule(program, gpu::rank_recipes(program, limits).at(0).recipe, limits).value();
+    for (const auto& kernel : gpu::written_program(schedule, limits, ir::cuda, true).kernels) {
       const runtime::cuda::compiled built = runtime::cuda::compile_cuda(kernel.source.text, 90);
       EXPECT_FALSE(built.image.empty()) << built.log;
     }

@@ -25,8 +25,8 @@ planner::problem problem_of(std::vector<std::size_t> lengths, std::size_t batch,
   return planner::validate(fields, direction::forward);
 }
 
-schedule scheduled(const planner::program& whole, const device_limits& limits) {
-  return make_schedule(whole, rank_recipes(whole, limits).at(0).how, limits).value();
+schedule scheduled(const planner::program& program, const device_limits& limits) {
+  return make_schedule(program, rank_recipes(program, limits).at(0).recipe, limits).value();
 }
 
 TEST(planning, any_transform_gets_a_recipe_that_fits_the_device_and_survives_as_text) {
@@ -40,17 +40,18 @@ TEST(planning, any_transform_gets_a_recipe_that_fits_the_device_and_survives_as_
                           random() % 2 == 0 ? domain::complex : domain::real, lengths);
     fields.number_of_transforms = 1 + random() % 40;
     fields.placement = random() % 2 == 0 ? placement::in_place : placement::out_of_place;
-    const planner::problem task =
+    const planner::problem problem =
         planner::validate(fields, random() % 2 == 0 ? direction::forward : direction::backward);
-    SCOPED_TRACE(name_of(task));
-    const planner::program whole = lower(task);
-    const std::vector<ranked_recipe> ranked = rank_recipes(whole, limits);
+    SCOPED_TRACE(name_of(problem));
+    const planner::program program = lower(problem);
+    const std::vector<ranked_recipe> ranked = rank_recipes(program, limits);
     ASSERT_EQ(ranked.size(), 1U);
-    EXPECT_EQ(from_text(to_text(ranked[0].how)), ranked[0].how);
-    const std::optional<schedule> plan = make_schedule(whole, ranked[0].how, limits);
-    ASSERT_TRUE(plan);
+    EXPECT_EQ(from_text(to_text(ranked[0].recipe)), ranked[0].recipe);
+    const std::optional<schedule> schedule = make_schedule(program, ranked[0].recipe, limits);
+    ASSERT_TRUE(schedule);
     if (trial % 4 != 0) continue;
-    for (const written_kernel& kernel : written_program(*plan, limits, ir::opencl, true).kernels) {
+    for (const written_kernel& kernel :
+         written_program(*schedule, limits, ir::opencl, true).kernels) {
       EXPECT_LE(kernel.source.threads, limits.max_group_threads);
       EXPECT_LE(static_cast<std::int64_t>(kernel.source.local_bytes), limits.group_local_bytes);
     }
@@ -72,8 +73,8 @@ TEST(planning, one_pass_needs_no_workspace_and_a_batch_of_several_at_most_64_mib
 TEST(planning, a_new_batch_size_needs_no_new_kernel) {
   for (const std::size_t n : {100, 65536}) {
     const auto text = [&](std::size_t batch) {
-      const schedule plan = scheduled(lower(problem_of({n}, batch)), h100);
-      return written_program(plan, h100, ir::cuda, true).kernels.at(0).source.text;
+      const schedule schedule = scheduled(lower(problem_of({n}, batch)), h100);
+      return written_program(schedule, h100, ir::cuda, true).kernels.at(0).source.text;
     };
     EXPECT_EQ(text(3000000), text(3000001)) << n;
   }
@@ -81,29 +82,30 @@ TEST(planning, a_new_batch_size_needs_no_new_kernel) {
 
 // CUDA may start groups in any order, so one that waited for a lower blockIdx could wait for ever.
 TEST(planning, fused_passes_take_their_tiles_by_ticket) {
-  for (const planner::problem& task : {problem_of({65536}, 512), problem_of({512, 512}, 128)}) {
-    const schedule plan = scheduled(lower(task), h100);
-    ASSERT_TRUE(plan.launches.at(0).is_fused());
-    const std::string text = written_program(plan, h100, ir::cuda, true).kernels[0].source.text;
+  for (const planner::problem& problem : {problem_of({65536}, 512), problem_of({512, 512}, 128)}) {
+    const schedule schedule = scheduled(lower(problem), h100);
+    ASSERT_TRUE(schedule.launches.at(0).is_fused());
+    const std::string text = written_program(schedule, h100, ir::cuda, true).kernels[0].source.text;
     EXPECT_NE(text.find("atomicAdd"), std::string::npos);
     EXPECT_EQ(text.find("blockIdx"), std::string::npos);
   }
 }
 
 TEST(planning, a_damaged_recipe_is_refused_or_still_makes_kernels) {
-  const planner::program whole = lower(problem_of({6, 65537}, 100));
-  const std::string good = to_text(rank_recipes(whole, h100).at(0).how);
+  const planner::program program = lower(problem_of({6, 65537}, 100));
+  const std::string good = to_text(rank_recipes(program, h100).at(0).recipe);
   std::mt19937 random(3);
   int refused = 0;
   for (int trial = 0; trial < 300; ++trial) {
     std::string text = good;
     text.replace(random() % text.size(), random() % 3,
                  std::array{"", "0", "9", "x", "x1", " ", "99999999999"}[random() % 7]);
-    const std::optional<recipe> how = from_text(text);
-    const std::optional<schedule> plan = how ? make_schedule(whole, *how, h100) : std::nullopt;
-    refused += plan ? 0 : 1;
-    if (plan && trial % 5 == 0) {
-      EXPECT_FALSE(written_program(*plan, h100, ir::cuda, true).kernels.empty()) << text;
+    const std::optional<recipe> recipe = from_text(text);
+    const std::optional<schedule> schedule =
+        recipe ? make_schedule(program, *recipe, h100) : std::nullopt;
+    refused += schedule ? 0 : 1;
+    if (schedule && trial % 5 == 0) {
+      EXPECT_FALSE(written_program(*schedule, h100, ir::cuda, true).kernels.empty()) << text;
     }
   }
   EXPECT_GT(refused, 200);
@@ -139,12 +141,12 @@ constexpr std::string_view format_1 =
     "axis direct radices=32x8x32\n";
 
 TEST(tuning_file, format_1_opens_whole) {
-  for (const planner::problem& task :
+  for (const planner::problem& problem :
        {problem_of({65536}, 512), problem_of({37, 202}, 2, domain::real), problem_of({8, 8}, 1),
         problem_of({100003}, 1), problem_of({8192}, 1)}) {
-    const auto text = gpu::tuning_file::find(format_1, "cuda NVIDIA H100", name_of(task));
-    ASSERT_TRUE(text) << name_of(task);
-    EXPECT_TRUE(make_schedule(lower(task), from_text(*text).value(), h100)) << *text;
+    const auto text = gpu::tuning_file::find(format_1, "cuda NVIDIA H100", name_of(problem));
+    ASSERT_TRUE(text) << name_of(problem);
+    EXPECT_TRUE(make_schedule(lower(problem), from_text(*text).value(), h100)) << *text;
   }
 }
 

@@ -39,7 +39,7 @@ inline device_limits tiny_gpu_limits() {
   return {.compute_units = 1,
           .cache_bytes = 96 << 10,
           .max_group_threads = 64,
-          .lockstep_threads = 8,
+          .warp_size = 8,
           .group_local_bytes = 4 << 10,
           .unit_local_bytes = 32 << 10,
           .unit_threads = 256,

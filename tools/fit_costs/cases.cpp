@@ -1,3 +1,5 @@
+// Parses the name of a case.
+
 #include "cases.hpp"
 
 #include <algorithm>
@@ -36,14 +38,14 @@ planner::problem problem_of(const std::string& name) {
 }
 
 planner::program program_of(const std::string& name) {
-  planner::program whole = lower(problem_of(name));
+  planner::program program = lower(problem_of(name));
   if (name.find(" conv ") != std::string::npos) {
-    planner::side& filter = whole.passes.front().filter.emplace();
+    planner::side& filter = program.passes.front().filter.emplace();
     filter.role = planner::array_role::filter;
-    filter.element = {whole.precision, true};
+    filter.element = {program.precision, true};
     filter.strides = {1, 0};
   }
-  return whole;
+  return program;
 }
 
 }  // namespace tilefft::fit

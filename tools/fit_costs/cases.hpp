@@ -1,5 +1,7 @@
 #pragma once
 
+// The cases that the cost model is fitted to, and the two commands that time and fit them.
+
 #include <array>
 #include <cstddef>
 #include <optional>
@@ -20,7 +22,7 @@ using weight_list = std::array<double, sizeof(gpu::cost_weights) / sizeof(double
 
 /// Reads cases from standard input, and times `count` varied recipes for each. A line of output is
 /// the case, the microseconds and the recipe, with tabs between. A case may bring its own recipe
-/// after a tab. Several processes can share a device: they take turns through the lock file.
+/// after a tab. Several processes can share a device: the lock file lets only one measure at once.
 void measure(const std::string& device, std::size_t count, unsigned seed,
              const std::string& lock_file);
 

@@ -1,3 +1,5 @@
+// Fits the weights by coordinate descent, so that the model ranks recipes as their timings do.
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -17,7 +19,7 @@ namespace {
 struct timed_recipe {
   double microseconds;
   std::string text;
-  std::vector<std::pair<gpu::tile_work, gpu::pass_setting>> passes{};
+  std::vector<std::pair<gpu::tile_work, gpu::pass_config>> passes{};
 };
 
 using timings = std::map<std::string, std::vector<timed_recipe>>;
@@ -29,29 +31,31 @@ timings read_timings() {
   for (std::string name, time, text; std::getline(std::cin, name, '\t') &&
                                      std::getline(std::cin, time, '\t') &&
                                      std::getline(std::cin, text);) {
-    const planner::program whole = program_of(name);
-    const gpu::recipe how = gpu::from_text(text).value();
-    const planner::program cut = gpu::after_cuts(whole, how.cuts).value();
+    const planner::program program = program_of(name);
+    const gpu::recipe recipe = gpu::from_text(text).value();
+    const planner::program after_cuts = gpu::after_cuts(program, recipe.cuts).value();
     timed_recipe& timed = all[name].emplace_back(timed_recipe{std::stod(time), text});
-    for (const gpu::launch_plan& run : how.launches) {
-      const int count = static_cast<int>(run.tiles.size());
-      const gpu::frame passes(cut, timed.passes.size(), count, run.piece_kib);
+    for (const gpu::launch_recipe& launch : recipe.launches) {
+      const int count = static_cast<int>(launch.tiles.size());
+      const gpu::pass_sequence passes(after_cuts, timed.passes.size(), count, launch.piece_kib);
       for (int p = 0; p < count; ++p) {
-        timed.passes.emplace_back(work_of(passes, p, run.tiles[p], whole.precision),
-                                  setting_of(passes, p, run, whole.precision, limits));
+        timed.passes.emplace_back(work_of(passes, p, launch.tiles[p], program.precision, limits),
+                                  config_of(passes, p, launch, program.precision, limits));
       }
     }
   }
-  // The host, not the device, sets the pace of the shortest calls.
   std::erase_if(all, [](const auto& entry) {
-    return std::ranges::min(entry.second, {}, &timed_recipe::microseconds).microseconds < 5.5;
+    // The host, not the device, sets the pace of shorter calls.
+    constexpr double least_microseconds = 5.5;
+    return std::ranges::min(entry.second, {}, &timed_recipe::microseconds).microseconds <
+           least_microseconds;
   });
   return all;
 }
 
 double estimate(const timed_recipe& timed, const gpu::cost_weights& weights) {
   double sum = 0;
-  for (const auto& [work, setting] : timed.passes) sum += pass_time(work, setting, limits, weights);
+  for (const auto& [work, config] : timed.passes) sum += pass_time(work, config, limits, weights);
   return sum;
 }
 
@@ -78,17 +82,21 @@ struct quality {
   double loss = 0;
 };
 
-/// Near the speed of a copy, any library ties, so the least miss puts us behind.
+/// How much a wrong choice counts in this case. Near the speed of a copy all good libraries tie, so
+/// there a small miss decides which is faster.
 double stakes(const timed_recipe& best) {
-  constexpr double copied_per_microsecond = 2.95e6;
+  constexpr double copied_per_microsecond = 2.95e6;  // Bytes read and written, on an H100.
   const gpu::tile_work& work = best.passes.front().first;
   const double copy = (work.load.bytes + work.store.bytes) * work.tiles / copied_per_microsecond;
   return best.microseconds > copy * 0.95 && best.microseconds < copy * 1.2 ? 6 : 1;
 }
 
-/// What counts most is the order of a case's recipes, and most of all that of the fastest.
+/// The loss of a case is its mean error plus its regret. To make the regret smooth, the model is
+/// taken to choose by a softmax, in which an estimate 1% higher is e times less likely.
 quality judge(const timings& all, const weight_list& list) {
   const auto weights = std::bit_cast<gpu::cost_weights>(list);
+  constexpr double temperature = 0.01;
+  constexpr double timing_noise = 0.02;  // An error below this counts for little.
   quality total;
   std::vector<double> estimates;
   for (const auto& [name, recipes] : all) {
@@ -101,8 +109,9 @@ quality judge(const timings& all, const weight_list& list) {
     double error = 0, expected_regret = 0, chances = 0;
     for (std::size_t r = 0; r < recipes.size(); ++r) {
       const double actual = std::log(recipes[r].microseconds);
-      const double chance = std::exp((*chosen - estimates[r]) / 0.01);
-      error += std::hypot(estimates[r] - actual, 0.02) / static_cast<double>(recipes.size());
+      const double chance = std::exp((*chosen - estimates[r]) / temperature);
+      error +=
+          std::hypot(estimates[r] - actual, timing_noise) / static_cast<double>(recipes.size());
       expected_regret += chance * (actual - best);
       chances += chance;
     }
@@ -122,8 +131,8 @@ void fit(const std::string& weights_file, int sweeps) {
   if (old.peek() == EOF) throw std::runtime_error(weights_file + " is empty or cannot be read");
   const timings all = read_timings();
   auto weights = std::bit_cast<weight_list>(gpu::cost_weights{});
-  weight_list steps;
-  steps.fill(0.2);
+  weight_list log_changes;
+  log_changes.fill(0.2);
   quality best = judge(all, weights);
   weight_list earlier = weights;
   const auto accept_if_better = [&](const weight_list& trial) {
@@ -132,7 +141,8 @@ void fit(const std::string& weights_file, int sweeps) {
     std::tie(weights, best) = std::pair(trial, tried);
     return true;
   };
-  // One weight at a time, with a step that grows while it helps and turns back when it does not.
+  // One weight at a time is scaled by a factor, which grows while it helps and is inverted when it
+  // does not.
   for (int sweep = 0; sweep <= sweeps; ++sweep) {
     if (sweep % 10 == 0) {
       std::cerr << "sweep " << sweep << ": error " << best.error << ", regret " << best.regret
@@ -141,10 +151,11 @@ void fit(const std::string& weights_file, int sweeps) {
     if (sweep == sweeps) break;
     for (std::size_t w = 0; w < weights.size(); ++w) {
       weight_list trial = weights;
-      trial[w] *= std::exp(steps[w]);
+      trial[w] *= std::exp(log_changes[w]);
       const bool better = accept_if_better(trial);
-      steps[w] = std::copysign(std::clamp(std::abs(steps[w]) * (better ? 1.5 : 0.7), 0.01, 0.5),
-                               better ? steps[w] : -steps[w]);
+      log_changes[w] =
+          std::copysign(std::clamp(std::abs(log_changes[w]) * (better ? 1.5 : 0.7), 0.01, 0.5),
+                        better ? log_changes[w] : -log_changes[w]);
     }
     // Weights that only improve together creep along a valley, so follow their recent drift.
     if (sweep % 4 < 3) continue;

@@ -1,4 +1,4 @@
-// Fits the weights of the GPU cost model to timings. docs/architecture.md gives the steps.
+// Fits the weights of the GPU cost model to timings. docs/internals/gpu.md gives the steps.
 
 #include <exception>
 #include <iostream>
@@ -17,18 +17,18 @@ using namespace tilefft;
 /// Prints each case's best recipes for an H100, in the form that `measure` prints.
 void rank(std::size_t count) {
   for (std::string name; std::getline(std::cin, name);) {
-    const planner::program whole = fit::program_of(name);
-    for (const auto& [time, how] : gpu::rank_recipes(whole, test::h100_cuda_limits(), count)) {
-      std::cout << name << '\t' << time << '\t' << to_text(how) << '\n';
+    const planner::program program = fit::program_of(name);
+    for (const auto& [time, recipe] : gpu::rank_recipes(program, test::h100_cuda_limits(), count)) {
+      std::cout << name << '\t' << time << '\t' << to_text(recipe) << '\n';
     }
   }
 }
 
 void print_source(const std::string& name, const std::string& recipe) {
   const device_limits limits = test::h100_cuda_limits();
-  const gpu::schedule plan =
+  const gpu::schedule schedule =
       make_schedule(fit::program_of(name), gpu::from_text(recipe).value(), limits).value();
-  for (const auto& kernel : gpu::written_program(plan, limits, ir::cuda, true).kernels) {
+  for (const auto& kernel : gpu::written_program(schedule, limits, ir::cuda, true).kernels) {
     std::cout << kernel.source.text;
   }
 }
@@ -37,16 +37,16 @@ void print_source(const std::string& name, const std::string& recipe) {
 
 int main(int count, char** given) try {
   const std::vector<std::string> words(given + 1, given + count);
-  const auto is = [&](const char* verb, std::size_t operands) {
+  const auto is_command = [&](const char* verb, std::size_t operands) {
     return words.size() == operands + 1 && words[0] == verb;
   };
-  if (is("measure", 4)) {
+  if (is_command("measure", 4)) {
     fit::measure(words[1], std::stoul(words[2]), std::stoul(words[3]), words[4]);
-  } else if (is("fit", 2)) {
+  } else if (is_command("fit", 2)) {
     fit::fit(words[1], std::stoi(words[2]));
-  } else if (is("rank", 1)) {
+  } else if (is_command("rank", 1)) {
     rank(std::stoul(words[1]));
-  } else if (is("source", 2)) {
+  } else if (is_command("source", 2)) {
     print_source(words[1], words[2]);
   } else {
     std::cerr << "usage: tilefft-fit-costs measure DEVICE COUNT SEED LOCK_FILE < CASES > TIMINGS\n"

@@ -1,3 +1,5 @@
+// Times varied recipes for each case on a device, and checks that their results agree.
+
 #include <fcntl.h>
 #include <sys/file.h>
 
@@ -22,17 +24,18 @@ namespace {
 using gpu::recipe;
 
 /// The model's own choice, then the choices of models with other weights, and their neighbours.
-std::vector<recipe> varied_recipes(const planner::program& whole, const device_limits& limits,
+std::vector<recipe> varied_recipes(const planner::program& program, const device_limits& limits,
                                    std::size_t count, std::mt19937& random) {
-  std::vector<recipe> recipes{gpu::rank_recipes(whole, limits).front().how};
+  std::vector<recipe> recipes{gpu::rank_recipes(program, limits).front().recipe};
   for (std::size_t attempt = 0; attempt < 2 * count && recipes.size() < count; ++attempt) {
     auto weights = std::bit_cast<weight_list>(gpu::cost_weights{});
     std::lognormal_distribution<double> factor(0, attempt % 2 == 0 ? 0.25 : 0.6);
     for (double& weight : weights) weight *= factor(random);
     const auto ranked =
-        gpu::rank_recipes(whole, limits, 12, std::bit_cast<gpu::cost_weights>(weights));
+        gpu::rank_recipes(program, limits, 12, std::bit_cast<gpu::cost_weights>(weights));
     for (const std::size_t place : {std::size_t{0}, random() % ranked.size()}) {
-      if (std::ranges::count(recipes, ranked[place].how) == 0) recipes.push_back(ranked[place].how);
+      if (std::ranges::count(recipes, ranked[place].recipe) == 0)
+        recipes.push_back(ranked[place].recipe);
     }
   }
   return recipes;
@@ -78,10 +81,11 @@ void measure(const std::string& device, std::size_t count, unsigned seed,
   std::mt19937 random(seed);
   for (std::string line; std::getline(std::cin, line);) {
     const std::string name = line.substr(0, line.find('\t'));
-    const planner::problem task = problem_of(name);
-    const planner::program whole = program_of(name);
-    const std::size_t bytes = task.output.where.count() * size_of(task.output.element);
-    if (std::max(bytes, task.input.where.count() * size_of(task.input.element)) > most_bytes) {
+    const planner::problem problem = problem_of(name);
+    const planner::program program = program_of(name);
+    const std::size_t bytes = problem.output.where.count() * size_of(problem.output.element);
+    if (std::max(bytes, problem.input.where.count() * size_of(problem.input.element)) >
+        most_bytes) {
       throw std::invalid_argument("too large: " + name);
     }
     std::vector<recipe> recipes;
@@ -91,10 +95,11 @@ void measure(const std::string& device, std::size_t count, unsigned seed,
       recipes.push_back(gpu::from_text(line.substr(start, tab - start)).value());
     }
     if (recipes.empty())
-      recipes = varied_recipes(whole, target.context->device->limits, count, random);
+      recipes = varied_recipes(program, target.context->device->limits, count, random);
     std::vector<std::unique_ptr<runtime::executable>> codes;
     codes.reserve(recipes.size());
-    for (const recipe& how : recipes) codes.push_back(make_executable(whole, target.context, how));
+    for (const recipe& recipe : recipes)
+      codes.push_back(make_executable(program, target.context, recipe));
 
     flock(lock, LOCK_EX);
     std::vector<double> first;
@@ -102,9 +107,9 @@ void measure(const std::string& device, std::size_t count, unsigned seed,
       if (!codes[r]) continue;
       target.fill_zero(output->handle, 0, bytes);
       const double time = gpu::time_calls(*codes[r], target, arrays);
-      const auto result =
-          (task.precision == scalar_type::float32 ? sample<float>
-                                                  : sample<double>)(target, output->handle, bytes);
+      const auto result = (problem.precision == scalar_type::float32
+                               ? sample<float>
+                               : sample<double>)(target, output->handle, bytes);
       if (first.empty()) first = result;
       (agree(first, result) ? std::cout : std::cerr << "results differ: ")
           << name << '\t' << time << '\t' << to_text(recipes[r]) << std::endl;

@@ -1,3 +1,5 @@
+// Instantiates the butterfly of every radix, so that a radix can be chosen at run time.
+
 #include "gpu/codegen/butterflies.hpp"
 
 #include <array>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The butterflies of math/butterfly.hpp, run on values that record IR.
+
 #include <span>
 
 #include "ir/builder.hpp"

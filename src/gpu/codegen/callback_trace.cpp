@@ -1,3 +1,5 @@
+// Gives a callback its element, its position and its parameters as values of the kernel.
+
 #include "gpu/codegen/callback_trace.hpp"
 
 #include <tilefft/error.hpp>
@@ -30,17 +32,18 @@ class call_trace final : public ir::value_trace<detail::callback_trace> {
   void set_output(element_ids result) override {
     element = {of(result.re), of(body_.to.is_complex ? result.im : result.re)};
   }
-  [[nodiscard]] std::size_t rank() const override { return scope_.plan.rank; }
+  [[nodiscard]] std::size_t rank() const override { return scope_.schedule.rank; }
 
   value_id position(std::size_t entry) override {
-    if (entry >= static_cast<std::size_t>(scope_.plan.user_dimensions)) {
+    if (entry >= static_cast<std::size_t>(scope_.schedule.user_dimensions)) {
       throw invalid_configuration(message("a callback asks for entry ", entry,
                                           " of its position, which has only ",
-                                          scope_.plan.user_dimensions));
+                                          scope_.schedule.user_dimensions));
     }
     ir::value index = position_[entry];
-    if (scope_.plan.round[entry] < scope_.plan.batch[entry]) {
-      const argument_source start{source_kind::round_start, static_cast<int>(entry)};
+    // A callback sees positions in the batch of the call, and the kernel those in its chunk.
+    if (scope_.schedule.chunk[entry] < scope_.schedule.batch[entry]) {
+      const argument_source start{source_kind::chunk_start, static_cast<int>(entry)};
       index = index + scope_.scalar(start, ir::type::index, any_index);
     }
     return scope_.code.convert(index, ir::type::int64).id;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Inlines a user's load or store callback in a kernel, by running it on values that record IR.
+
 #include <vector>
 
 #include <tilefft/callback.hpp>

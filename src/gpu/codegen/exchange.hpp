@@ -1,5 +1,7 @@
 #pragma once
 
+// The exchange of a tile's points between the threads of two stages, through shared memory.
+
 #include <deque>
 #include <functional>
 #include <vector>
@@ -8,19 +10,22 @@
 
 namespace tilefft::gpu {
 
-/// The way from one stage of a tile to the next, through local memory.
+/// For a tile in shared memory, a stage writes its points, and the next reads them after a barrier.
 ///
-/// In halves, a slot has room for one part of a point. A stage writes its real parts and keeps the
-/// imaginary ones. The next reads the real parts; then the imaginary ones take their place.
+/// For a tile in registers, shared memory holds one scalar for each point, so the exchange goes in
+/// halves. A stage writes its real parts and keeps the imaginary ones. After a barrier the next
+/// stage reads the real parts, and after two more it reads the imaginary parts from the same
+/// offsets.
 class exchange {
  public:
-  exchange(kernel_scope& scope, bool in_halves);
+  exchange(kernel_scope& scope, tile_level level);
 
-  [[nodiscard]] complex_value read(ir::value slot, ir::value guard);
-  void write(ir::value slot, complex_value v, ir::value guard);
+  /// Offsets count points, and come from the tile's shared_layout.
+  [[nodiscard]] complex_value read(ir::value offset, ir::value guard);
+  void write(ir::value offset, complex_value v, ir::value guard);
 
-  /// Writes a stage that follows a barrier. In halves it calls `write_stage` twice, which must read
-  /// the same slots both times, and do nothing else while is_reading_reals().
+  /// Emits a stage that follows a barrier. In halves it calls `write_stage` twice. That must read
+  /// the same offsets both times, and do nothing else while is_reading_reals().
   void receive(const std::function<void()>& write_stage);
   [[nodiscard]] bool is_reading_reals() const { return is_reading_reals_; }
   /// In halves, a further guard on the writes from here on.
@@ -28,7 +33,7 @@ class exchange {
 
  private:
   struct kept_part {
-    ir::value slot, imaginary, guard;
+    ir::value offset, imaginary, guard;
   };
 
   ir::builder& code_;

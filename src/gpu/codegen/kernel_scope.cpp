@@ -1,8 +1,11 @@
+// Adds arguments on demand, and emits roots of unity as constants or table reads.
+
 #include "gpu/codegen/kernel_scope.hpp"
 
 #include <algorithm>
 #include <bit>
 
+#include "gpu/schedule/tile.hpp"
 #include "ir/index.hpp"
 #include "math/factor.hpp"
 #include "math/roots.hpp"
@@ -10,21 +13,20 @@
 namespace tilefft::gpu {
 namespace {
 
-/// A root whose index can pass these is the product of two, from much shorter tables. Threads that
-/// read all over a table need it shorter than threads that read along it.
+/// The most entries of one table of roots, so that tables stay in L1. A table that a warp reads in
+/// order may be longer than one in which its reads are scattered.
 constexpr std::int64_t longest_row = 8192, longest_scattered_table = 512;
-/// In a chain, leg 4h + l takes the product of the roots of legs 4h and l.
-constexpr std::int64_t chain_length = 4;
 
 }  // namespace
 
-kernel_scope::kernel_scope(const schedule& plan, const launch& run, table_set& tables, bool aligned)
-    : plan(plan),
-      precision(ir::type_of(plan.precision)),
+kernel_scope::kernel_scope(const gpu::schedule& schedule, const launch& launch, table_set& tables,
+                           bool aligned)
+    : schedule(schedule),
+      precision(ir::type_of(schedule.precision)),
       aligned(aligned),
-      code("tilefft_kernel", run.plan.threads),
+      code("tilefft_kernel", launch.recipe.threads),
       tables_(tables) {
-  code.kernel().resident_groups = run.plan.resident;
+  code.kernel().resident_groups = launch.recipe.resident;
 }
 
 int kernel_scope::pointer(argument_source source) {
@@ -36,7 +38,7 @@ int kernel_scope::pointer(argument_source source) {
 
 int kernel_scope::tables_pointer() {
   return pointer(
-      {source_kind::array, static_cast<int>(planner::array_role::table), going_back ? 1 : 0});
+      {source_kind::array, static_cast<int>(planner::array_role::table), in_inverse_stage ? 1 : 0});
 }
 
 ir::value kernel_scope::scalar(argument_source source, ir::type type, ir::interval range) {
@@ -86,8 +88,8 @@ complex_value kernel_scope::chirp(ir::value index, std::int64_t n, ir::value gua
       {"chirp", {n}}, [n](std::int64_t /*count*/) { return math::chirp(n); }, index, guard);
 }
 
-complex_value kernel_scope::far_root(ir::value index, std::int64_t a, std::int64_t n,
-                                     std::int64_t longest) {
+complex_value kernel_scope::factored_root(ir::value index, std::int64_t a, std::int64_t n,
+                                          std::int64_t longest) {
   const auto count = static_cast<std::uint64_t>(index.range().high);
   if (a % n == 0 || index.range().high < longest) return root(index, a, 0, n, always());
   const std::int64_t fine = std::int64_t{1} << (std::bit_width(count) / 2);
@@ -96,11 +98,14 @@ complex_value kernel_scope::far_root(ir::value index, std::int64_t a, std::int64
 }
 
 complex_value kernel_scope::root_of_product(ir::value p, ir::value q, std::int64_t n,
-                                            std::int64_t chain_step) {
+                                            std::int64_t leg_stride) {
+  // p is a constant for the leg, plus a part that all legs have in common. So
+  //   w(p q) = w((p - leg) q) * w(near q) * w((leg - near) q),
+  // where `near` is the leg's offset within its chain. The IR computes equal factors only once.
   const std::int64_t leg = p.range().low;
-  const std::int64_t near = chain_step > 0 ? leg % (chain_length * chain_step) : leg;
-  return far_root((p - leg) * q, 1, n, longest_scattered_table) *
-         far_root(q, near, n, longest_row) * far_root(q, leg - near, n, longest_row);
+  const std::int64_t near = leg_stride > 0 ? leg % (chain_length * leg_stride) : leg;
+  return factored_root((p - leg) * q, 1, n, longest_scattered_table) *
+         factored_root(q, near, n, longest_row) * factored_root(q, leg - near, n, longest_row);
 }
 
 }  // namespace tilefft::gpu

@@ -1,5 +1,8 @@
 #pragma once
 
+// What all the code of one kernel shares: its IR builder, its arguments, and its tables of
+// twiddles. As in plan/map.hpp, w(k, n) is exp(-2 pi i k / n).
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -12,17 +15,17 @@
 namespace tilefft::gpu {
 
 enum class source_kind : std::uint8_t {
-  array,   ///< `index` is its planner::array_role. Part 1 holds the imaginary parts, if split.
-  offset,  ///< Of the array in that role, for this round, in elements.
-  scale,
-  pieces,
-  round_start,     ///< On dimension `index`.
-  round_extent,    ///< On the open dimension.
+  array,        ///< `index` is its planner::array_role. Part 1 holds the imaginary parts, if split.
+  offset,       ///< Of the array in that role, for this chunk, in elements.
+  scale,        ///< The factor on the result.
+  pieces,       ///< How many a fused launch has.
+  chunk_start,  ///< The chunk's first position on dimension `index`.
+  chunk_extent,    ///< Its extent on the dynamic dimension.
   load_parameter,  ///< Number `index` of the callback. Part 1 is a scalar's imaginary part.
   store_parameter,
 };
 
-/// Where a launch finds one argument of a kernel.
+/// Where the executable finds one argument of a kernel, when it launches that.
 struct argument_source {
   source_kind kind;
   int index = 0;
@@ -34,17 +37,19 @@ struct argument_source {
 /// A kernel under construction, with its arguments and the tables that it reads.
 class kernel_scope {
  public:
-  /// `aligned` promises that the user's arrays start on a pair of scalars.
-  kernel_scope(const schedule& plan, const launch& run, table_set& tables, bool aligned);
+  /// `aligned` promises that the user's arrays are aligned to two scalars, so that a point can move
+  /// in one access.
+  kernel_scope(const gpu::schedule& schedule, const launch& launch, table_set& tables,
+               bool aligned);
 
-  /// Both add the argument when it is first asked for.
+  /// The kernel's argument from a source. Both add it when it is first asked for.
   int pointer(argument_source source);
   ir::value scalar(argument_source source, ir::type type, ir::interval range = {});
 
   [[nodiscard]] ir::value real(double number) { return code.real(number, precision); }
   [[nodiscard]] ir::value always() { return code.boolean(true); }
 
-  /// An entry of a table of complex numbers; `make` gives at least its first so many.
+  /// An entry of a table of complex numbers. make(count) gives at least its first `count` entries.
   complex_value lookup(const table_set::key& name,
                        const std::function<math::table(std::int64_t)>& make, ir::value index,
                        ir::value guard);
@@ -57,24 +62,27 @@ class kernel_scope {
                      ir::value guard);
   /// w(index^2, 2n), for an index below n.
   complex_value chirp(ir::value index, std::int64_t n, ir::value guard);
-  /// w(p * q, n), for the legs of a butterfly: they share q, and their p differ by constants.
-  /// Where those are multiples of `chain_step`, most legs need no load of their own; 0 says not.
-  complex_value root_of_product(ir::value p, ir::value q, std::int64_t n, std::int64_t chain_step);
+  /// w(p * q, n), for one leg of a butterfly. The legs have the same q, and their p differ by
+  /// constants. If those are multiples of `leg_stride`, the twiddles are chained, and most legs
+  /// need no load of their own. A `leg_stride` of 0 turns chaining off.
+  complex_value root_of_product(ir::value p, ir::value q, std::int64_t n, std::int64_t leg_stride);
 
-  const schedule& plan;
+  const gpu::schedule& schedule;
   const ir::type precision;
   const bool aligned;
   ir::builder code;
   std::vector<argument_source> arguments;
 
-  /// The way back of a round trip reads the tables through a second pointer. A compiler that saw
-  /// the same reads again would keep their values in registers all the way, and spill them.
-  bool going_back = false;
+  /// Inverse stages read the twiddles through a second pointer argument. If the compiler saw that
+  /// they are those of the forward stages, it would keep them in registers meanwhile, and spill.
+  bool in_inverse_stage = false;
 
  private:
   int tables_pointer();
-  /// w(a * index, n), from tables that stay small whatever the range of the index.
-  complex_value far_root(ir::value index, std::int64_t a, std::int64_t n, std::int64_t longest);
+  /// w(a * index, n). If the index can reach `longest`, it is the product of two table entries, one
+  /// for the high half of the index's bits and one for the low half.
+  complex_value factored_root(ir::value index, std::int64_t a, std::int64_t n,
+                              std::int64_t longest);
 
   table_set& tables_;
 };

@@ -1,7 +1,10 @@
-// The groups of a fused launch go in turns. In turn t, the first few take the next tiles of the
-// first pass, the next few the tiles that the second pass has for turn t - lag, and so on. A device
-// may start groups in any order, so each takes a ticket from a counter when it starts, and that is
-// its number. It waits only for lower numbers, whose groups are therefore running or done.
+// Writes the outline of a kernel: which tile a group takes, its stages and their barriers.
+//
+// In a launch of one pass, the group's index names its tile. In a fused launch, a group waits for
+// the results of other groups. A device may start groups in any order, so each takes a ticket from
+// an atomic counter when it starts, and the ticket names its pass and its tile (see `launch` in
+// schedule/schedule.hpp). A group waits only for groups with lower tickets. Those have started, so
+// they are running or done, and the wait cannot deadlock.
 
 #include "gpu/codegen/kernel_writer.hpp"
 
@@ -26,124 +29,138 @@ constexpr ir::interval any_count{1, planner::max_elements};
 
 class kernel_writer {
  public:
-  kernel_writer(kernel_scope& scope, const launch& run, const device_limits& limits)
+  kernel_writer(kernel_scope& scope, const launch& launch, const device_limits& limits)
       : scope_(scope),
         code_(scope.code),
-        run_(run),
+        launch_(launch),
         limits_(limits),
         zero_(code_.integer(0)),
         piece_(zero_),
-        piece_start_(run.passes.front().extents.size(), zero_) {}
+        piece_start_(launch.passes.front().extents.size(), zero_) {}
 
-  void write() {
-    if (!run_.is_fused()) return write_only_tile();
+  void write() { launch_.is_fused() ? write_fused() : write_single_pass(); }
+
+ private:
+  /// Decodes the ticket, in one branch for each pass. A group with no tile takes none of them.
+  void write_fused() {
     const value ticket = take_ticket();
     const value pieces = scope_.scalar({source::pieces}, ir::type::index, {1, ticket.range().high});
-    const value place = ticket % run_.groups_per_turn();
-    std::int64_t first = 0;
-    for (std::size_t p = 0; p < run_.passes.size(); ++p) {
-      const std::int64_t share = run_.share(p), tiles = run_.groups(p, run_.plan.tiles[p]);
-      const value late = ticket / run_.groups_per_turn() - static_cast<std::int64_t>(p) * run_.lag;
-      const value turn = clamp(late, 0, planner::max_elements);
-      const value number = turn % run_.turns * share + clamp(place - first, 0, share - 1);
-      code_.when(!(place < first) && place < first + share && !(late < 0) &&
-                     turn / run_.turns < pieces && number < tiles,
+    const value in_band = ticket % launch_.band_size();
+    std::int64_t first = 0;  // Where the groups of pass p start within a band.
+    for (std::size_t p = 0; p < launch_.passes.size(); ++p) {
+      const std::int64_t count = launch_.groups_per_band(p), bands = launch_.bands_per_piece;
+      const std::int64_t tiles = launch_.groups(p, launch_.recipe.tiles[p]);
+      // `lagged` counts the bands since pass p started. The clamps change no value that is
+      // used; they tell the IR the ranges that hold inside the branch.
+      const value lagged =
+          ticket / launch_.band_size() - static_cast<std::int64_t>(p) * launch_.lag;
+      const value band = clamp(lagged, 0, planner::max_elements);
+      const value tile_in_piece = band % bands * count + clamp(in_band - first, 0, count - 1);
+      code_.when(!(in_band < first) && in_band < first + count && !(lagged < 0) &&
+                     band / bands < pieces && tile_in_piece < tiles,
                  [&] {
-                   enter_piece(turn / run_.turns);
-                   write_fused_tile(p, number);
+                   enter_piece(band / bands);
+                   write_fused_tile(p, tile_in_piece);
                  });
-      first += share;
+      first += count;
     }
   }
 
- private:
-  /// The number of groups that started before this one. It passes through the start of the tile.
+  /// The number of groups that started before this one. Thread 0 takes it, and gives it to the
+  /// others through the start of shared memory, which the tile does not use yet.
   value take_ticket() {
     const value is_first = equals(code_.thread(), 0);
-    const ir::pointer counter{workspace(), zero_}, slot{ir::none, zero_};
+    const ir::pointer counter{workspace(), zero_}, broadcast{ir::none, zero_};
     const value taken = ir::atomic(limits_, ir::atomic_operation::add, counter,
                                    code_.integer(1, ir::type::uint32), is_first);
     code_.kernel().local_bytes = ir::widest_access;
-    ir::store(slot, taken, is_first);
+    ir::store(broadcast, taken, is_first);
     code_.barrier();
     ir::node ticket =
-        to_index(ir::load(slot, ir::type::uint32, scope_.always()), code_.group().range())
+        to_index(ir::load(broadcast, ir::type::uint32, scope_.always()), code_.group().range())
             .definition();
     code_.barrier();
-    ticket.varying = false;  // So that it goes into the base address that threads share.
+    ticket.varying = false;  // It is uniform, so it can go into the base address of all threads.
     return code_.intern(ticket);
   }
 
-  /// Numbers the cells of a grid over a pass in the order of memory, and gives each dimension's
-  /// cell. The open dimension comes last, so that its count is not needed.
-  [[nodiscard]] std::vector<value> cells(value number, const planner::pass& step,
-                                         const shape& counts, bool has_open) const {
-    const int open = has_open ? scope_.plan.open_dimension : -1;
-    std::vector<int> order = dimensions_by_speed(step.load);
+  /// The position of a tile or a piece in a grid with these counts, from its number.
+  /// Consecutive numbers are neighbours in memory. The dynamic dimension is the outermost, so its
+  /// count is not needed.
+  [[nodiscard]] std::vector<value> grid_position(value number, const planner::pass& pass,
+                                                 const shape& counts, bool has_dynamic) const {
+    const int dynamic = has_dynamic ? scope_.schedule.dynamic_dimension : -1;
+    std::vector<int> order = dimensions_by_stride(pass.load);
     std::ranges::stable_sort(order, {}, [&](int d) {
-      return std::pair(d == open, std::min(memory_rank(step.load, d), memory_rank(step.store, d)));
+      return std::pair(d == dynamic,
+                       std::min(stride_rank(pass.load, d), stride_rank(pass.store, d)));
     });
     std::vector<value> cell(order.size());
     for (const int d : order) {
-      cell[d] = d == open ? number : number % counts[d];
+      cell[d] = d == dynamic ? number : number % counts[d];
       number = number / counts[d];
     }
     return cell;
   }
 
   void enter_piece(value piece) {
-    const planner::pass& step = run_.passes.front();
-    shape counts(step.extents.size(), 1);
+    const planner::pass& pass = launch_.passes.front();
+    shape counts(pass.extents.size(), 1);
     for (int d = 0; d < std::ssize(counts); ++d) {
-      if (run_.divides(d)) counts[d] = math::ceil_div(step.extents[d], run_.piece[d]);
+      if (launch_.divides(d)) counts[d] = math::ceil_div(pass.extents[d], launch_.piece[d]);
     }
     piece_ = piece;
-    piece_start_ = cells(piece, step, counts, true);
+    piece_start_ = grid_position(piece, pass, counts, true);
     for (std::size_t d = 0; d < counts.size(); ++d)
-      piece_start_[d] = piece_start_[d] * run_.piece[d];
+      piece_start_[d] = piece_start_[d] * launch_.piece[d];
   }
 
-  /// `may_miss` allows a number past the last tile, whose room is then 0.
-  [[nodiscard]] tile_origin origin_of(std::size_t p, value number, bool may_miss) const {
-    const planner::pass& step = run_.passes[p];
-    const tile_plan& plan = run_.plan.tiles[p];
-    const shape box = run_.box(p);
-    shape counts(box.size(), 1);
-    for (int d = 0; d < std::ssize(box); ++d) {
-      if (!is_transformed(step, d)) counts[d] = math::ceil_div(box[d], plan.width(d));
+  /// The origin of tile `number` of pass p, within the current piece. `may_overrun` allows a number
+  /// past the last tile, which then has no valid position.
+  [[nodiscard]] tile_origin origin_of(std::size_t p, value number, bool may_overrun) const {
+    const planner::pass& pass = launch_.passes[p];
+    const tile_recipe& recipe = launch_.recipe.tiles[p];
+    const shape extents = launch_.extents_in_piece(p);
+    shape counts(extents.size(), 1);
+    for (int d = 0; d < std::ssize(extents); ++d) {
+      if (!is_transformed(pass, d)) counts[d] = math::ceil_div(extents[d], recipe.width(d));
     }
-    tile_origin origin{cells(number, step, counts, !run_.is_fused()), {}};
-    for (int d = 0; d < std::ssize(box); ++d) {
-      const std::int64_t width = plan.width(d);
-      const value within_box = origin.first[d] * width;
-      origin.first[d] = piece_start_[d] + within_box;
-      const bool open = d == scope_.plan.open_dimension;
-      value room = code_.integer(width);
-      if (open ? may_miss || (run_.is_fused() ? box[d] : 1) * width > 1
-               : step.extents[d] % box[d] != 0 || box[d] % width != 0) {
-        const value end = open ? scope_.scalar({source::round_extent}, ir::type::index, any_count)
-                               : code_.integer(step.extents[d]);
-        room = clamp(end - origin.first[d], 0, width);
+    tile_origin origin{grid_position(number, pass, counts, !launch_.is_fused()), {}};
+    for (int d = 0; d < std::ssize(extents); ++d) {
+      const std::int64_t width = recipe.width(d);
+      const value in_piece_start = origin.first[d] * width;
+      origin.first[d] = piece_start_[d] + in_piece_start;
+      const bool dynamic = d == scope_.schedule.dynamic_dimension;
+      value valid = code_.integer(width);
+      // The number of valid positions stays a constant unless a tile can overhang the data.
+      if (dynamic ? may_overrun || (launch_.is_fused() ? extents[d] : 1) * width > 1
+                  : pass.extents[d] % extents[d] != 0 || extents[d] % width != 0) {
+        const value end = dynamic
+                              ? scope_.scalar({source::chunk_extent}, ir::type::index, any_count)
+                              : code_.integer(pass.extents[d]);
+        valid = clamp(end - origin.first[d], 0, width);
       }
-      if (run_.divides(d) && box[d] % width != 0) {
-        const value in_piece = clamp(box[d] - within_box, 0, width);
-        room = select(in_piece < room, in_piece, room);
+      // A tile can also overhang its piece.
+      if (launch_.divides(d) && extents[d] % width != 0) {
+        const value in_piece = clamp(extents[d] - in_piece_start, 0, width);
+        valid = select(in_piece < valid, in_piece, valid);
       }
-      origin.room.push_back(room);
+      origin.valid.push_back(valid);
     }
     return origin;
   }
 
-  /// A ring of scratch holds each piece at the start of a slot.
-  [[nodiscard]] side_access access(const planner::side& way, ir::usage usage) const {
+  /// The accesses through a side. In a ring, they are shifted from the piece's position in the full
+  /// array to the start of its slot.
+  [[nodiscard]] side_access access(const planner::side& side, ir::usage usage) const {
     value shift = zero_;
-    if (way.role == array_role::scratch && scope_.plan.scratch[way.index].slot_elements > 0) {
-      shift = piece_ % run_.slots * scope_.plan.scratch[way.index].slot_elements;
-      for (std::size_t d = 0; d < way.strides.size(); ++d) {
-        shift = shift - piece_start_[d] * way.strides[d];
+    if (side.role == array_role::scratch && scope_.schedule.scratch[side.index].slot_elements > 0) {
+      shift = piece_ % launch_.ring_slots * scope_.schedule.scratch[side.index].slot_elements;
+      for (std::size_t d = 0; d < side.strides.size(); ++d) {
+        shift = shift - piece_start_[d] * side.strides[d];
       }
     }
-    return {scope_, way, usage, shift};
+    return {scope_, side, usage, shift};
   }
 
   [[nodiscard]] int workspace() const {
@@ -152,89 +169,104 @@ class kernel_writer {
   [[nodiscard]] int counters() const {
     return code_.add_array({ir::type::int32, workspace(), ir::none, ir::usage::shared});
   }
+  /// The counter of the finished tiles of pass p in a piece.
   [[nodiscard]] value counter(value piece, std::size_t p) const {
-    return piece * run_.passes.size() + p + launch::first_piece_counter;
+    return piece * launch_.passes.size() + p + launch::first_piece_counter;
   }
-  [[nodiscard]] value is_leader() const { return equals(code_.thread(), run_.plan.threads - 1); }
+  /// The one thread that waits for counters and adds to them. Barriers extend that to the group.
+  [[nodiscard]] value is_leader() const {
+    return equals(code_.thread(), launch_.recipe.threads - 1);
+  }
 
+  /// Spins until pass p has finished all its tiles in a piece. A negative piece needs no wait.
   void wait_for(value piece, std::size_t p) const {
-    code_.wait(counters(), counter(piece, p), code_.integer(run_.groups(p, run_.plan.tiles[p])),
+    code_.wait(counters(), counter(piece, p),
+               code_.integer(launch_.groups(p, launch_.recipe.tiles[p])),
                is_leader() && !(piece < 0));
   }
 
   [[nodiscard]] tile_context tile_at(std::size_t p, tile_origin origin) const {
-    const planner::pass& step = run_.passes[p];
-    const bool is_constant = step.load.role == array_role::input && !scope_.plan.in_place;
-    const ir::usage load = p > 0                 ? ir::usage::shared
-                           : run_.plan.stream_in ? ir::usage::streaming
-                           : is_constant         ? ir::usage::read_only
-                                                 : ir::usage::plain;
-    const bool streams_out = p + 1 == run_.passes.size() && run_.plan.stream_out;
+    const planner::pass& pass = launch_.passes[p];
+    const bool is_constant = pass.load.role == array_role::input && !scope_.schedule.in_place;
+    // A later pass loads what other SMs have just stored, so it must not use a stale line of L1.
+    const ir::usage load = p > 0                      ? ir::usage::shared
+                           : launch_.recipe.stream_in ? ir::usage::streaming
+                           : is_constant              ? ir::usage::read_only
+                                                      : ir::usage::plain;
+    const bool streams_out = p + 1 == launch_.passes.size() && launch_.recipe.stream_out;
     return {scope_,
-            step,
-            run_.plan.tiles[p],
+            pass,
+            launch_.recipe.tiles[p],
             limits_,
             std::move(origin),
-            access(step.load, load),
-            access(step.store, streams_out ? ir::usage::streaming : ir::usage::plain)};
+            access(pass.load, load),
+            access(pass.store, streams_out ? ir::usage::streaming : ir::usage::plain)};
   }
 
-  void write_only_tile() const {
-    const tile_context tile = tile_at(0, origin_of(0, code_.group(), false));
-    write_stages(tile, 0, 1);
-    if (run_.plan.prefetch) {
-      // The group that takes this one's place is about one full device further on.
-      const value successor = code_.group() + limits_.compute_units * run_.plan.resident;
+  void write_single_pass() const {
+    const tile_context context = tile_at(0, origin_of(0, code_.group(), false));
+    write_stages(context, 0, 1);
+    if (launch_.recipe.prefetch) {
+      // The group that replaces this one on its SM is about one wave further on in the grid.
+      const value successor = code_.group() + limits_.compute_units * launch_.recipe.resident;
       write_prefetch(tile_at(0, origin_of(0, successor, true)));
     }
-    if (tile.box.stages.size() > 1) code_.barrier();
-    write_stages(tile, 1, tile.box.stages.size());
+    if (context.tile.stages.size() > 1) code_.barrier();
+    write_stages(context, 1, context.tile.stages.size());
   }
 
-  /// A group counts itself done when its results are stored. One of the last pass counts when it
-  /// has read its input, since the first pass waits for that before it reuses a slot of the ring.
+  /// A group of a later pass waits until the pass before it has finished the piece. It adds 1 to
+  /// its own counter when its results are stored.
+  ///
+  /// With a ring, the first pass must also wait, before it stores, until the last pass has read the
+  /// piece that had the slot before. So the last pass counts a tile as soon as it has loaded that.
   void write_fused_tile(std::size_t p, value number) const {
     // The last piece may overhang the data, and leave whole tiles with nothing to do.
     tile_origin origin = origin_of(p, number, false);
     value has_work = scope_.always();
-    for (int d = 0; d < std::ssize(origin.room); ++d) {
-      has_work = has_work && !(origin.room[d] < 1);
-      origin.room[d] = clamp(origin.room[d], 1, run_.plan.tiles[p].width(d));
+    for (int d = 0; d < std::ssize(origin.valid); ++d) {
+      has_work = has_work && !(origin.valid[d] < 1);
+      origin.valid[d] = clamp(origin.valid[d], 1, launch_.recipe.tiles[p].width(d));
     }
-    const tile_context tile = tile_at(p, std::move(origin));
-    const std::size_t last = run_.passes.size() - 1, stages = tile.box.stages.size();
-    const bool takes_slot = p == 0 && run_.slots > 0;
+    const tile_context context = tile_at(p, std::move(origin));
+    const std::size_t last = launch_.passes.size() - 1, stages = context.tile.stages.size();
+    const bool fills_ring = p == 0 && launch_.ring_slots > 0;
 
     if (p > 0) wait_for(piece_, p - 1);
-    if (takes_slot && stages == 1) wait_for(piece_ - run_.slots, last);
-    if (p > 0 || (takes_slot && stages == 1)) code_.barrier();
-    code_.when(has_work, [&] { write_stages(tile, 0, 1); });
-    if (takes_slot && stages > 1) wait_for(piece_ - run_.slots, last);
+    // Only the last stage stores, so the wait for a slot can follow the loads if there are several.
+    if (fills_ring && stages == 1) wait_for(piece_ - launch_.ring_slots, last);
+    if (p > 0 || (fills_ring && stages == 1)) code_.barrier();
+    code_.when(has_work, [&] { write_stages(context, 0, 1); });
+    if (fills_ring && stages > 1) wait_for(piece_ - launch_.ring_slots, last);
     code_.barrier();
-    if (p == last && run_.slots > 0) code_.signal(counters(), counter(piece_, p), is_leader());
-    code_.when(has_work, [&] { write_stages(tile, 1, stages); });
+    if (p == last && launch_.ring_slots > 0)
+      code_.signal(counters(), counter(piece_, p), is_leader());
+    code_.when(has_work, [&] { write_stages(context, 1, stages); });
     if (p == last) return;
     if (stages > 1) code_.barrier();
     code_.signal(counters(), counter(piece_, p), is_leader());
   }
 
-  static void write_stages(const tile_context& tile, std::size_t first, std::size_t end) {
+  /// Stages `first` to `end` - 1, with barriers between them.
+  static void write_stages(const tile_context& context, std::size_t first, std::size_t end) {
     for (std::size_t s = first; s < end; ++s) {
-      if (s > first) tile.scope.code.barrier();
+      if (s > first) context.scope.code.barrier();
       const auto write_stage = [&] {
-        switch (tile.box.stages[s].kind) {
-          case stage_kind::copy_in: return write_copy_in(tile);
-          case stage_kind::copy_out: return write_copy_out(tile);
-          default: return write_butterflies(tile, s);
+        switch (context.tile.stages[s].kind) {
+          case stage_kind::copy_in: return write_copy_in(context);
+          case stage_kind::copy_out: return write_copy_out(context);
+          case stage_kind::forward:
+          case stage_kind::multiply:
+          case stage_kind::inverse: return write_butterflies(context, s);
         }
       };
-      s == 0 ? write_stage() : tile.local.receive(write_stage);
+      s == 0 ? write_stage() : context.shared.receive(write_stage);
     }
   }
 
   kernel_scope& scope_;
   ir::builder& code_;
-  const launch& run_;
+  const launch& launch_;
   const device_limits& limits_;
   value zero_, piece_;
   std::vector<value> piece_start_;
@@ -242,11 +274,11 @@ class kernel_writer {
 
 }  // namespace
 
-written_program::written_program(const schedule& plan, const device_limits& limits,
+written_program::written_program(const schedule& schedule, const device_limits& limits,
                                  const ir::dialect& language, bool aligned) {
   std::deque<kernel_scope> scopes;
-  for (const launch& run : plan.launches) {
-    kernel_writer(scopes.emplace_back(plan, run, tables, aligned), run, limits).write();
+  for (const launch& launch : schedule.launches) {
+    kernel_writer(scopes.emplace_back(schedule, launch, tables, aligned), launch, limits).write();
   }
   tables.place();
   for (kernel_scope& scope : scopes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The entrance to code generation: from a schedule to the source text of its kernels.
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -15,11 +17,11 @@ struct written_kernel {
   std::vector<argument_source> arguments;
 };
 
-/// One kernel for each launch of a schedule. `aligned` promises that the user's arrays start on a
-/// pair of scalars; the tables are the same either way.
+/// One kernel for each launch of a schedule. `aligned` promises that the user's arrays are aligned
+/// to two scalars. The tables are the same either way.
 struct written_program {
-  written_program(const schedule& plan, const device_limits& limits, const ir::dialect& language,
-                  bool aligned);
+  written_program(const schedule& schedule, const device_limits& limits,
+                  const ir::dialect& language, bool aligned);
 
   std::vector<written_kernel> kernels;
   table_set tables;

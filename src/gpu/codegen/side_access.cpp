@@ -1,3 +1,6 @@
+// The code of each kind of map. No switch here has a default, so the compiler names every one that
+// a new kind must join.
+
 #include "gpu/codegen/side_access.hpp"
 
 #include <stdexcept>
@@ -13,6 +16,7 @@ using ir::value;
 using planner::array_role;
 using enum planner::map_kind;
 
+/// The spectrum of a long chirp, in the layout that planner::chirp_table describes.
 math::table transposed_spectrum(const planner::chirp_table& chirp) {
   const math::table natural = math::chirp_spectrum(chirp.n, chirp.padded);
   math::table table(natural.size());
@@ -25,8 +29,9 @@ math::table transposed_spectrum(const planner::chirp_table& chirp) {
   return table;
 }
 
-/// Whether a bin is its own mirror image on this axis. Ranges settle that for most of a thread's.
-value is_own_mirror(const planner::spectrum_axis& axis, const place& at) {
+/// Whether a bin is its own mirror image on this axis. For most of a thread's bins, the IR knows
+/// from their ranges that it is not, and emits no test.
+value is_own_mirror(const planner::spectrum_axis& axis, const guarded_position& at) {
   value bin = at.position[axis.dimension];
   if (axis.weight > 1) bin = bin / axis.weight;
   if (axis.is_inner) bin = bin % axis.extent;
@@ -42,30 +47,32 @@ complex_value select(value condition, complex_value yes, complex_value no) {
   return {select(condition, yes.re, no.re), select(condition, yes.im, no.im)};
 }
 
-place place::moved(int axis, value to) const {
-  place next = *this;
+guarded_position guarded_position::moved(int axis, value to) const {
+  guarded_position next = *this;
   next.position[axis] = to;
   return next;
 }
 
-place place::only_if(value condition) const { return {position, guard && condition, chain_steps}; }
+guarded_position guarded_position::only_if(value condition) const {
+  return {position, guard && condition, leg_strides};
+}
 
-side_access::side_access(kernel_scope& scope, const planner::side& way, ir::usage usage,
+side_access::side_access(kernel_scope& scope, const planner::side& side, ir::usage usage,
                          value shift)
-    : scope_(scope), way_(way), shift_(shift) {
-  if (way.role == array_role::table) return;
-  const int role = static_cast<int>(way.role);
-  const bool is_scratch = way.role == array_role::scratch;
-  const auto scalar_bytes = static_cast<std::int64_t>(size_of(way.element.scalar));
+    : scope_(scope), side_(side), shift_(shift) {
+  if (side.role == array_role::table) return;
+  const int role = static_cast<int>(side.role);
+  const bool is_scratch = side.role == array_role::scratch;
+  const auto scalar_bytes = static_cast<std::int64_t>(size_of(side.element.scalar));
   const value start =
       is_scratch
-          ? scope.code.integer(scope.plan.scratch[way.index].first_byte / scalar_bytes)
+          ? scope.code.integer(scope.schedule.scratch[side.index].first_byte / scalar_bytes)
           : scope.scalar({source_kind::offset, role}, ir::type::index, {0, planner::max_elements}) *
-                (way.element.is_complex && !way.split ? 2 : 1);
+                (side.element.is_complex && !side.split ? 2 : 1);
   for (const int part : {0, 1}) {
-    const int pointer = scope.pointer({source_kind::array, role, way.split ? part : 0});
+    const int pointer = scope.pointer({source_kind::array, role, side.split ? part : 0});
     arrays_[part] = scope.code.add_array(
-        {ir::type_of(way.element.scalar), pointer, start.id, usage, is_scratch || scope.aligned});
+        {ir::type_of(side.element.scalar), pointer, start.id, usage, is_scratch || scope.aligned});
   }
 }
 
@@ -75,22 +82,23 @@ side_access side_access::prefetching() const {
   return copy;
 }
 
-side_access::step side_access::follow(const planner::map& m, const place& at) const {
-  const value p = at.position[m.axis];
-  const std::int64_t n = m.n;
+side_access::moved_element side_access::follow(const planner::map& map,
+                                               const guarded_position& at) const {
+  const value p = at.position[map.axis];
+  const std::int64_t n = map.n;
   const value one = scope_.real(1), zero = scope_.real(0);
-  const auto move = [&](value to) { return step{at.moved(m.axis, to), {one, zero}}; };
-  switch (m.kind) {
+  const auto move = [&](value to) { return moved_element{at.moved(map.axis, to), {one, zero}}; };
+  switch (map.kind) {
     case window: {
-      step inside = move(p - m.a);
-      inside.next = inside.next.only_if(!(p < m.a) && p < m.a + n);
+      moved_element inside = move(p - map.a);
+      inside.next = inside.next.only_if(!(p < map.a) && p < map.a + n);
       return inside;
     }
     case join: {
-      step joined = move(p * m.a + at.position[m.other] * m.b);
-      joined.next.position[m.other] = scope_.code.integer(0);
-      shape& steps = joined.next.chain_steps;
-      steps[m.axis] = steps[m.axis] * m.a + std::exchange(steps[m.other], 0) * m.b;
+      moved_element joined = move(p * map.a + at.position[map.other] * map.b);
+      joined.next.position[map.other] = scope_.code.integer(0);
+      shape& strides = joined.next.leg_strides;
+      strides[map.axis] = strides[map.axis] * map.a + std::exchange(strides[map.other], 0) * map.b;
       return joined;
     }
     case reverse: return move(n - 1 - p);
@@ -99,17 +107,17 @@ side_access::step side_access::follow(const planner::map& m, const place& at) co
     case mirror_even: return move(select(p < n, p, 2 * n - 2 - p));
     case mirror_odd: {
       const value rising = p < n + 1;
-      return {at.moved(m.axis, select(rising, p - 1, 2 * n + 1 - p))
+      return {at.moved(map.axis, select(rising, p - 1, 2 * n + 1 - p))
                   .only_if(!equals(p, 0) && !equals(p, n + 1)),
               {select(rising, one, -one), zero}};
     }
     case alternate: return {at, {select(equals(p % 2, 0), one, -one), zero}};
-    case weigh_one: return {at, {select(equals(p, m.a), scope_.real(m.factor), one), zero}};
-    case phase: return {at, scope_.root(p, m.a, m.b, n, at.guard)};
+    case weigh_one: return {at, {select(equals(p, map.a), scope_.real(map.factor), one), zero}};
+    case phase: return {at, scope_.root(p, map.a, map.b, n, at.guard)};
     case twiddle: {
       const complex_value w =
-          scope_.root_of_product(p, at.position[m.other], n, at.chain_steps[m.axis]);
-      return {at, m.a > 0 ? w : conj(w)};
+          scope_.root_of_product(p, at.position[map.other], n, at.leg_strides[map.axis]);
+      return {at, map.a > 0 ? w : conj(w)};
     }
     case chirp: return {at, scope_.chirp(p, n, at.guard)};
     case conjugate:
@@ -122,84 +130,107 @@ side_access::step side_access::follow(const planner::map& m, const place& at) co
   throw std::logic_error("this map is more than a move and a factor");
 }
 
-complex_value side_access::read(std::size_t first_map, const place& at) const {
+complex_value side_access::read(std::size_t first_map, const guarded_position& at) const {
   if (at.guard.is(0)) return {scope_.real(0), scope_.real(0)};
-  if (first_map == way_.maps.size()) return read_memory(at);
-  const planner::map& m = way_.maps[first_map];
-  const value p = at.position[m.axis];
-  const auto next = [&](const place& there) { return read(first_map + 1, there); };
-  switch (m.kind) {
+  if (first_map == side_.maps.size()) return read_memory(at);
+  const planner::map& map = side_.maps[first_map];
+  const value p = at.position[map.axis];
+  const auto next = [&](const guarded_position& there) { return read(first_map + 1, there); };
+  switch (map.kind) {
     case conjugate: return conj(next(at));
     case fold:
-      return {next(at.moved(m.axis, p * 2)).re, next(at.moved(m.axis, m.n - 1 - p * 2)).re};
+      return {next(at.moved(map.axis, p * 2)).re, next(at.moved(map.axis, map.n - 1 - p * 2)).re};
     case cosine_bins: {
       const complex_value pair{next(at).re,
-                               -next(at.moved(m.axis, m.n - p).only_if(!equals(p, 0))).re};
-      return pair * conj(scope_.root(p, 1, 0, 4 * m.n, at.guard));
+                               -next(at.moved(map.axis, map.n - p).only_if(!equals(p, 0))).re};
+      return pair * conj(scope_.root(p, 1, 0, 4 * map.n, at.guard));
     }
     case halfcomplex:
-      return {next(at).re, next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n))).re};
+      return {next(at).re, next(at.moved(map.axis, map.n - p).only_if(has_mirror(p, map.n))).re};
     case hermitian: {
-      const value direct = p * 2 < m.n + 1;
-      const complex_value bin = next(at.moved(m.axis, select(direct, p, m.n - p)));
-      const value has_imaginary = !equals(p, 0) && !equals(p, m.n % 2 == 0 ? m.n / 2 : -1);
+      const value direct = p * 2 < map.n + 1;
+      const complex_value bin = next(at.moved(map.axis, select(direct, p, map.n - p)));
+      const value has_imaginary = !equals(p, 0) && !equals(p, map.n % 2 == 0 ? map.n / 2 : -1);
       return {bin.re, select(has_imaginary, select(direct, bin.im, -bin.im), scope_.real(0))};
     }
-    default: {
-      const step taken = follow(m, at);
-      return next(taken.next) * taken.factor;
-    }
+    case hartley: throw std::logic_error("a load cannot have a Hartley map");
+    case window:
+    case join:
+    case reverse:
+    case negate_index:
+    case even_then_odd:
+    case mirror_even:
+    case mirror_odd:
+    case alternate:
+    case weigh_one:
+    case phase:
+    case twiddle:
+    case chirp: break;
   }
+  const moved_element taken = follow(map, at);
+  return next(taken.next) * taken.factor;
 }
 
-void side_access::write(std::size_t first_map, const place& at, complex_value v) const {
+void side_access::write(std::size_t first_map, const guarded_position& at, complex_value v) const {
   if (at.guard.is(0)) return;
-  if (first_map == way_.maps.size()) return write_memory(at, v);
-  const planner::map& m = way_.maps[first_map];
-  const value p = at.position[m.axis], zero = scope_.real(0);
-  const auto next = [&](const place& there, complex_value u) { write(first_map + 1, there, u); };
-  switch (m.kind) {
+  if (first_map == side_.maps.size()) return write_memory(at, v);
+  const planner::map& map = side_.maps[first_map];
+  const value p = at.position[map.axis], zero = scope_.real(0);
+  const auto next = [&](const guarded_position& there, complex_value u) {
+    write(first_map + 1, there, u);
+  };
+  switch (map.kind) {
     case conjugate: return next(at, conj(v));
     case fold:
-      next(at.moved(m.axis, p * 2), {v.re, zero});
-      return next(at.moved(m.axis, m.n - 1 - p * 2), {-v.im, zero});
+      next(at.moved(map.axis, p * 2), {v.re, zero});
+      return next(at.moved(map.axis, map.n - 1 - p * 2), {-v.im, zero});
     case cosine_bins: {
-      const complex_value u = v * scope_.root(p, 1, 0, 4 * m.n, at.guard);
+      const complex_value u = v * scope_.root(p, 1, 0, 4 * map.n, at.guard);
       next(at, {u.re, zero});
-      return next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n)), {-u.im, zero});
+      return next(at.moved(map.axis, map.n - p).only_if(has_mirror(p, map.n)), {-u.im, zero});
     }
     case halfcomplex:
       next(at, {v.re, zero});
-      return next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n)), {v.im, zero});
+      return next(at.moved(map.axis, map.n - p).only_if(has_mirror(p, map.n)), {v.im, zero});
     case hartley:
       next(at, {v.re - v.im, zero});
-      return next(at.moved(m.axis, m.n - p).only_if(has_mirror(p, m.n)), {v.re + v.im, zero});
+      return next(at.moved(map.axis, map.n - p).only_if(has_mirror(p, map.n)), {v.re + v.im, zero});
     case hermitian: {
-      const value direct = p * 2 < m.n + 1;
-      const value has_twin = equals(p % (m.a % 2 == 0 ? m.a / 2 : m.a), 0);
-      return next(at.moved(m.axis, select(direct, p, m.n - p)).only_if(!(!direct && has_twin)),
+      const value direct = p * 2 < map.n + 1;
+      const value has_twin = equals(p % (map.a % 2 == 0 ? map.a / 2 : map.a), 0);
+      return next(at.moved(map.axis, select(direct, p, map.n - p)).only_if(!(!direct && has_twin)),
                   {v.re, select(direct, v.im, -v.im)});
     }
-    default: {
-      const step taken = follow(m, at);
-      return next(taken.next, v * taken.factor);
-    }
+    case window:
+    case join:
+    case reverse:
+    case negate_index:
+    case even_then_odd:
+    case mirror_even:
+    case mirror_odd:
+    case alternate:
+    case weigh_one:
+    case phase:
+    case twiddle:
+    case chirp: break;
   }
+  const moved_element taken = follow(map, at);
+  next(taken.next, v * taken.factor);
 }
 
-value side_access::scalar_index(const place& at, int part) const {
+value side_access::scalar_index(const guarded_position& at, int part) const {
   value index = shift_;
-  for (std::size_t d = 0; d < way_.strides.size(); ++d) {
-    index = index + at.position[d] * way_.strides[d];
+  for (std::size_t d = 0; d < side_.strides.size(); ++d) {
+    index = index + at.position[d] * side_.strides[d];
   }
-  return way_.element.is_complex && !way_.split ? index * 2 + part : index;
+  return side_.element.is_complex && !side_.split ? index * 2 + part : index;
 }
 
-complex_value side_access::read_memory(const place& at) const {
+complex_value side_access::read_memory(const guarded_position& at) const {
   ir::builder& code = scope_.code;
   const complex_value zero{scope_.real(0), scope_.real(0)};
-  if (way_.role == array_role::table) {
-    const planner::chirp_table table = scope_.plan.chirps[way_.index];
+  if (side_.role == array_role::table) {
+    const planner::chirp_table table = scope_.schedule.chirps[side_.index];
     return scope_.lookup(
         {"long spectrum", {table.n, table.padded, table.rows}},
         [table](std::int64_t /*count*/) { return transposed_spectrum(table); },
@@ -207,33 +238,34 @@ complex_value side_access::read_memory(const place& at) const {
   }
   if (prefetches_) {
     code.prefetch(arrays_[0], scalar_index(at, 0), at.guard);
-    if (way_.split) code.prefetch(arrays_[1], scalar_index(at, 1), at.guard);
+    if (side_.split) code.prefetch(arrays_[1], scalar_index(at, 1), at.guard);
     return zero;
   }
   const ir::type wanted =
-      way_.callback ? ir::type_of(way_.callback->from.scalar) : scope_.precision;
+      side_.callback ? ir::type_of(side_.callback->from.scalar) : scope_.precision;
   const auto part = [&](int which) {
     return code.convert(code.load(arrays_[which], scalar_index(at, which), at.guard), wanted);
   };
-  complex_value v{part(0), way_.element.is_complex ? part(1) : zero.im};
-  if (!way_.callback) return v;
-  v = trace_callback(scope_, *way_.callback, source_kind::load_parameter, v, at.position, at.guard);
-  return select(at.guard, {v.re, way_.callback->to.is_complex ? v.im : zero.im}, zero);
+  complex_value v{part(0), side_.element.is_complex ? part(1) : zero.im};
+  if (!side_.callback) return v;
+  v = trace_callback(scope_, *side_.callback, source_kind::load_parameter, v, at.position,
+                     at.guard);
+  return select(at.guard, {v.re, side_.callback->to.is_complex ? v.im : zero.im}, zero);
 }
 
-void side_access::write_memory(const place& at, complex_value v) const {
-  value is_real = scope_.code.boolean(!way_.spectrum_axes.empty());
-  for (const planner::spectrum_axis& axis : way_.spectrum_axes) {
+void side_access::write_memory(const guarded_position& at, complex_value v) const {
+  value is_real = scope_.code.boolean(!side_.spectrum_axes.empty());
+  for (const planner::spectrum_axis& axis : side_.spectrum_axes) {
     is_real = is_real && is_own_mirror(axis, at);
   }
   v.im = select(is_real, scope_.real(0), v.im);
-  if (way_.callback) {
-    v = trace_callback(scope_, *way_.callback, source_kind::store_parameter, v, at.position,
+  if (side_.callback) {
+    v = trace_callback(scope_, *side_.callback, source_kind::store_parameter, v, at.position,
                        at.guard);
   }
-  for (int part = 0; part < (way_.element.is_complex ? 2 : 1); ++part) {
+  for (int part = 0; part < (side_.element.is_complex ? 2 : 1); ++part) {
     const value scalar =
-        scope_.code.convert(part == 0 ? v.re : v.im, ir::type_of(way_.element.scalar));
+        scope_.code.convert(part == 0 ? v.re : v.im, ir::type_of(side_.element.scalar));
     scope_.code.store(arrays_[part], scalar_index(at, part), scalar, at.guard);
   }
 }

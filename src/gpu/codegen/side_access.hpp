@@ -1,5 +1,7 @@
 #pragma once
 
+// Loads and stores through one side of a pass: its maps, then its callback, then global memory.
+
 #include <array>
 #include <vector>
 
@@ -8,46 +10,47 @@
 
 namespace tilefft::gpu {
 
-/// A position of a pass, as one thread sees it.
-struct place {
+/// A position in a pass, with a value for each dimension, as one thread computes it.
+struct guarded_position {
   std::vector<ir::value> position;
-  /// Where it fails, a read gives 0 and a write does nothing.
+  /// Where it is false, a read gives 0 and a write does nothing.
   ir::value guard;
-  /// For each dimension, how far apart the legs of a butterfly lie, if twiddles are to be chained.
-  shape chain_steps;
+  /// For chained twiddles: the distance between the legs of a butterfly on each dimension.
+  /// Otherwise 0.
+  shape leg_strides;
 
-  [[nodiscard]] place moved(int axis, ir::value to) const;
-  [[nodiscard]] place only_if(ir::value condition) const;
+  [[nodiscard]] guarded_position moved(int axis, ir::value to) const;
+  [[nodiscard]] guarded_position only_if(ir::value condition) const;
 };
 
-/// Reads and writes through one side of a pass: its maps, its callback, then memory.
 class side_access {
  public:
-  /// `shift` moves every access, in elements.
-  side_access(kernel_scope& scope, const planner::side& way, ir::usage usage, ir::value shift);
+  /// `shift` is added to the index of every element.
+  side_access(kernel_scope& scope, const planner::side& side, ir::usage usage, ir::value shift);
 
-  [[nodiscard]] complex_value read(const place& at) const { return read(0, at); }
-  void write(const place& at, complex_value v) const { write(0, at, v); }
-  /// The same side, whose reads give 0 and only fetch their elements into the cache.
+  [[nodiscard]] complex_value read(const guarded_position& at) const { return read(0, at); }
+  void write(const guarded_position& at, complex_value v) const { write(0, at, v); }
+  /// The same side, with reads that only prefetch their elements into L2, and give 0.
   [[nodiscard]] side_access prefetching() const;
 
  private:
-  /// What the maps that move one element, and multiply it, do alike in both directions.
-  struct step {
-    place next;
+  /// Most maps only move an element and multiply it by a factor, in a load and a store alike.
+  struct moved_element {
+    guarded_position next;
     complex_value factor;
   };
-  [[nodiscard]] step follow(const planner::map& m, const place& at) const;
+  [[nodiscard]] moved_element follow(const planner::map& m, const guarded_position& at) const;
 
-  [[nodiscard]] complex_value read(std::size_t first_map, const place& at) const;
-  void write(std::size_t first_map, const place& at, complex_value v) const;
-  [[nodiscard]] complex_value read_memory(const place& at) const;
-  void write_memory(const place& at, complex_value v) const;
+  /// These apply the maps from `first_map` on, by recursion. plan/map.hpp has their formulas.
+  [[nodiscard]] complex_value read(std::size_t first_map, const guarded_position& at) const;
+  void write(std::size_t first_map, const guarded_position& at, complex_value v) const;
+  [[nodiscard]] complex_value read_memory(const guarded_position& at) const;
+  void write_memory(const guarded_position& at, complex_value v) const;
   /// The index of one part of an element, in its array of scalars.
-  [[nodiscard]] ir::value scalar_index(const place& at, int part) const;
+  [[nodiscard]] ir::value scalar_index(const guarded_position& at, int part) const;
 
   kernel_scope& scope_;
-  const planner::side& way_;
+  const planner::side& side_;
   ir::value shift_;
   std::array<int, 2> arrays_{};  ///< For the real and the imaginary parts.
   bool prefetches_ = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The writers of a tile's stages. Between two stages the caller puts a barrier.
+// The functions that emit a tile's stages. The caller puts a barrier between two stages.
 
 #include <cstddef>
 
@@ -8,13 +8,13 @@
 
 namespace tilefft::gpu {
 
-/// Stage `index`, which is a forward, turn or back one.
-void write_butterflies(const tile_context& tile, std::size_t index);
+/// Stage `index`, which is a forward, multiply or inverse stage.
+void write_butterflies(const tile_context& context, std::size_t index);
 
-void write_copy_in(const tile_context& tile);
-void write_copy_out(const tile_context& tile);
+void write_copy_in(const tile_context& context);
+void write_copy_out(const tile_context& context);
 
-/// Fetches the tile's input into the cache.
-void write_prefetch(const tile_context& tile);
+/// Prefetches the tile's input into L2.
+void write_prefetch(const tile_context& context);
 
 }  // namespace tilefft::gpu

@@ -1,3 +1,5 @@
+// Places the tables in their allocation, and computes their contents.
+
 #include "gpu/codegen/tables.hpp"
 
 #include <algorithm>
@@ -10,7 +12,8 @@
 namespace tilefft::gpu {
 namespace {
 
-constexpr std::int64_t cache_line = 128;
+/// Each table starts on a cache line.
+constexpr std::int64_t table_alignment = 128;
 
 std::size_t scalar_bytes(ir::type type) { return size_of(static_cast<scalar_type>(type)); }
 
@@ -44,7 +47,7 @@ void table_set::place() {
       code->kernel().arrays[array].start =
           code->integer(static_cast<std::int64_t>(bytes_) / size).id;
     }
-    bytes_ += math::round_up(entry.scalars * size, cache_line);
+    bytes_ += math::round_up(entry.scalars * size, table_alignment);
   }
 }
 

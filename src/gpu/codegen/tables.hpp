@@ -1,5 +1,7 @@
 #pragma once
 
+// The constant tables that a program's kernels read: twiddles, chirps, spectra and permutations.
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -14,13 +16,13 @@
 
 namespace tilefft::gpu {
 
-/// The constants that the kernels of one program read, laid one after another in one allocation.
-/// A table grows to the highest index that any kernel can give it.
+/// Collects the tables while the kernels are written, and lays them one after another in one
+/// allocation. A table grows to the highest index that any kernel can give it.
 class table_set {
  public:
   /// Tells tables apart: any name, and the numbers that decide the contents.
   using key = std::pair<std::string_view, std::vector<std::int64_t>>;
-  /// Makes the first so many scalars of a table.
+  /// Given a count, makes at least that many of a table's first scalars, or all that it has.
   using maker = std::function<std::vector<double>(std::int64_t)>;
 
   /// Scalar `index` of a table, as a kernel reads it through its pointer argument `pointer`.
@@ -48,7 +50,7 @@ class table_set {
   std::size_t bytes_ = 0;
 };
 
-/// Complex numbers as their parts in turn.
+/// The real and imaginary parts of complex numbers, alternating.
 std::vector<double> interleaved(const math::table& values);
 
 }  // namespace tilefft::gpu

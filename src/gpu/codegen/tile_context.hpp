@@ -1,5 +1,8 @@
 #pragma once
 
+// What the stages of one tile have in common: its geometry, its accesses to global and shared
+// memory, and the division of a stage's work among the threads.
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -7,75 +10,77 @@
 
 #include "gpu/codegen/exchange.hpp"
 #include "gpu/codegen/side_access.hpp"
-#include "gpu/schedule/local_layout.hpp"
+#include "gpu/schedule/shared_layout.hpp"
 #include "gpu/schedule/tile.hpp"
 
 namespace tilefft::gpu {
 
-/// Which tile a group has. For each dimension: its first position, and how many from there on
-/// lie within the pass.
+/// Where a group's tile lies in its pass. For each dimension it has the first position, and how
+/// many of the tile's positions are valid, since the last tile may overhang the data.
 struct tile_origin {
-  std::vector<ir::value> first, room;
+  std::vector<ir::value> first, valid;
 };
 
-/// One group's tile, as its stages see it: the ways to global and to local memory.
 class tile_context {
  public:
   /// A position within the tile, for each dimension.
   using position = std::vector<ir::value>;
   using values = std::vector<complex_value>;
 
-  tile_context(kernel_scope& scope, const planner::pass& step, const tile_plan& plan,
+  tile_context(kernel_scope& scope, const planner::pass& pass, const tile_recipe& recipe,
                const device_limits& limits, tile_origin origin, const side_access& load,
                const side_access& store);
 
-  /// The work of a stage, as items that the threads share. Each function gets an item's number.
-  struct work {
+  /// The work of a stage, as numbered items: butterflies, or points to copy.
+  struct stage_items {
     std::int64_t count;
-    /// So many rounds read before the first of them finishes, so that their loads wait for memory
-    /// side by side.
-    std::int64_t together;
-    /// Whether the stage meets global memory on the tile's way in, and on its way out.
+    /// A thread reads this many items before it finishes one, so their latencies overlap.
+    std::int64_t in_flight;
+    /// Whether the stage loads from global memory, and whether it stores to it.
     bool is_first, is_last;
-    /// Reads where its second argument holds.
+    /// Loads an item's points, given its number and a guard.
     std::function<values(ir::value, ir::value)> read;
+    /// Computes the item from those points, and stores the results.
     std::function<void(ir::value, values)> finish;
-    /// If set, the items for which it fails are skipped.
+    /// If set, the items for which it is false are skipped.
     std::function<ir::value(ir::value)> is_wanted{};
 
     [[nodiscard]] ir::value is_active(ir::value item) const;
   };
-  void share(const work& items) const;
+  /// Emits a stage. Thread t of T takes items t, t + T, t + 2T and so on, one in each iteration.
+  void for_each_item(const stage_items& items) const;
 
   /// Whether a position lies within the pass, which the last tiles may overhang.
   [[nodiscard]] ir::value is_inside(const position& at) const;
-  [[nodiscard]] place in_pass(const position& at, ir::value guard) const;
-  /// The point that enters the forward transform here: reals are paired, and a backward transform
-  /// is the conjugate of the forward transform of the conjugates.
-  [[nodiscard]] complex_value fetch(const place& at) const;
-  /// The reverse of fetch, with the pass's scale.
-  void deliver(const place& at, complex_value v) const;
+  /// The position in the pass of a position in the tile.
+  [[nodiscard]] guarded_position in_pass(const position& at, ir::value guard) const;
+  /// Loads a point for the stages, which always transform forward. It packs two reals in one point,
+  /// and for a backward transform takes the conjugate.
+  [[nodiscard]] complex_value load_point(const guarded_position& at) const;
+  /// The reverse of load_point, which also applies the pass's scale.
+  void store_point(const guarded_position& at, complex_value v) const;
 
-  /// The place in local memory of an input or of a result.
-  [[nodiscard]] ir::value slot(const position& at, bool of_result, ir::value guard) const;
+  /// The offset in shared memory of an input point, or of a result.
+  [[nodiscard]] ir::value offset(const position& at, bool of_result, ir::value guard) const;
 
   kernel_scope& scope;
-  const planner::pass& step;
-  const tile_plan& plan;
-  tile box;
-  const local_layout layout;
+  const planner::pass& pass;
+  const tile_recipe& recipe;
+  const device_limits& limits;
+  gpu::tile tile;
+  const shared_layout layout;
   const side_access load, store;
   const ir::value scale;
-  mutable exchange local;
+  mutable exchange shared;
 
  private:
-  void share_held(const work& items) const;
-  [[nodiscard]] ir::value rader_slot(ir::value p, ir::value guard) const;
+  void for_each_item_in_registers(const stage_items& items) const;
+  [[nodiscard]] ir::value rader_offset(ir::value p, ir::value guard) const;
 
   tile_origin origin_;
 };
 
-/// The digits of a number, the lowest first, one for each extent. The last takes all that is left.
+/// The mixed-radix digits of a number, the lowest first. The highest is not reduced by its extent.
 std::vector<ir::value> digits_of(ir::value number, const shape& extents);
 
 }  // namespace tilefft::gpu

@@ -1,3 +1,5 @@
+// The text of a recipe, which is a stored format: tuning files hold it.
+
 #include "gpu/schedule/recipe.hpp"
 
 #include <algorithm>
@@ -12,17 +14,19 @@ namespace tilefft::gpu {
 namespace {
 
 constexpr std::array<std::string_view, 3> method_names{"direct", "rader", "bluestein"};
+/// By tile_level. The usual level has no word.
+constexpr std::array<std::string_view, 2> level_names{"", "held"};
 
 /// Names each field once, for both the writer and the reader. Saved tunings hold these words, so
 /// they keep their meaning, and a new field needs a default that leaves old recipes as they were.
 template <class Words, class Recipe>
-void describe(Words& words, Recipe& how) {
-  words.list("cut", how.cuts, [&](auto& cut) {
+void describe(Words& words, Recipe& recipe) {
+  words.list("cut", recipe.cuts, [&](auto& cut) {
     words.field("passes", cut.passes, 1);
     words.field("padded", cut.padded, 0);
     words.numbers("factors", cut.factors);
   });
-  words.list("launch", how.launches, [&](auto& launch) {
+  words.list("launch", recipe.launches, [&](auto& launch) {
     words.field("threads", launch.threads, 1);
     words.field("resident", launch.resident, 1);
     words.field("piece_kib", launch.piece_kib, 0);
@@ -35,9 +39,9 @@ void describe(Words& words, Recipe& how) {
       words.flag("copy_in", tile.copy_in);
       words.flag("copy_out", tile.copy_out);
       words.flag("chained", tile.chained);
-      words.flag("held", tile.held);
+      words.choice(level_names, tile.level);
       words.list("axis", tile.axes, [&](auto& axis) {
-        words.choice(axis.how);
+        words.choice(method_names, axis.method);
         words.numbers("radices", axis.radices);
       });
     });
@@ -51,7 +55,10 @@ struct writer {
   void flag(std::string_view name, bool set) {
     if (set) word(name);
   }
-  void choice(method how) { word(method_names[static_cast<std::size_t>(how)]); }
+  void choice(const auto& names, auto value) {
+    const std::string_view name = names[static_cast<std::size_t>(value)];
+    flag(name, !name.empty());
+  }
   void numbers(std::string_view name, const auto& values) {
     flag(name, !values.empty());
     for (const auto& number : values) {
@@ -69,7 +76,8 @@ struct writer {
   }
 };
 
-/// Leaves a word that it does not expect in `rest`.
+/// Takes the words in the order of describe(). It stops at one that it does not expect, and leaves
+/// that in `rest`.
 struct reader {
   std::string_view rest;
 
@@ -82,9 +90,11 @@ struct reader {
     return true;
   }
   void flag(std::string_view name, bool& set) { set = take(name, ' '); }
-  void choice(method& how) {
-    const auto* found = std::ranges::find_if(method_names, [&](auto n) { return take(n, ' '); });
-    if (found != method_names.end()) how = static_cast<method>(found - method_names.begin());
+  template <class Enum>
+  void choice(const auto& names, Enum& value) {
+    const auto* found =
+        std::ranges::find_if(names, [&](auto name) { return !name.empty() && take(name, ' '); });
+    if (found != names.end()) value = static_cast<Enum>(found - names.begin());
   }
   template <class Number>
   void numbers(std::string_view name, std::vector<Number>& values) {
@@ -116,22 +126,22 @@ struct reader {
 
 }  // namespace
 
-std::int64_t axis_plan::points() const {
+std::int64_t axis_recipe::points() const {
   return std::accumulate(radices.begin(), radices.end(), std::int64_t{1}, std::multiplies<>());
 }
 
-std::string to_text(const recipe& how) {
+std::string to_text(const recipe& recipe) {
   writer words;
-  describe(words, how);
+  describe(words, recipe);
   return words.text;
 }
 
 std::optional<recipe> from_text(std::string_view text) {
   reader words{text};
-  recipe how;
-  describe(words, how);
-  if (!words.rest.empty() || how.launches.empty()) return std::nullopt;
-  return how;
+  recipe recipe;
+  describe(words, recipe);
+  if (!words.rest.empty() || recipe.launches.empty()) return std::nullopt;
+  return recipe;
 }
 
 }  // namespace tilefft::gpu

@@ -1,7 +1,11 @@
 #pragma once
 
-// Every choice that decides how a program runs on a GPU, as plain data. The search ranks recipes,
-// tuning times and saves them, and a schedule follows from one with no further choice.
+// A recipe: every choice that decides how a program runs on a GPU, as plain data. The search ranks
+// recipes, tuning times and saves them, and a schedule follows from one with no further choice.
+//
+// Throughout src/gpu, a group is a CUDA thread block (an OpenCL work-group). Shared memory is what
+// the IR and device_limits call local memory, and an SM is their compute unit. A point is one
+// complex value, and a line is the points of one transform. docs/internals/gpu.md has pictures.
 
 #include <cstdint>
 #include <optional>
@@ -15,67 +19,97 @@ namespace tilefft::gpu {
 
 using planner::shape;
 
+/// The largest butterfly that a thread computes in its registers.
 inline constexpr int largest_radix = 64;
 
-enum class method : std::uint8_t {
-  direct,     ///< The radices multiply to the length n.
-  rader,      ///< To n - 1, for a prime n.
-  bluestein,  ///< To at least 2n - 2.
+enum class fft_method : std::uint8_t {
+  direct,     ///< Cooley-Tukey: the radices multiply to the length n.
+  rader,      ///< A convolution for a prime n: they multiply to n - 1.
+  bluestein,  ///< A convolution for any n: they multiply to at least 2n - 2.
 };
 
 /// How a tile transforms one axis. A real axis of length 2n counts as n complex points.
-struct axis_plan {
-  method how = method::direct;
-  std::vector<int> radices;
+struct axis_recipe {
+  fft_method method = fft_method::direct;
+  std::vector<int> radices;  ///< In the order of their stages.
 
+  /// The product of the radices.
   [[nodiscard]] std::int64_t points() const;
-  friend bool operator==(const axis_plan&, const axis_plan&) = default;
+  friend bool operator==(const axis_recipe&, const axis_recipe&) = default;
 };
 
-/// The share of one pass that a group takes.
-struct tile_plan {
-  std::vector<axis_plan> axes;  ///< In the order of the pass's axes.
-  /// How many lines of each dimension that is not transformed; 1 where the list ends.
-  shape widths;
-  /// The data passes through local memory on its way in or out, so that threads can follow the
-  /// order of global memory. A half spectrum, which always does, then goes bin by bin, not in
-  /// pairs.
-  bool copy_in = false, copy_out = false;
-  /// Most twiddles are products of two table entries: more arithmetic, fewer loads.
-  bool chained = false;
-  /// The threads hold the whole tile in registers, and exchange its real parts and then its
-  /// imaginary parts, in half the local memory.
-  bool held = false;
+/// Where a tile's points live between its stages.
+enum class tile_level : std::uint8_t {
+  shared_memory,
+  /// The threads keep the tile in their registers. They exchange its real parts and then its
+  /// imaginary parts, so it needs half the shared memory. A recipe's text calls this "held".
+  registers,
+};
 
+/// The part of one pass that one group computes.
+struct tile_recipe {
+  std::vector<axis_recipe> axes;  ///< In the order of the pass's axes.
+  /// For each dimension that is not transformed, how many of its positions the tile takes.
+  /// Dimensions past the end of the list have a width of 1.
+  shape widths;
+  /// Adds a stage that copies between global and shared memory in the order of global memory, so
+  /// that the accesses are coalesced. The half spectrum of a real transform always has such a
+  /// stage. There, the flag makes a thread take one bin and not the pair of bins k and n / 2 - k.
+  bool copy_in = false, copy_out = false;
+  /// Most twiddles are computed as the product of two table entries, which trades loads for
+  /// arithmetic.
+  bool chained = false;
+  tile_level level = tile_level::shared_memory;
+
+  [[nodiscard]] bool in_registers() const { return level == tile_level::registers; }
   [[nodiscard]] std::int64_t width(int dimension) const {
     return static_cast<std::size_t>(dimension) < widths.size() ? widths[dimension] : 1;
   }
-  friend bool operator==(const tile_plan&, const tile_plan&) = default;
+  friend bool operator==(const tile_recipe&, const tile_recipe&) = default;
 };
 
-/// One kernel. With several tiles it runs as many passes, a piece of the data at a time, so that
-/// each finds the results of the one before it in the cache.
-struct launch_plan {
-  std::vector<tile_plan> tiles;
-  int threads = 1;
-  int resident = 1;            ///< The groups that share a compute unit.
-  std::int64_t piece_kib = 0;  ///< The size to aim for in a piece.
-  std::int64_t lag_kib = 0;    ///< How far each pass runs ahead of the next, beyond one piece.
-  bool prefetch = false;       ///< A group fetches the tile of its successor into the cache.
-  bool stream_in = false, stream_out = false;  ///< The cache should drop this data first.
+/// One kernel launch, with a tile for each of its passes. Several passes are fused: they take the
+/// data in pieces, so that each finds the results of the one before it in the L2 cache.
+struct launch_recipe {
+  std::vector<tile_recipe> tiles;
+  int threads = 1;  ///< In a group.
+  /// The occupancy: how many groups must fit on one SM. It bounds their registers and shared
+  /// memory.
+  int resident = 1;
+  /// Fused: the size to aim for in a piece.
+  std::int64_t piece_kib = 0;
+  /// Fused: how far each pass runs ahead of the next, beyond the one piece that it must.
+  std::int64_t lag_kib = 0;
+  /// Each group prefetches into L2 the input of the group that is likely to follow it on its SM.
+  bool prefetch = false;
+  /// The first loads, or the last stores, tell the caches to evict their data first.
+  bool stream_in = false, stream_out = false;
 
-  friend bool operator==(const launch_plan&, const launch_plan&) = default;
+  friend bool operator==(const launch_recipe&, const launch_recipe&) = default;
 };
 
 struct recipe {
-  std::vector<planner::cut> cuts;     ///< Together they cover the program's passes, in order.
-  std::vector<launch_plan> launches;  ///< Together they cover the passes that the cuts leave.
+  std::vector<planner::cut> cuts;       ///< Together they cover the program's passes, in order.
+  std::vector<launch_recipe> launches;  ///< Together they cover the passes that the cuts leave.
 
   friend bool operator==(const recipe&, const recipe&) = default;
 };
 
+constexpr std::int64_t point_bytes(scalar_type precision) {
+  return 2 * static_cast<std::int64_t>(size_of(precision));
+}
+
+/// The shared memory that one point of a tile takes.
+constexpr std::int64_t shared_bytes_per_point(const tile_recipe& recipe, scalar_type precision) {
+  switch (recipe.level) {
+    case tile_level::shared_memory: break;
+    case tile_level::registers: return point_bytes(precision) / 2;
+  }
+  return point_bytes(precision);
+}
+
 /// One line of words, which from_text reads back.
-std::string to_text(const recipe& how);
+std::string to_text(const recipe& recipe);
 /// Empty if the text is not a recipe. Whether it suits a program is for make_schedule to say.
 std::optional<recipe> from_text(std::string_view text);
 

@@ -1,3 +1,5 @@
+// Works out the digits and the stages of a tile from its recipe.
+
 #include "gpu/schedule/tile.hpp"
 
 #include <algorithm>
@@ -9,12 +11,13 @@ namespace {
 
 using enum stage_kind;
 
-/// The digits to transform, in order. Each axis goes from its highest input digit down. The first
-/// and the last stage take the slowest digit they can, which leaves long runs to their lanes.
-std::vector<int> stage_order(const planner::pass& step, const std::vector<digit>& digits) {
+/// The digits to transform, in order. Each axis must go from its highest input digit down, but axes
+/// may interleave. The first and the last stage access global memory, so they take digits of large
+/// stride where they can. That leaves the small strides to neighbouring threads.
+std::vector<int> stage_order(const planner::pass& pass, const std::vector<digit>& digits) {
   std::vector<int> order;
   for (int d = static_cast<int>(digits.size()); d-- > 0;) {
-    if (is_transformed(step, digits[d].dimension)) order.push_back(d);
+    if (is_transformed(pass, digits[d].dimension)) order.push_back(d);
   }
   if (order.size() > 2) {
     const int slowest = digits[order[1]].dimension;
@@ -27,71 +30,75 @@ std::vector<int> stage_order(const planner::pass& step, const std::vector<digit>
 
 }  // namespace
 
-std::int64_t axis_points(const planner::pass& step, int axis) {
-  return step.extents[axis] / (step.real && axis == step.axes.front() ? 2 : 1);
+std::int64_t axis_points(const planner::pass& pass, int axis) {
+  return pass.extents[axis] / (pass.real && axis == pass.axes.front() ? 2 : 1);
 }
 
-std::int64_t memory_rank(const planner::side& way, int dimension) {
-  const std::int64_t step = planner::effective_stride(way, dimension);
-  return step == 0 ? std::numeric_limits<std::int64_t>::max() : step;
+std::int64_t stride_rank(const planner::side& side, int dimension) {
+  const std::int64_t stride = planner::effective_stride(side, dimension);
+  return stride == 0 ? std::numeric_limits<std::int64_t>::max() : stride;
 }
 
-std::vector<int> dimensions_by_speed(const planner::side& way) {
-  std::vector<int> order(way.strides.size());
+std::vector<int> dimensions_by_stride(const planner::side& side) {
+  std::vector<int> order(side.strides.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int d) { return std::pair(memory_rank(way, d), d); });
+  std::ranges::sort(order, {}, [&](int d) { return std::pair(stride_rank(side, d), d); });
   return order;
 }
 
-tile::tile(const planner::pass& step, const tile_plan& plan)
-    : how(plan.axes.front().how),
-      round_trip(step.filter || how != method::direct),
-      extents(step.extents.size()) {
-  for (const int d : dimensions_by_speed(step.load)) {
-    const auto axis = std::ranges::find(step.axes, d);
-    if (axis == step.axes.end()) {
-      extents[d] = plan.width(d);
+tile::tile(const planner::pass& pass, const tile_recipe& recipe)
+    : method(recipe.axes.front().method),
+      convolves(pass.filter || method != fft_method::direct),
+      extents(pass.extents.size()) {
+  for (const int d : dimensions_by_stride(pass.load)) {
+    const auto axis = std::ranges::find(pass.axes, d);
+    if (axis == pass.axes.end()) {
+      extents[d] = recipe.width(d);
       if (extents[d] > 1) digits.push_back({d, extents[d], 1, 1});
       continue;
     }
-    extents[d] = axis_points(step, d);
-    const axis_plan& along = plan.axes[axis - step.axes.begin()];
-    std::int64_t below = 1;
+    extents[d] = axis_points(pass, d);
+    const axis_recipe& along = recipe.axes[axis - pass.axes.begin()];
+    std::int64_t in_weight = 1;
     for (auto radix = along.radices.rbegin(); radix != along.radices.rend(); ++radix) {
-      digits.push_back({d, *radix, below, along.points() / below / *radix});
-      below *= *radix;
+      digits.push_back({d, *radix, in_weight, along.points() / in_weight / *radix});
+      in_weight *= *radix;
     }
   }
 
+  // A window that comes first among the store's maps drops the points past its end.
   stored = extents;
-  for (const planner::map& m : step.store.maps) {
+  for (const planner::map& m : pass.store.maps) {
     if (m.kind != planner::map_kind::window) break;
-    if (is_transformed(step, m.axis) && !step.real) {
+    if (is_transformed(pass, m.axis) && !pass.real) {
       stored[m.axis] = std::min(stored[m.axis], m.a + m.n);
     }
   }
 
-  const bool backward = step.direction == direction::backward;
-  if (plan.copy_in || how == method::rader || (step.real && backward)) stages.push_back({copy_in});
-  const std::vector<int> order = stage_order(step, digits);
+  // Rader's permutation and the pairing of a half spectrum's bins both need a copy stage.
+  const bool backward = pass.direction == direction::backward;
+  if (recipe.copy_in || method == fft_method::rader || (pass.real && backward))
+    stages.push_back({copy_in});
+  const std::vector<int> order = stage_order(pass, digits);
   for (const int d : order) stages.push_back({forward, d});
-  if (round_trip) {
-    stages.back().kind = turn;
-    for (auto d = order.rbegin() + 1; d != order.rend(); ++d) stages.push_back({back, *d});
+  if (convolves) {
+    stages.back().kind = multiply;
+    for (auto d = order.rbegin() + 1; d != order.rend(); ++d) stages.push_back({inverse, *d});
   }
-  if (plan.copy_out || how == method::rader || (step.real && !backward)) {
+  if (recipe.copy_out || method == fft_method::rader || (pass.real && !backward)) {
     stages.push_back({copy_out});
   }
 
-  for (stage& s : stages) {
-    const bool first = &s == &stages.front(), last = &s == &stages.back();
-    s.meets_memory = first || last || s.kind == turn;
+  // A stage that accesses global memory orders its threads like that memory.
+  for (stage& stage : stages) {
+    const bool first = &stage == &stages.front(), last = &stage == &stages.back();
+    stage.accesses_global_memory = first || last || stage.kind == multiply;
     if (last && !first) {
-      s.lanes = in_memory_order(step.store, !round_trip, s.legs);
-    } else if (s.kind == turn && step.filter && !first) {
-      s.lanes = in_memory_order(*step.filter, true, s.legs);
+      stage.thread_digits = in_memory_order(pass.store, !convolves, stage.radix_digit);
+    } else if (stage.kind == multiply && pass.filter && !first) {
+      stage.thread_digits = in_memory_order(*pass.filter, true, stage.radix_digit);
     } else {
-      s.lanes = in_memory_order(step.load, false, s.legs);
+      stage.thread_digits = in_memory_order(pass.load, false, stage.radix_digit);
     }
   }
 }
@@ -102,16 +109,17 @@ std::int64_t tile::points() const {
   return count;
 }
 
-std::vector<int> tile::in_memory_order(const planner::side& way, bool by_output, int except) const {
+std::vector<int> tile::in_memory_order(const planner::side& side, bool by_output,
+                                       int except) const {
   std::vector<int> order;
   order.reserve(digits.size());
   for (int d = 0; d < static_cast<int>(digits.size()); ++d) {
     if (d != except) order.push_back(d);
   }
   std::ranges::sort(order, {}, [&](int d) {
-    const digit& it = digits[d];
-    return std::tuple(memory_rank(way, it.dimension), it.dimension,
-                      by_output ? it.out_weight : it.in_weight);
+    const digit& digit = digits[d];
+    return std::tuple(stride_rank(side, digit.dimension), digit.dimension,
+                      by_output ? digit.out_weight : digit.in_weight);
   });
   return order;
 }

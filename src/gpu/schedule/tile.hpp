@@ -1,9 +1,12 @@
 #pragma once
 
-// A tile is a box of digits. An axis of length r0 r1 r2 has three: its input index is
-// (d0 r1 + d1) r2 + d2, and its output index is d0 + r0 (d1 + r1 d2). A stage transforms one digit
-// in place, so a point keeps its place in local memory from first to last, a stage needs one
-// barrier, and the threads of each stage may walk the other digits in whatever order suits memory.
+// The geometry of a tile: its digits, and the stages that transform them.
+//
+// The index of a point is written in mixed radix. An axis of length r0 r1 r2 has three digits: its
+// input index is (d0 r1 + d1) r2 + d2, and its output index is d0 + r0 (d1 + r1 d2). A stage does
+// the butterflies along one digit in place (decimation in frequency). So a point keeps its address
+// in shared memory from first to last, a stage needs one barrier, and the threads of each stage may
+// be assigned to the other digits in whatever order coalesces its accesses.
 
 #include <cstdint>
 #include <vector>
@@ -16,10 +19,14 @@ namespace tilefft::gpu {
 
 using planner::volume;
 
-/// The points whose loads a thread starts before it waits for one.
+/// A thread issues the loads of this many points before it uses one, so their latencies overlap.
 inline constexpr std::int64_t points_in_flight = 16;
 
-/// A dimension that is not transformed has one digit, with weights of 1.
+/// With chained twiddles, leg 4h + l multiplies the table entries of legs 4h and l.
+inline constexpr int chain_length = 4;
+
+/// The index along a dimension is the sum of its digits times their weights. A dimension that is
+/// not transformed has one digit, with weights of 1.
 struct digit {
   int dimension;
   std::int64_t extent;
@@ -27,53 +34,62 @@ struct digit {
 };
 
 enum class stage_kind : std::uint8_t {
-  copy_in,   ///< Also turns a half spectrum into the spectrum of packed reals.
+  copy_in,   ///< From global to shared memory. It also packs a half spectrum.
   forward,   ///< A butterfly, then twiddles.
-  turn,      ///< A butterfly, the product with a spectrum, and the first butterfly of the way back.
-  back,      ///< Twiddles, then a butterfly: from output order to input order.
-  copy_out,  ///< Also turns the spectrum of packed reals into a half spectrum.
+  multiply,  ///< The middle of a convolution: butterfly, product with a spectrum, butterfly.
+  inverse,   ///< Twiddles, then a butterfly. It undoes a forward stage.
+  copy_out,  ///< From shared to global memory. It also unpacks a half spectrum.
 };
 
 struct stage {
   stage_kind kind;
-  int legs = -1;  ///< The digit that a butterfly spans.
-  std::vector<int>
-      lanes{};  ///< The other digits, from the one that neighbouring threads differ in.
-  bool meets_memory = false;  ///< Global memory decides the order of the lanes.
+  /// The digit along which the butterflies run, or -1 in a copy. A butterfly's inputs are its legs.
+  int radix_digit = -1;
+  /// The other digits, which number the butterflies. Neighbouring threads differ in the first.
+  std::vector<int> thread_digits{};
+  /// Coalescing fixes the order of `thread_digits`. Otherwise lay_out may change it.
+  bool accesses_global_memory = false;
+
+  [[nodiscard]] bool is_copy() const { return radix_digit < 0; }
 };
 
 struct tile {
-  tile(const planner::pass& step, const tile_plan& plan);
+  tile(const planner::pass& pass, const tile_recipe& recipe);
 
-  method how;       ///< Only a tile with one axis has another than direct.
-  bool round_trip;  ///< It goes forward and back, and so ends in input order.
+  /// Always direct, if the tile has several axes.
+  fft_method method;
+  /// It transforms, multiplies and transforms back, and so ends in input order. That serves a
+  /// pass's filter, and Rader's and Bluestein's algorithms.
+  bool convolves;
   /// For each dimension, the points that the tile loads and stores, without Bluestein's padding.
   shape extents;
-  /// The same without those that the store crops off the end.
+  /// `extents`, without the points that the store crops off the end.
   shape stored;
-  /// By dimension in the order of the load's memory, and within one by rising input weight.
+  /// Sorted by the load's stride on their dimension, and within a dimension by rising input weight.
   std::vector<digit> digits;
   std::vector<stage> stages;
 
+  /// The product of the digits' extents, which includes Bluestein's padding.
   [[nodiscard]] std::int64_t points() const;
-  /// The digits in the order of a side's memory, but for one.
-  [[nodiscard]] std::vector<int> in_memory_order(const planner::side& way, bool by_output,
+  /// All digits but `except`, by rising stride in a side's memory. `by_output` says whether that
+  /// memory is indexed by the output weights or by the input weights.
+  [[nodiscard]] std::vector<int> in_memory_order(const planner::side& side, bool by_output,
                                                  int except) const;
 };
 
-/// The complex points along an axis of a pass.
-std::int64_t axis_points(const planner::pass& step, int axis);
+/// The complex points along an axis of a pass. A real axis packs two samples in each.
+std::int64_t axis_points(const planner::pass& pass, int axis);
 
-/// Every thread of a held tile computes, with or without a point of its own, so its middle stages
-/// may touch nothing but tables.
-inline bool can_be_held(const planner::pass& step, method how) {
-  return !step.filter && how != method::rader;
+/// In a tile that lives in registers, even a thread with no butterfly of its own computes one. So
+/// the middle stages must not read a filter from memory, or update Rader's point 0.
+inline bool can_live_in_registers(const planner::pass& pass, fft_method method) {
+  return !pass.filter && method != fft_method::rader;
 }
 
-/// Like planner::step_size, but a dimension that does not move in memory comes last.
-std::int64_t memory_rank(const planner::side& way, int dimension);
+/// A key for sorting dimensions: planner::effective_stride, but a stride of 0 comes last.
+std::int64_t stride_rank(const planner::side& side, int dimension);
 
-/// The dimensions of a pass, from the fastest in a side's memory.
-std::vector<int> dimensions_by_speed(const planner::side& way);
+/// The dimensions of a pass, from the smallest stride in a side's memory to the largest.
+std::vector<int> dimensions_by_stride(const planner::side& side);
 
 }  // namespace tilefft::gpu

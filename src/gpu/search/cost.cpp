@@ -1,181 +1,234 @@
+// The terms of the cost model. Their shapes are empirical. cost_weights.inc explains each weight.
+
 #include "gpu/search/cost.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "gpu/schedule/schedule.hpp"
+#include "gpu/schedule/occupancy.hpp"
 
 namespace tilefft::gpu {
 namespace {
 
-constexpr double sector = 32, line = 128;
+/// The units in which two weights are given: see `disorder` and `long_code`.
+constexpr double disorder_bytes = 65536, long_code_instructions = 1000;
 
-int rounds_of(const stage_work& s, int threads) { return (s.items + threads - 1) / threads; }
-
-int rounds_together(const tile_work& work, const stage_work& s, int threads) {
-  if (work.held) return rounds_of(s, threads);
-  return std::clamp(static_cast<int>(points_in_flight) / s.legs, 1, rounds_of(s, threads));
+/// The items of a stage that each thread takes.
+int iterations(const stage_work& stage, int threads) {
+  return (stage.items + threads - 1) / threads;
 }
 
-/// The blocks of this size that runs touch, for each byte that is wanted.
+/// How many of those a thread loads before it finishes one: see tile_context::for_each_item.
+int items_in_flight(const tile_work& work, const stage_work& stage, int threads) {
+  if (work.in_registers()) return iterations(stage, threads);
+  return std::clamp(static_cast<int>(points_in_flight) / stage.legs, 1, iterations(stage, threads));
+}
+
+/// The mean number of sectors or cache lines (`block` bytes each) that runs touch, for each byte of
+/// theirs. A run of r bytes that starts on a multiple of a <= block touches, on average,
+/// (r + block - a) / block of them.
 double blocks_per_byte(double run, double alignment, double block) {
   if (run <= alignment && alignment <= block) return 1 / run;
   return (run + block - std::min(alignment, block)) / block / run;
 }
 
-/// The share of so many bytes that has left a cache by the time it is wanted again.
-double miss_rate(double bytes, double room) {
-  const double ratio = bytes / (room + 1), power = ratio * ratio * ratio;
-  return power / (1 + power);
+/// The fraction of a working set that a cache has evicted when it is wanted again. With x the ratio
+/// of their sizes it is x^3 / (1 + x^3), a smooth rise from 0 to 1 around x = 1.
+double miss_rate(double bytes, double capacity) {
+  const double ratio = bytes / (capacity + 1), cube = ratio * ratio * ratio;
+  return cube / (1 + cube);
 }
 
-/// The time that one tile takes of each resource of a compute unit.
-class demands {
+/// The time for which one tile keeps each resource of its SM busy, in nanoseconds.
+class tile_times {
  public:
-  demands(const tile_work& work, const pass_setting& setting, const device_limits& limits,
-          const cost_weights& weights, int together)
-      : work_(work), setting_(setting), limits_(limits), w_(weights) {
+  /// `groups` is how many run on the SM at once.
+  tile_times(const tile_work& work, const pass_config& config, const device_limits& limits,
+             const cost_weights& weights, int groups)
+      : work_(work), config_(config), limits_(limits), weights_(weights) {
     add_stages();
     add_side(work.load, true);
     add_side(work.store, false);
-    // With little first-level cache, few loads can be in flight, and tables and spills drop out.
-    const auto padded = std::llround(static_cast<double>(work.local_bytes) * setting.padding);
-    const auto cache = static_cast<double>(first_level_bytes(limits, together, padded));
-    const double crowding = std::min(1.0, static_cast<double>(limits.unit_local_bytes) / 7 / cache);
-    add_spills(w_.spill * (1 + w_.crowded_spill * crowding * crowding));
-    transfer *= 1 + w_.crowded_transfer * crowding;
-    local *= 1 + w_.crowded_local * crowding;
-    transfer +=
-        work.table_bytes * w_.cache_byte * miss_rate(work.table_bytes, w_.table_room * cache);
+
+    // With little L1, few loads can be in flight, and tables and spilled registers get evicted.
+    // Crowding is the least L1 that an SM can have over what it has here, so it is at most 1.
+    const auto padded = std::llround(static_cast<double>(work.shared_bytes) * config.padding);
+    const auto l1_bytes = static_cast<double>(l1_bytes_left(limits, groups, padded));
+    const double least_l1_bytes =
+        static_cast<double>(limits.unit_local_bytes) / (limits.l1_parts - 1);
+    const double crowding = std::min(1.0, least_l1_bytes / l1_bytes);
+    add_spills(weights.spill * (1 + weights.crowded_spill * crowding * crowding));
+    l2 *= 1 + weights.crowded_l2 * crowding;
+    l1 *= 1 + weights.crowded_l1 * crowding;
+    l2 += work.table_bytes * weights.l2_load_byte *
+          miss_rate(work.table_bytes, weights.l1_for_tables * l1_bytes);
   }
 
-  double memory = 0, transfer = 0, issue = 0, local = 0;
-  double serial = 0;  ///< What one thread issues.
-  double waits = 0;   ///< How long it waits for tables.
+  double dram = 0, l2 = 0, issue = 0, l1 = 0;
+  /// The issue time of the busiest warp, and how long it waits for table reads.
+  double warp_issue = 0, table_waits = 0;
 
  private:
+  /// The instructions of the stages, and their accesses to shared memory and tables.
   void add_stages() {
-    const int lockstep = limits_.lockstep_threads;
-    for (const stage_work& s : work_.stages) {
-      const double each = s.arithmetic * (work_.is_double ? w_.double_arithmetic : w_.arithmetic) +
-                          s.accesses * w_.access + s.indexing * w_.indexing;
-      const int sets = (s.items + lockstep - 1) / lockstep;
-      issue += sets * each;
-      serial += rounds_of(s, setting_.threads) * each;
-      waits += rounds_of(s, setting_.threads) * w_.table_wait * s.table_reads;
-      local += static_cast<double>(sets) * lockstep * s.cache_bytes * w_.local_byte;
+    const int warp_size = limits_.warp_size;
+    const double arithmetic = work_.is_double ? weights_.double_arithmetic : weights_.arithmetic;
+    for (const stage_work& stage : work_.stages) {
+      const double per_warp = stage.arithmetic * arithmetic + stage.accesses * weights_.access +
+                              stage.indexing * weights_.indexing;
+      const int warps = (stage.items + warp_size - 1) / warp_size;
+      issue += warps * per_warp;
+      warp_issue += iterations(stage, config_.threads) * per_warp;
+      table_waits += iterations(stage, config_.threads) * weights_.table_wait * stage.table_reads;
+      l1 += static_cast<double>(warps) * warp_size * stage.l1_bytes * weights_.l1_byte;
     }
-    const double idle = serial * setting_.threads / lockstep - issue;
-    const double code = code_length(work_, setting_.threads) * setting_.count / 1000;
-    issue = (issue + w_.idle_threads * idle) * (1 + w_.long_code * code * code);
-    local += w_.conflict_byte * (setting_.conflicts - 1) * static_cast<double>(work_.local_bytes) *
-             static_cast<double>(work_.stages.size() - 1);
+    // Where the items do not divide evenly, some warps idle until the barrier.
+    const double idle = warp_issue * config_.threads / warp_size - issue;
+    // A long kernel outgrows the instruction cache. A fused one holds the code of all its passes.
+    const double length =
+        code_length(work_, config_.threads) * config_.count / long_code_instructions;
+    issue = (issue + weights_.idle_warp * idle) * (1 + weights_.long_code * length * length);
+    // The tile passes through shared memory once between each two stages.
+    l1 += weights_.conflict_byte * (config_.conflicts - 1) *
+          static_cast<double>(work_.shared_bytes) * static_cast<double>(work_.stages.size() - 1);
   }
 
-  void add_side(const traffic& t, bool is_load) {
-    const bool is_outer = setting_.index == (is_load ? 0 : setting_.count - 1);
-    const double cache = w_.cache_room * static_cast<double>(limits_.cache_bytes);
-    double misses = miss_rate((work_.load.bytes + work_.store.bytes) * work_.tiles, cache);
-    // A tile of one stage has nothing to do while it waits for its turn.
-    if (!is_outer && work_.stages.size() == 1) transfer += t.bytes * w_.one_stage_byte;
-    if (!is_outer) {
-      const double held = 2.0 * static_cast<double>(setting_.piece_bytes) * (setting_.count - 1) +
-                          w_.tiles_in_flight * t.bytes * setting_.resident * limits_.compute_units;
-      misses = std::min(misses, w_.fused_miss + miss_rate(held, cache));
-    }
-    double waste = is_load ? w_.load_run : 0;
-    if (t.tile_alignment < line) waste += w_.split_line;
-    if (t.tile_alignment < sector) waste += is_load ? w_.split_load : w_.split_store;
+  /// The fraction of a side's bytes that go to or from DRAM. The working set is all the data of the
+  /// pass, or between fused passes only the pieces and tiles in flight.
+  [[nodiscard]] double l2_miss_rate(const traffic& side, bool is_handed_over) const {
+    const double capacity = weights_.l2_usable * static_cast<double>(limits_.cache_bytes);
+    const double unfused =
+        miss_rate((work_.load.bytes + work_.store.bytes) * work_.tiles, capacity);
+    if (!is_handed_over) return unfused;
+    const double in_flight =
+        2.0 * static_cast<double>(config_.piece_bytes) * (config_.count - 1) +
+        weights_.tiles_in_flight * side.bytes * config_.resident * limits_.compute_units;
+    return std::min(unfused, weights_.fused_miss + miss_rate(in_flight, capacity));
+  }
 
-    // The first level of the cache joins what a tile reads, but passes on each write as it comes.
-    const double sectors = is_load && is_outer
-                               ? blocks_per_byte(t.tile_run, t.tile_alignment, sector)
-                               : blocks_per_byte(t.access_run, t.access_alignment, sector);
-    const double lines = blocks_per_byte(t.access_run, t.access_alignment, line);
-    const stage_work& s = work_.stages.front();
-    // The more bytes are under way, the less order there is in what reaches device memory, and
+  /// The time that DRAM takes for a side's bytes, over the time for as many contiguous ones.
+  [[nodiscard]] double dram_slowdown(const traffic& side, bool is_load, bool splits_sectors) const {
+    double wasted_bytes = is_load ? weights_.load_run : 0;  // For each run.
+    if (side.tile_alignment < static_cast<double>(limits_.cache_line_bytes))
+      wasted_bytes += weights_.split_line;
+    if (side.tile_alignment < static_cast<double>(limits_.sector_bytes)) {
+      wasted_bytes += is_load ? weights_.split_load : weights_.split_store;
+    }
+    // The more bytes are in flight, the less order there is in the requests that reach DRAM, and
     // the longer a sector that is stored in parts waits for the rest.
-    const double under_way = t.bytes * setting_.resident / 65536;
-    double disorder = w_.disorder * under_way;
-    if (is_load) disorder += w_.load_leg * s.legs + w_.load_table * s.table_reads;
-    if (!is_load && sectors * sector > 1) disorder += w_.part_sector * under_way;
-    memory += misses * t.bytes * w_.memory_byte * (1 + waste / t.tile_run + disorder);
-    transfer += t.bytes * (sectors * sector * (is_load ? w_.cache_byte : w_.stored_byte) +
-                           lines * (is_load ? w_.load_line : w_.store_line) +
-                           (is_load && setting_.prefetch ? w_.prefetch_byte : 0));
-    local += t.bytes * w_.local_byte;
+    const double in_flight = side.bytes * config_.resident / disorder_bytes;
+    const stage_work& first = work_.stages.front();
+    double disorder = weights_.disorder * in_flight;
+    if (is_load)
+      disorder += weights_.load_leg * first.legs + weights_.load_table * first.table_reads;
+    if (!is_load && splits_sectors) disorder += weights_.part_sector * in_flight;
+    return 1 + wasted_bytes / side.tile_run + disorder;
   }
 
-  void add_spills(double each) {
-    const double spare = w_.spare_registers * (work_.is_double ? w_.double_spare : 1) +
+  /// The tile's loads from global memory, or its stores.
+  void add_side(const traffic& side, bool is_load) {
+    const auto sector = static_cast<double>(limits_.sector_bytes);
+    const auto line = static_cast<double>(limits_.cache_line_bytes);
+    const bool is_handed_over = config_.index != (is_load ? 0 : config_.count - 1);
+    // A fused tile of one stage has no other work to overlap with its wait for a counter.
+    if (is_handed_over && work_.stages.size() == 1) l2 += side.bytes * weights_.one_stage_byte;
 
-                         (work_.filtered ? w_.filter_spare : 0);
-    const int available = registers_available(limits_, setting_.threads, setting_.resident);
-    for (const stage_work& s : work_.stages) {
-      const double held = (work_.is_double ? 4 : 2) * s.legs * w_.data_register *
-                          (1 + (work_.held ? 1 : w_.held_round) *
-                                   (rounds_together(work_, s, setting_.threads) - 1));
-      // A copy holds a place for each of its points as well.
-      const double places =
-          s.legs <= 2 ? w_.copy_round * rounds_together(work_, s, setting_.threads) : 0;
-      const double entries = (work_.is_double ? 4 : 2) * s.table_reads * w_.table_register;
-      const int threads_at_work = s.legs <= 2 ? setting_.threads : s.items;
-      issue += each * threads_at_work * std::max(0.0, held + places + entries + spare - available);
+    // L1 merges the loads of a tile's warps, so L2 sends each sector once. Stores, and loads of
+    // what another group has written, go to L2 warp by warp.
+    const double sectors = is_load && !is_handed_over
+                               ? blocks_per_byte(side.tile_run, side.tile_alignment, sector)
+                               : blocks_per_byte(side.warp_run, side.warp_alignment, sector);
+    const double lines = blocks_per_byte(side.warp_run, side.warp_alignment, line);
+    dram += l2_miss_rate(side, is_handed_over) * side.bytes * weights_.dram_byte *
+            dram_slowdown(side, is_load, sectors * sector > 1);
+    l2 += side.bytes *
+          (sectors * sector * (is_load ? weights_.l2_load_byte : weights_.l2_store_byte) +
+           lines * (is_load ? weights_.load_line : weights_.store_line) +
+           (is_load && config_.prefetch ? weights_.prefetch_byte : 0));
+    l1 += side.bytes * weights_.l1_byte;
+  }
+
+  /// Register spills. Each register that a stage needs beyond what the occupancy allows costs
+  /// `per_register` of issue time, for each item, or in a copy for each thread.
+  void add_spills(double per_register) {
+    const int per_point = work_.is_double ? 4 : 2;
+    const double spare = weights_.spare_registers * (work_.is_double ? weights_.double_spare : 1) +
+                         (work_.filtered ? weights_.filter_spare : 0);
+    const int available = registers_available(limits_, config_.threads, config_.resident);
+    // A tile that lives in registers keeps every item. Otherwise the compiler may delay some loads.
+    const double further_item = work_.in_registers() ? 1 : weights_.overlapped_item;
+    for (const stage_work& stage : work_.stages) {
+      const int in_flight = items_in_flight(work_, stage, config_.threads);
+      const bool is_copy = stage.legs <= 2;  // A butterfly of radix 2 is as light as a copy.
+      const double data =
+          per_point * stage.legs * weights_.data_register * (1 + further_item * (in_flight - 1));
+      const double addresses = is_copy ? weights_.copy_address * in_flight : 0;
+      const double table_entries = per_point * stage.table_reads * weights_.table_register;
+      const double spilled = std::max(0.0, data + addresses + table_entries + spare - available);
+      issue += per_register * (is_copy ? config_.threads : stage.items) * spilled;
     }
   }
 
   const tile_work& work_;
-  const pass_setting& setting_;
+  const pass_config& config_;
   const device_limits& limits_;
-  const cost_weights& w_;
+  const cost_weights& weights_;
 };
+
+/// How long a group takes from start to end, if it has its SM to itself.
+double group_latency(const tile_work& work, const pass_config& config, const tile_times& times,
+                     const cost_weights& weights) {
+  // The first stage waits for memory once for each set of loads in flight. A prefetch hides that.
+  const stage_work& first = work.stages.front();
+  const double waits = static_cast<double>(iterations(first, config.threads)) /
+                       items_in_flight(work, first, config.threads);
+  const double loading = config.prefetch ? 0
+                                         : weights.first_load + weights.later_load * (waits - 1) +
+                                               weights.own_dram * times.dram;
+  return loading + weights.serial * times.warp_issue + times.table_waits +
+         weights.own_compute * (times.issue + times.l1);
+}
+
+/// The 4-norm. It is a little above the largest time if others come close, as resources that are
+/// all nearly saturated do delay each other.
+double smooth_maximum(std::initializer_list<double> times) {
+  double sum = 0;
+  for (const double time : times) sum += time * time * time * time;
+  return std::sqrt(std::sqrt(sum));
+}
 
 }  // namespace
 
-int registers_available(const device_limits& limits, int threads, int resident) {
-  // A unit has four parts, each with its own registers for whole sets of threads in lockstep.
-  const int part = 4 * limits.lockstep_threads;
-  const int shares = (threads * resident + part - 1) / part * part;
-  return std::min(255, limits.unit_registers / shares / 8 * 8);
-}
-
 double code_length(const tile_work& work, int threads) {
   double length = 0;
-  for (const stage_work& s : work.stages) {
-    const int copies =
-        &s == work.stages.data() ? rounds_of(s, threads) : rounds_together(work, s, threads);
-    length += copies * static_cast<double>(s.arithmetic + s.accesses + s.indexing);
+  for (const stage_work& stage : work.stages) {
+    // The first stage is fully unrolled. The others loop over their sets of items in flight.
+    const int copies = &stage == work.stages.data() ? iterations(stage, threads)
+                                                    : items_in_flight(work, stage, threads);
+    length += copies * static_cast<double>(stage.arithmetic + stage.accesses + stage.indexing);
   }
   return length;
 }
 
-double pass_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
-                 const cost_weights& w) {
-  const bool fused = setting.count > 1;
-  const double per_unit = work.tiles / limits.compute_units;
-  const double together = std::clamp<double>(std::ceil(per_unit), 1, setting.resident);
-  const demands tile(work, setting, limits, w, static_cast<int>(together));
+double pass_time(const tile_work& work, const pass_config& config, const device_limits& limits,
+                 const cost_weights& weights) {
+  const bool fused = config.count > 1;
+  const double tiles_per_sm = work.tiles / limits.compute_units;
+  const double groups = std::clamp<double>(std::ceil(tiles_per_sm), 1, config.resident);
+  const tile_times times(work, config, limits, weights, static_cast<int>(groups));
 
-  // A first stage of several rounds waits for memory more than once.
-  const stage_work& first = work.stages.front();
-  const double trips = static_cast<double>(rounds_of(first, setting.threads)) /
-                       rounds_together(work, first, setting.threads);
-  const double waiting =
-      setting.prefetch ? 0 : w.latency + w.more_trips * (trips - 1) + w.own_memory * tile.memory;
-  const double alone =
-      waiting + w.serial * tile.serial + tile.waits + w.own_compute * (tile.issue + tile.local);
-
-  // A smooth maximum, since resources that are all nearly full get in each other's way. Idle
-  // units leave their share of device memory to the others.
-  double sum = 0;
-  for (const double demand : {tile.memory * std::min(1.0, per_unit), tile.transfer, tile.issue,
-                              tile.local, alone / together}) {
-    sum += demand * demand * demand * demand;
-  }
-  const double waves = std::max(together, per_unit + w.tail * together / setting.count);
-  const double pace = std::sqrt(std::sqrt(sum)) + w.transfer_drag * tile.transfer +
-                      w.compute_drag * (tile.issue + tile.local) + (fused ? w.fused_tile : 0);
-  return (w.launch * (fused ? 2.0 / setting.count : 1) + waves * pace) / 1000;
+  // With fewer tiles than SMs, the idle SMs leave their DRAM bandwidth to the others.
+  const double dram = times.dram * std::min(1.0, tiles_per_sm);
+  const double latency = group_latency(work, config, times, weights);
+  const double per_tile =
+      smooth_maximum({dram, times.l2, times.issue, times.l1, latency / groups}) +
+      weights.exposed_l2 * times.l2 + weights.exposed_compute * (times.issue + times.l1) +
+      (fused ? weights.fused_tile : 0);
+  // A launch lasts at least one wave of resident groups, and loses part of one at its end.
+  const double tiles = std::max(groups, tiles_per_sm + weights.tail * groups / config.count);
+  // A fused launch costs two, since its counters are cleared first. Its passes divide that.
+  const double overhead = weights.launch * (fused ? 2.0 / config.count : 1);
+  return (overhead + tiles * per_tile) / 1000;
 }
 
 }  // namespace tilefft::gpu

@@ -1,8 +1,12 @@
 #pragma once
 
-// An estimate of a launch's time. A compute unit is a few resources that its resident groups
-// share: device memory, the way to the cache, instruction issue, and local memory. The busiest one
-// sets the pace, unless the groups are too few to hide each other's waits.
+// The cost model: an estimate of the time that a pass takes.
+//
+// A tile uses four resources of its SM: its part of the DRAM bandwidth, the path to L2, instruction
+// issue, and the array of L1 and shared memory. As in a roofline model, the busiest of them sets
+// the time for each tile, unless the occupancy is too low to hide the latency of a group:
+//
+//   time = launch + (tiles for each SM) * max(dram, l2, issue, l1, latency / resident groups)
 
 #include <cstdint>
 
@@ -11,30 +15,28 @@
 
 namespace tilefft::gpu {
 
-/// Fitted to timings by tools/fit_costs. Times are in nanoseconds of one compute unit.
+/// Fitted to timings of an H100 by tools/fit_costs.
 struct cost_weights {
 #include "gpu/search/cost_weights.inc"
 };
 
-/// How a pass runs within its launch.
-struct pass_setting {
+/// What the launch decides for one of its passes.
+struct pass_config {
   int threads = 1, resident = 1;
-  int index = 0, count = 1;  ///< Among the passes of the launch.
-  /// Fused: the bytes of a piece. Otherwise unused.
-  std::int64_t piece_bytes = 0;
+  /// It is pass `index` of the launch's `count`.
+  int index = 0, count = 1;
+  std::int64_t piece_bytes = 0;  ///< Only if fused.
   bool prefetch = false;
-  /// What the tile's layout in local memory adds to its accesses and its size, as factors.
+  /// The factors by which bank conflicts multiply the accesses to shared memory, and padding its
+  /// size. Both are 1 until the tile has a layout.
   double conflicts = 1, padding = 1;
 };
 
-/// The registers that each thread can have.
-int registers_available(const device_limits& limits, int threads, int resident);
-
-/// About how many instructions the pass adds to a kernel's text.
+/// About how many instructions the pass adds to its kernel.
 double code_length(const tile_work& work, int threads);
 
-/// In microseconds, with the pass's share of the launch itself.
-double pass_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
+/// In microseconds, with the pass's part of the launch overhead.
+double pass_time(const tile_work& work, const pass_config& config, const device_limits& limits,
                  const cost_weights& weights);
 
 }  // namespace tilefft::gpu

@@ -1,5 +1,8 @@
 #pragma once
 
+// The highest level of the search: whether to leave a pass alone, merge it with the next ones,
+// split it into several, or rewrite it as Bluestein's convolution.
+
 #include <cstddef>
 #include <vector>
 
@@ -7,8 +10,8 @@
 
 namespace tilefft::gpu {
 
-/// The cuts worth weighing for the passes of a program from `first` on. Never empty.
-std::vector<planner::cut> cut_choices(const planner::program& whole, std::size_t first,
-                                      axis_choices& axes);
+/// The cuts worth weighing for the pass at `first`. Never empty.
+std::vector<planner::cut> cut_choices(const planner::program& program, std::size_t first,
+                                      const device_limits& limits, axis_choices& axes);
 
 }  // namespace tilefft::gpu

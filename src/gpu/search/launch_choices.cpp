@@ -1,56 +1,54 @@
+// Weighs each candidate tile with each likely number of threads and occupancy.
+
 #include "gpu/search/launch_choices.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
-#include "gpu/schedule/local_layout.hpp"
+#include "gpu/schedule/occupancy.hpp"
+#include "gpu/schedule/shared_layout.hpp"
 #include "math/factor.hpp"
 
 namespace tilefft::gpu {
 namespace {
 
-constexpr double never = std::numeric_limits<double>::infinity();
-/// The registers that a thread needs beside those of its butterfly.
-constexpr int least_spare_registers = 22;
-constexpr int most_groups = 16;
-/// More points to a thread than this only make a kernel long, and slow to compile.
-constexpr std::int64_t most_points_per_thread = 64;
-/// Laying out a tile is slow, so only this many choices beyond those asked for get a layout.
-constexpr std::size_t spare_choices = 11;
+constexpr double impossible = std::numeric_limits<double>::infinity();
 
-/// Small pieces keep little of the cache in use at a time.
-std::int64_t usual_piece_kib(const device_limits& limits) { return limits.cache_bytes / 200 >> 10; }
+std::int64_t usual_piece_kib(const device_limits& limits) {
+  return limits.cache_bytes / heuristics::usual_piece_divisor / 1024;
+}
 
-/// All that the choices for a launch depend on.
-shape signature(const frame& passes) {
+/// The key under which a launch's choices are remembered. Passes with equal keys share them.
+shape signature(const pass_sequence& passes) {
   shape key = passes.piece;
-  for (const planner::pass& step : passes.passes) {
+  for (const planner::pass& pass : passes.passes) {
     key.insert(key.end(),
-               {-1, step.real ? 1 : 0, step.filter ? 1 : 0, static_cast<int>(step.direction)});
-    key.insert(key.end(), step.axes.begin(), step.axes.end());
-    for (int d = 0; d < std::ssize(step.extents); ++d) {
-      key.insert(key.end(), {step.extents[d], effective_stride(step.load, d),
-                             effective_stride(step.store, d)});
+               {-1, pass.real ? 1 : 0, pass.filter ? 1 : 0, static_cast<int>(pass.direction)});
+    key.insert(key.end(), pass.axes.begin(), pass.axes.end());
+    for (int d = 0; d < std::ssize(pass.extents); ++d) {
+      key.insert(key.end(), {pass.extents[d], effective_stride(pass.load, d),
+                             effective_stride(pass.store, d)});
     }
-    for (const planner::side* way : {&step.load, &step.store}) {
+    for (const planner::side* side : {&pass.load, &pass.store}) {
       key.insert(key.end(),
-                 {std::ssize(way->maps), static_cast<std::int64_t>(size_of(way->element))});
+                 {std::ssize(side->maps), static_cast<std::int64_t>(size_of(side->element))});
     }
   }
   return key;
 }
 
-/// The thread counts that share some stage evenly, in few rounds.
+/// The numbers of threads, in full warps, that divide some stage evenly in a few iterations. None
+/// leaves much more than half of the threads idle in the stage with the fewest items.
 std::vector<int> thread_choices(const tile_work& work, const device_limits& limits) {
   std::vector<int> counts;
   int fewest_items = std::numeric_limits<int>::max();
-  for (const stage_work& s : work.stages) fewest_items = std::min(fewest_items, s.items);
-  for (const stage_work& s : work.stages) {
-    for (int rounds = 1; rounds <= 4; ++rounds) {
+  for (const stage_work& stage : work.stages) fewest_items = std::min(fewest_items, stage.items);
+  for (const stage_work& stage : work.stages) {
+    for (int iterations = 1; iterations <= heuristics::most_iterations; ++iterations) {
       const auto threads = static_cast<int>(
-          math::round_up(math::ceil_div(s.items, rounds), limits.lockstep_threads));
-      if (threads > 2 * fewest_items + limits.lockstep_threads) continue;
+          math::round_up(math::ceil_div(stage.items, iterations), limits.warp_size));
+      if (threads > 2 * fewest_items + limits.warp_size) continue;
       counts.push_back(std::min(threads, limits.max_group_threads));
     }
   }
@@ -59,37 +57,34 @@ std::vector<int> thread_choices(const tile_work& work, const device_limits& limi
   return counts;
 }
 
-/// The time, with a little more for a long kernel: among equals, the one that compiles first wins.
-double weighed_time(const tile_work& work, const pass_setting& setting, const device_limits& limits,
+/// The model's time, with the penalty for a kernel that is slow to compile.
+double weighed_time(const tile_work& work, const pass_config& config, const device_limits& limits,
                     const cost_weights& weights) {
-  constexpr double for_each_instruction = 8e-6;
-  return pass_time(work, setting, limits, weights) *
-         (1 + for_each_instruction * code_length(work, setting.threads));
+  return pass_time(work, config, limits, weights) *
+         (1 + heuristics::compile_penalty * code_length(work, config.threads));
 }
 
+/// Whether each thread gets few enough of the tile's points.
 bool is_short_enough(const tile_work& work, int threads, scalar_type precision) {
-  return work.local_bytes * (work.held ? 2 : 1) <=
-         most_points_per_thread * threads * point_bytes(precision);
+  return work.shared_bytes * (work.in_registers() ? 2 : 1) <=
+         heuristics::most_points_per_thread * threads * point_bytes(precision);
 }
 
 }  // namespace
 
-pass_setting setting_of(const frame& passes, std::size_t index, const launch_plan& plan,
-                        scalar_type precision, const device_limits& limits) {
-  pass_setting setting{plan.threads,
-                       plan.resident,
-                       static_cast<int>(index),
-                       static_cast<int>(plan.tiles.size()),
-                       passes.piece_bytes,
-                       plan.prefetch};
-  tile box(passes.passes[index], plan.tiles[index]);
-  if (const auto least = static_cast<double>(least_local_points(box)); least > 0) {
-    const local_layout layout =
-        lay_out(box, slot_bytes(plan.tiles[index], precision), limits, plan.resident);
-    setting.conflicts = layout.conflicts;
-    setting.padding = static_cast<double>(layout.size) / least;
+pass_config config_of(const pass_sequence& passes, std::size_t index, const launch_recipe& recipe,
+                      scalar_type precision, const device_limits& limits) {
+  pass_config config{recipe.threads,          recipe.resident,
+                     static_cast<int>(index), static_cast<int>(recipe.tiles.size()),
+                     passes.piece_bytes,      recipe.prefetch};
+  tile tile(passes.passes[index], recipe.tiles[index]);
+  if (const auto least = static_cast<double>(unpadded_shared_points(tile)); least > 0) {
+    const shared_layout layout = lay_out(
+        tile, shared_bytes_per_point(recipe.tiles[index], precision), limits, recipe.resident);
+    config.conflicts = layout.conflicts;
+    config.padding = static_cast<double>(layout.size) / least;
   }
-  return setting;
+  return config;
 }
 
 launch_choices::launch_choices(scalar_type precision, const device_limits& limits,
@@ -97,44 +92,53 @@ launch_choices::launch_choices(scalar_type precision, const device_limits& limit
     : precision_(precision), limits_(limits), weights_(weights), axes_(axes), count_(count) {}
 
 int launch_choices::most_resident(const tile_work& work, int threads) const {
-  int resident = std::min(most_groups, limits_.unit_threads / threads);
-  const auto held = static_cast<int>(work.held ? work.local_bytes / 2 / threads : 0);
-  const int needed = std::max({work.data_registers, held, 16}) +
-                     least_spare_registers * (work.is_double ? 3 : 2) / 2;
-  while (resident > 0 && (work.local_bytes > local_room(limits_, resident) ||
+  int resident = std::min(limits_.unit_groups, limits_.unit_threads / threads);
+  // A tile that lives in registers is twice the size of its shared memory.
+  const auto tile_registers =
+      static_cast<int>(work.in_registers() ? 2 * work.shared_bytes / register_bytes / threads : 0);
+  const int needed =
+      std::max({work.data_registers, tile_registers, heuristics::least_data_registers}) +
+      (work.is_double ? heuristics::spare_double_registers : heuristics::spare_float_registers);
+  while (resident > 0 && (work.shared_bytes > shared_bytes_available(limits_, resident) ||
                           needed > registers_available(limits_, threads, resident))) {
     --resident;
   }
   return resident;
 }
 
-std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) const {
+std::vector<launch_choice> launch_choices::for_one_pass(const pass_sequence& passes) const {
   std::vector<launch_choice> choices;
-  for (const auto& [plan, work] : tile_choices(passes, 0, precision_, limits_, axes_)) {
-    double least = never;
-    pass_setting best;
+  for (const auto& [recipe, work] : tile_choices(passes, 0, precision_, limits_, axes_)) {
+    double least = impossible;
+    pass_config best;
     for (const int threads : thread_choices(work, limits_)) {
       if (!is_short_enough(work, threads, precision_)) continue;
       const int most = most_resident(work, threads);
-      for (int resident = most; resident > 0 && resident >= std::max(most - 1, std::min(most, 2));
-           --resident) {
-        pass_setting setting{threads, resident};
-        setting.prefetch = limits_.has_prefetch && 2 * work.local_bytes > local_room(limits_, 1) &&
-                           work.tiles > limits_.compute_units;
-        const double time = weighed_time(work, setting, limits_, weights_);
-        if (time < least) std::tie(least, best) = std::pair(time, setting);
+      // One group fewer than the most may avoid register spills. A lone group cannot overlap its
+      // loads with another's arithmetic, so that is tried only if two do not fit.
+      const int fewest = most > 2 ? most - 1 : std::max(most, 1);
+      for (int resident = most; resident >= fewest; --resident) {
+        pass_config config{threads, resident};
+        // Where shared memory holds only one tile, prefetching gives that overlap instead.
+        config.prefetch = limits_.has_prefetch &&
+                          2 * work.shared_bytes > shared_bytes_available(limits_, 1) &&
+                          work.tiles > limits_.compute_units;
+        const double time = weighed_time(work, config, limits_, weights_);
+        if (time < least) std::tie(least, best) = std::pair(time, config);
       }
     }
-    if (least == never) continue;
-    // Streaming keeps tables and prefetched tiles in the caches. Elsewhere it gains nothing, and
-    // sends out lines that a neighbour has yet to finish.
-    const bool is_tight =
+    if (least == impossible) continue;
+    // Streaming keeps the data from evicting tables and prefetched tiles. If the caches have room
+    // it gains nothing, and evicts lines that a neighbouring tile has yet to finish.
+    const bool caches_are_scarce =
         best.prefetch ||
-        6 * first_level_bytes(limits_, best.resident, work.local_bytes) < limits_.unit_local_bytes;
-    const bool streams =
-        is_tight && work.store.bytes * work.tiles > static_cast<double>(limits_.cache_bytes) / 2;
+        heuristics::scarce_l1_divisor * l1_bytes_left(limits_, best.resident, work.shared_bytes) <
+            limits_.unit_local_bytes;
+    const bool streams = caches_are_scarce &&
+                         work.store.bytes * work.tiles > static_cast<double>(limits_.cache_bytes) /
+                                                             heuristics::cached_data_divisor;
     choices.push_back({least,
-                       {.tiles = {plan},
+                       {.tiles = {recipe},
                         .threads = best.threads,
                         .resident = best.resident,
                         .prefetch = best.prefetch,
@@ -144,76 +148,84 @@ std::vector<launch_choice> launch_choices::for_one_pass(const frame& passes) con
   return choices;
 }
 
-std::vector<launch_choice> launch_choices::for_fused_passes(const frame& passes) const {
-  // Fusing pays only if the data passes the cache, and a few pieces do not.
-  if (passes.piece_bytes * passes.pieces() < limits_.cache_bytes / 2 ||
-      passes.piece_bytes > limits_.cache_bytes / 3) {
+std::vector<launch_choice> launch_choices::for_fused_passes(const pass_sequence& passes) const {
+  // Fusing pays only if the data does not fit in L2, and a few pieces do.
+  if (passes.piece_bytes * passes.pieces() <
+          limits_.cache_bytes / heuristics::cached_data_divisor ||
+      passes.piece_bytes > limits_.cache_bytes / heuristics::largest_piece_divisor) {
     return {};
   }
   const int count = static_cast<int>(passes.passes.size());
-  // A longer lead spares the next pass from waiting, as long as the cache still holds the data.
-  const std::int64_t lag_bytes = std::max(
-      limits_.cache_bytes / 32, limits_.cache_bytes / (2 * count + 1) - passes.piece_bytes / 2);
+  // A longer lag makes waits rarer, as long as L2 still holds the data when the next pass wants it.
+  // On an H100 that is so if the margin plus half a piece is 1 / (2 * passes + 1) of L2.
+  const std::int64_t lag_bytes =
+      std::max(limits_.cache_bytes / heuristics::least_lag_divisor,
+               limits_.cache_bytes / (2 * count + 1) - passes.piece_bytes / 2);
   std::vector<std::vector<tile_choice>> tiles(count);
   for (int p = 0; p < count; ++p) {
     tiles[p] = tile_choices(passes, p, precision_, limits_, axes_);
   }
 
   std::vector<launch_choice> choices;
-  for (const int sets : {2, 3, 4, 5, 6, 8, 10, 12, 16, 32}) {
-    const int threads = sets * limits_.lockstep_threads;
+  for (const int warps : heuristics::fused_warps) {
+    const int threads = warps * limits_.warp_size;
     if (threads > limits_.max_group_threads) break;
-    // For each number of resident groups, the best tile of each pass.
+    // The passes have the same threads and occupancy, but are otherwise independent. So
+    // best[resident][p] is the fastest tile for pass p at that occupancy.
     using best_tile = std::pair<double, const tile_choice*>;
-    std::vector best(most_groups + 1, std::vector<best_tile>(count, {never, nullptr}));
+    std::vector best(limits_.unit_groups + 1, std::vector<best_tile>(count, {impossible, nullptr}));
     for (int p = 0; p < count; ++p) {
       for (const tile_choice& choice : tiles[p]) {
         const int items = std::ranges::min(choice.work.stages, {}, &stage_work::items).items;
-        if (2 * items < threads || items > 4 * threads ||
-            !is_short_enough(choice.work, threads, precision_))
+        // The smallest stage must keep half the threads busy, and take only a few iterations.
+        if (2 * items < threads || items > heuristics::most_iterations * threads ||
+            !is_short_enough(choice.work, threads, precision_)) {
           continue;
+        }
+        // Another pass may need a lower occupancy, so up to half of the highest is given up.
         const int most = most_resident(choice.work, threads);
         for (int resident = most; resident > 0 && 2 * resident >= most; --resident) {
-          const pass_setting setting{threads, resident, p, count, passes.piece_bytes};
-          const double time = weighed_time(choice.work, setting, limits_, weights_);
+          const pass_config config{threads, resident, p, count, passes.piece_bytes};
+          const double time = weighed_time(choice.work, config, limits_, weights_);
           if (time < best[resident][p].first) best[resident][p] = {time, &choice};
         }
       }
     }
-    for (int resident = 1; resident <= most_groups; ++resident) {
+    for (int resident = 1; resident <= limits_.unit_groups; ++resident) {
       launch_choice choice{0,
                            {.tiles = {},
                             .threads = threads,
                             .resident = resident,
                             .piece_kib = usual_piece_kib(limits_),
-                            .lag_kib = lag_bytes >> 10,
+                            .lag_kib = lag_bytes / 1024,
                             .stream_in = true,
                             .stream_out = true}};
 
       for (const auto& [time, tile] : best[resident]) {
         choice.microseconds += time;
         if (tile == nullptr) break;
-        choice.plan.tiles.push_back(tile->plan);
+        choice.recipe.tiles.push_back(tile->recipe);
       }
-      if (choice.microseconds == never) continue;
+      if (choice.microseconds == impossible) continue;
       choices.push_back(std::move(choice));
     }
   }
   return choices;
 }
 
-void launch_choices::keep_best(const frame& passes, std::vector<launch_choice>& choices) const {
+void launch_choices::keep_best(const pass_sequence& passes,
+                               std::vector<launch_choice>& choices) const {
   std::ranges::stable_sort(choices, {}, &launch_choice::microseconds);
-  choices.resize(std::min(choices.size(), count_ + spare_choices));
+  choices.resize(std::min(choices.size(), count_ + heuristics::extra_layouts));
   std::vector<launch_choice> best;
   for (launch_choice& choice : choices) {
-    // A layout only adds time, so no later choice can overtake these.
+    // Padding and conflicts only add time, so no later choice can overtake these.
     if (best.size() >= count_ && best[count_ - 1].microseconds <= choice.microseconds) break;
     choice.microseconds = 0;
     for (std::size_t p = 0; p < passes.passes.size(); ++p) {
       choice.microseconds +=
-          weighed_time(work_of(passes, p, choice.plan.tiles[p], precision_),
-                       setting_of(passes, p, choice.plan, precision_, limits_), limits_, weights_);
+          weighed_time(work_of(passes, p, choice.recipe.tiles[p], precision_, limits_),
+                       config_of(passes, p, choice.recipe, precision_, limits_), limits_, weights_);
     }
     const auto place =
         std::ranges::upper_bound(best, choice.microseconds, {}, &launch_choice::microseconds);
@@ -223,9 +235,9 @@ void launch_choices::keep_best(const frame& passes, std::vector<launch_choice>& 
   choices = std::move(best);
 }
 
-const std::vector<launch_choice>& launch_choices::of(const planner::program& whole,
+const std::vector<launch_choice>& launch_choices::of(const planner::program& program,
                                                      std::size_t first, std::size_t count) {
-  const frame passes(whole, first, count, usual_piece_kib(limits_));
+  const pass_sequence passes(program, first, count, usual_piece_kib(limits_));
   const auto [entry, added] = known_.try_emplace(signature(passes));
   std::vector<launch_choice>& choices = entry->second;
   if (!added || (count > 1 && !limits_.groups_can_wait)) return choices;

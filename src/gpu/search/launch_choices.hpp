@@ -1,5 +1,7 @@
 #pragma once
 
+// The level of the search that uses the cost model: a launch's tiles, threads and occupancy.
+
 #include <cstddef>
 #include <map>
 #include <vector>
@@ -11,25 +13,27 @@ namespace tilefft::gpu {
 
 struct launch_choice {
   double microseconds;
-  launch_plan plan;
+  launch_recipe recipe;
 };
 
-/// Finds the best threads and tiles for a launch. It remembers what it has worked out.
+/// Gives the best recipes for each launch, and remembers them.
 class launch_choices {
  public:
+  /// Keeps the `count` best recipes of each launch.
   launch_choices(scalar_type precision, const device_limits& limits, const cost_weights& weights,
                  axis_choices& axes, std::size_t count);
 
-  /// The best few ways to run `count` passes in one launch, the best first; empty if none is good.
-  const std::vector<launch_choice>& of(const planner::program& whole, std::size_t first,
+  /// The recipes for one launch of `count` passes from `first` on, the fastest first. Empty if the
+  /// passes fit no tile, or are not worth fusing.
+  const std::vector<launch_choice>& of(const planner::program& program, std::size_t first,
                                        std::size_t count);
 
  private:
-  [[nodiscard]] std::vector<launch_choice> for_one_pass(const frame& passes) const;
-  [[nodiscard]] std::vector<launch_choice> for_fused_passes(const frame& passes) const;
-  /// Weighs the likeliest choices again with their layouts in local memory, and keeps the best.
-  void keep_best(const frame& passes, std::vector<launch_choice>& choices) const;
-  /// The most groups with this tile that a compute unit holds.
+  [[nodiscard]] std::vector<launch_choice> for_one_pass(const pass_sequence& passes) const;
+  [[nodiscard]] std::vector<launch_choice> for_fused_passes(const pass_sequence& passes) const;
+  /// Weighs the likeliest choices again, with their padding and bank conflicts, and keeps the best.
+  void keep_best(const pass_sequence& passes, std::vector<launch_choice>& choices) const;
+  /// The highest occupancy worth weighing for this tile, in groups for each SM. 0 if none fits.
   [[nodiscard]] int most_resident(const tile_work& work, int threads) const;
 
   scalar_type precision_;
@@ -40,8 +44,8 @@ class launch_choices {
   std::map<shape, std::vector<launch_choice>> known_;
 };
 
-/// How pass `index` runs in a launch, with the layout that its tile then gets.
-pass_setting setting_of(const frame& passes, std::size_t index, const launch_plan& plan,
-                        scalar_type precision, const device_limits& limits);
+/// What a launch decides for pass `index`. It searches for the tile's layout, which is slow.
+pass_config config_of(const pass_sequence& passes, std::size_t index, const launch_recipe& recipe,
+                      scalar_type precision, const device_limits& limits);
 
 }  // namespace tilefft::gpu

@@ -1,5 +1,5 @@
-// A beam search over the cuts of a program, one pass after another. For each set of cuts, dynamic
-// programming finds the best grouping of the passes into launches.
+// A beam search over the cuts of a program, one pass after another. For each list of cuts, dynamic
+// programming finds the best partition of the passes into launches.
 
 #include "gpu/search/search.hpp"
 
@@ -13,86 +13,91 @@
 namespace tilefft::gpu {
 namespace {
 
-constexpr std::size_t most_fused = 3;
-constexpr double never = std::numeric_limits<double>::infinity();
+constexpr double impossible = std::numeric_limits<double>::infinity();
 
-/// A program whose first passes have been cut.
-struct route {
-  planner::program whole;
+/// A program whose first `done` passes have been cut and given launches.
+struct partial_recipe {
+  planner::program program;
   std::vector<planner::cut> cuts{};
   std::size_t done = 0;
 
-  /// The best way to launch the first so many passes.
-  struct grouping {
+  /// A partition of some passes into launches, with the ranked choices for each launch.
+  struct partition {
     double microseconds = 0;
     std::vector<const std::vector<launch_choice>*> launches{};
   };
-  std::vector<grouping> best{1};
+  /// best[n] is the fastest partition of the first n passes.
+  std::vector<partition> best{1};
 
   [[nodiscard]] double microseconds() const { return best.back().microseconds; }
 };
 
-route extended(route way, const planner::cut& how, launch_choices& launches) {
-  way.cuts.push_back(how);
-  way.done += planner::apply(how, way.whole, way.done);
-  for (std::size_t end = way.best.size(); end <= way.done; ++end) {
-    route::grouping best{never};
-    for (std::size_t count = 1; count <= std::min(end, most_fused); ++count) {
-      if (way.best[end - count].microseconds == never) continue;
-      const std::vector<launch_choice>& choices = launches.of(way.whole, end - count, count);
-      if (choices.empty() && count == 1) break;
+/// Applies one more cut, and extends `best` over the passes that it makes: best[end] is the least,
+/// over the passes in the last launch, of best[end - count] plus the time of that launch.
+partial_recipe extended(partial_recipe partial, const planner::cut& cut, launch_choices& launches) {
+  partial.cuts.push_back(cut);
+  partial.done += planner::apply(cut, partial.program, partial.done);
+  for (std::size_t end = partial.best.size(); end <= partial.done; ++end) {
+    partial_recipe::partition best{impossible};
+    for (std::size_t count = 1; count <= std::min(end, heuristics::most_fused_passes); ++count) {
+      if (partial.best[end - count].microseconds == impossible) continue;
+      const std::vector<launch_choice>& choices = launches.of(partial.program, end - count, count);
+      if (choices.empty() && count == 1) break;  // The pass fits no tile, fused or not.
       if (choices.empty()) continue;
-      route::grouping with = way.best[end - count];
+      partial_recipe::partition with = partial.best[end - count];
       with.microseconds += choices.front().microseconds;
       with.launches.push_back(&choices);
       if (with.microseconds < best.microseconds) best = std::move(with);
     }
-    way.best.push_back(std::move(best));
+    partial.best.push_back(std::move(best));
   }
-  return way;
+  return partial;
 }
 
-/// The route's best recipe, and those that differ from it in one launch.
-void add_recipes(const route& way, std::vector<ranked_recipe>& ranked) {
-  const auto& launches = way.best.back().launches;
-  ranked_recipe best{way.microseconds(), {way.cuts, {}}};
-  for (const auto* choices : launches) best.how.launches.push_back(choices->front().plan);
+/// Adds the best recipe with these cuts, and those that differ from it in one launch.
+void add_recipes(const partial_recipe& partial, std::vector<ranked_recipe>& ranked) {
+  const auto& launches = partial.best.back().launches;
+  ranked_recipe best{partial.microseconds(), {partial.cuts, {}}};
+  for (const auto* choices : launches) best.recipe.launches.push_back(choices->front().recipe);
   ranked.push_back(best);
   for (std::size_t l = 0; l < launches.size(); ++l) {
     for (std::size_t c = 1; c < launches[l]->size(); ++c) {
       const launch_choice& other = (*launches[l])[c];
       ranked_recipe& variant = ranked.emplace_back(best);
       variant.microseconds += other.microseconds - launches[l]->front().microseconds;
-      variant.how.launches[l] = other.plan;
+      variant.recipe.launches[l] = other.recipe;
     }
   }
 }
 
 }  // namespace
 
-std::vector<ranked_recipe> rank_recipes(const planner::program& whole, const device_limits& limits,
-                                        std::size_t count, const cost_weights& weights) {
-  const int breadth = count > 1 ? 2 : 1;
-  axis_choices axes(whole.precision, limits, breadth);
-  launch_choices launches(whole.precision, limits, weights, axes, count);
+std::vector<ranked_recipe> rank_recipes(const planner::program& program,
+                                        const device_limits& limits, std::size_t count,
+                                        const cost_weights& weights) {
+  const search_breadth& breadth = count > 1 ? wide_search : narrow_search;
+  axis_choices axes(program.precision, limits, breadth);
+  launch_choices launches(program.precision, limits, weights, axes, count);
 
-  // The routes, by the number of passes that they have yet to cut.
-  const route start{separate_filters(whole)};
-  std::vector<std::vector<route>> routes(start.whole.passes.size() + 1);
-  routes.back().push_back(start);
-  for (std::size_t left = routes.size() - 1; left > 0; --left) {
-    std::ranges::stable_sort(routes[left], {}, &route::microseconds);
-    routes[left].resize(std::min<std::size_t>(routes[left].size(), 2 * breadth), start);
-    for (const route& way : routes[left]) {
-      for (const planner::cut& how : cut_choices(way.whole, way.done, axes)) {
-        route longer = extended(way, how, launches);
-        if (longer.microseconds() < never) routes[left - how.passes].push_back(std::move(longer));
+  // beams[n] holds the partial recipes that have n of the original passes left to cut. They have
+  // done the same work, so their times can be compared.
+  const partial_recipe start{separate_filters(program)};
+  std::vector<std::vector<partial_recipe>> beams(start.program.passes.size() + 1);
+  beams.back().push_back(start);
+  for (std::size_t left = beams.size() - 1; left > 0; --left) {
+    std::ranges::stable_sort(beams[left], {}, &partial_recipe::microseconds);
+    beams[left].resize(std::min(beams[left].size(), breadth.beam_width), start);
+    for (const partial_recipe& partial : beams[left]) {
+      for (const planner::cut& cut : cut_choices(partial.program, partial.done, limits, axes)) {
+        partial_recipe longer = extended(partial, cut, launches);
+        if (longer.microseconds() < impossible)
+          beams[left - cut.passes].push_back(std::move(longer));
       }
     }
   }
 
   std::vector<ranked_recipe> ranked;
-  for (const route& way : routes.front()) add_recipes(way, ranked);
+  for (const partial_recipe& partial : beams.front()) add_recipes(partial, ranked);
   std::ranges::stable_sort(ranked, {}, &ranked_recipe::microseconds);
   ranked.resize(std::min(ranked.size(), count));
   return ranked;

@@ -1,3 +1,6 @@
+// Combines the recipes of a pass's axes with widths for its other dimensions, and adds copy stages
+// where they would coalesce the accesses.
+
 #include "gpu/search/tile_choices.hpp"
 
 #include <algorithm>
@@ -6,7 +9,8 @@
 #include <numeric>
 #include <set>
 
-#include "gpu/schedule/local_layout.hpp"
+#include "gpu/schedule/occupancy.hpp"
+#include "gpu/schedule/shared_layout.hpp"
 #include "math/factor.hpp"
 
 namespace tilefft::gpu {
@@ -14,25 +18,19 @@ namespace {
 
 using planner::pass;
 
-/// Below this, threads would waste most of each access to memory; above the second, none of it.
-constexpr double poor_run_bytes = 32, good_run_bytes = 128;
-
-/// A plan for each axis, in every likely combination that fits.
-std::vector<std::vector<axis_plan>> axis_combinations(const pass& step, axis_choices& axes) {
-  const bool alone = step.axes.size() == 1;
-  const std::size_t each = (alone                   ? 6
-                            : step.axes.size() == 2 ? 2
-                                                    : 1) *
-                               (1 + axes.breadth()) / 2 +
-                           1;
-  std::vector<std::vector<axis_plan>> combinations{{}};
-  for (const int axis : step.axes) {
-    std::vector<std::vector<axis_plan>> longer;
+/// Every combination of the likeliest recipes, with one for each axis of the pass.
+std::vector<std::vector<axis_recipe>> axis_combinations(const pass& pass, axis_choices& axes) {
+  const auto& by_axes = axes.breadth().recipes_per_axis;
+  const std::size_t most = by_axes[std::min(pass.axes.size(), by_axes.size()) - 1];
+  const bool must_be_direct = pass.axes.size() > 1 || pass.filter;
+  std::vector<std::vector<axis_recipe>> combinations{{}};
+  for (const int axis : pass.axes) {
+    std::vector<std::vector<axis_recipe>> longer;
     std::size_t taken = 0;
-    for (const axis_plan& plan : axes.of(axis_points(step, axis))) {
-      if ((plan.how != method::direct && (!alone || step.filter)) || ++taken > each) continue;
-      for (std::vector<axis_plan> combination : combinations) {
-        combination.push_back(plan);
+    for (const axis_recipe& recipe : axes.of(axis_points(pass, axis))) {
+      if ((must_be_direct && recipe.method != fft_method::direct) || ++taken > most) continue;
+      for (std::vector<axis_recipe> combination : combinations) {
+        combination.push_back(recipe);
         longer.push_back(std::move(combination));
       }
     }
@@ -41,25 +39,27 @@ std::vector<std::vector<axis_plan>> axis_combinations(const pass& step, axis_cho
   return combinations;
 }
 
-/// Spreads up to `lines` lines over the dimensions, from the fastest in memory. Where the load and
-/// the store each have their own fastest, the two share.
-shape spread(const pass& step, const shape& box, std::int64_t lines, bool evenly) {
-  std::vector<int> order = dimensions_by_speed(step.load);
-  std::erase_if(order, [&](int d) { return box[d] == 1 || is_transformed(step, d); });
-  const auto speed = [&](int d) {
-    return std::min(memory_rank(step.load, d), memory_rank(step.store, d));
+/// The widths of a tile of at most `lines` lines. The dimensions with the smallest strides get
+/// theirs first. `evenly` narrows each to the least that needs no more tiles.
+shape widths_for(const pass& pass, const shape& extents, std::int64_t lines, bool evenly) {
+  std::vector<int> order = dimensions_by_stride(pass.load);
+  std::erase_if(order, [&](int d) { return extents[d] == 1 || is_transformed(pass, d); });
+  const auto least_stride = [&](int d) {
+    return std::min(stride_rank(pass.load, d), stride_rank(pass.store, d));
   };
-  std::ranges::stable_sort(order, {}, speed);
-  shape widths(box.size(), 1);
+  std::ranges::stable_sort(order, {}, least_stride);
+  shape widths(extents.size(), 1);
   for (std::size_t i = 0; i < order.size(); ++i) {
     const int d = order[i];
-    std::int64_t width = std::min(box[d], lines);
-    if (i == 0 && order.size() > 1 && speed(order[1]) == 1) {
+    std::int64_t width = std::min(extents[d], lines);
+    // In a transpose, the load and the store are contiguous along different dimensions. Each of the
+    // two gets about the square root of the lines.
+    if (i == 0 && order.size() > 1 && least_stride(order[1]) == 1) {
       width = std::min(width, std::int64_t{1} << std::bit_width<std::uint64_t>(lines) / 2);
     }
-    // The last dimension may be the batch, whose extent must not change the kernel.
-    if (evenly && box[d] < 16 * width)
-      width = math::ceil_div(box[d], math::ceil_div(box[d], width));
+    if (evenly && extents[d] < heuristics::most_evened_tiles * width) {
+      width = math::ceil_div(extents[d], math::ceil_div(extents[d], width));
+    }
     widths[d] = width;
     lines = std::max<std::int64_t>(1, lines / width);
   }
@@ -67,91 +67,115 @@ shape spread(const pass& step, const shape& box, std::int64_t lines, bool evenly
   return widths;
 }
 
-std::set<shape> width_choices(const pass& step, const shape& box, std::int64_t line_points,
+/// The widths to try, for lines of `line_points`. A tile has at least `least_points`, unless one of
+/// twice its size would not fit shared memory.
+std::set<shape> width_choices(const pass& pass, const shape& extents, std::int64_t line_points,
                               std::int64_t least_points, const axis_choices& axes) {
   std::set<shape> choices;
-  // Lines beyond this only lengthen the kernel, unless they are needed for long runs in memory.
-  const std::int64_t enough = std::max<std::int64_t>(8192 / line_points, 32);
+  const std::int64_t enough =
+      std::max(heuristics::ample_tile_points / line_points, heuristics::ample_tile_lines);
   for (std::int64_t power = 1; power <= enough; power *= 2) {
-    for (const std::int64_t lines : {power, power * 5 / 4, power * 3 / 2}) {
-      const std::int64_t points = lines * line_points;
-      if (points > axes.most_held_points() ||
-          (points < least_points && 2 * points <= axes.most_points()))
-        continue;
-      choices.insert(spread(step, box, lines, false));
-      choices.insert(spread(step, box, lines, true));
+    for (const std::int64_t quarters : heuristics::line_quarters) {
+      const std::int64_t lines = power * quarters / 4, points = lines * line_points;
+      const bool is_too_small = points < least_points && 2 * points <= axes.most_shared_points();
+      if (is_too_small || points > axes.most_register_points()) continue;
+      choices.insert(widths_for(pass, extents, lines, false));
+      choices.insert(widths_for(pass, extents, lines, true));
     }
   }
   return choices;
 }
 
-double tile_count(const frame& passes, std::size_t index, const tile_plan& plan) {
-  return static_cast<double>(passes.groups(index, plan)) * static_cast<double>(passes.pieces());
+/// Whether to try a side with its copy flag set, and whether to try it without.
+struct copy_options {
+  bool with, without;
+
+  [[nodiscard]] bool allows(bool copies) const { return copies ? with : without; }
+};
+
+/// `plain` is the side's traffic without the flag. A copy is worth trying if a warp's accesses are
+/// shorter than a cache line, and the copy could at least double them. If they are shorter than a
+/// sector, the other side does not copy alone.
+copy_options copy_options_for(const traffic& plain, bool is_half_spectrum, fft_method method,
+                              const device_limits& limits) {
+  // Rader always copies. So does a half spectrum, but there the flag joins the two runs of bins k
+  // and n / 2 - k, which pays for runs of up to two cache lines.
+  const auto coalesced = static_cast<double>(limits.cache_line_bytes * (is_half_spectrum ? 2 : 1));
+  const bool gains = plain.warp_run < coalesced && 2 * plain.warp_run <= plain.tile_run &&
+                     (is_half_spectrum || method != fft_method::rader);
+  return {gains, !gains || plain.warp_run >= static_cast<double>(limits.sector_bytes)};
+}
+
+/// Whether a stage or a store map multiplies the legs of a large enough butterfly by twiddles.
+bool can_chain(const pass& pass, const tile& tile) {
+  return std::ranges::any_of(tile.digits, [&](const digit& digit) {
+    return digit.extent >= heuristics::least_chained_radix &&
+           is_transformed(pass, digit.dimension) &&
+           (digit.in_weight > 1 || !pass.store.maps.empty());
+  });
+}
+
+double tile_count(const pass_sequence& passes, std::size_t index, const tile_recipe& recipe) {
+  return static_cast<double>(passes.groups(index, recipe)) * static_cast<double>(passes.pieces());
 }
 
 }  // namespace
 
-tile_work work_of(const frame& passes, std::size_t index, const tile_plan& plan,
-                  scalar_type precision) {
-  const pass& step = passes.passes[index];
-  return {step, plan, tile(step, plan), precision, tile_count(passes, index, plan)};
+tile_work work_of(const pass_sequence& passes, std::size_t index, const tile_recipe& recipe,
+                  scalar_type precision, const device_limits& limits) {
+  const pass& pass = passes.passes[index];
+  return {pass, recipe, tile(pass, recipe), precision, limits, tile_count(passes, index, recipe)};
 }
 
-std::vector<tile_choice> tile_choices(const frame& passes, std::size_t index, scalar_type precision,
-                                      const device_limits& limits, axis_choices& axes) {
-  const pass& step = passes.passes[index];
-  const shape box = passes.box(index);
+std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t index,
+                                      scalar_type precision, const device_limits& limits,
+                                      axis_choices& axes) {
+  const pass& pass = passes.passes[index];
+  const shape extents = passes.extents_in_piece(index);
   const double all_points =
-      std::accumulate(step.extents.begin(), step.extents.end(), 1.0, std::multiplies<>());
-  // Tiles are small only where there would otherwise be too few to fill the device.
-  const auto least_points =
-      static_cast<std::int64_t>(std::clamp(all_points / (8.0 * limits.compute_units), 1.0, 1000.0));
+      std::accumulate(pass.extents.begin(), pass.extents.end(), 1.0, std::multiplies<>());
+  const auto least_points = static_cast<std::int64_t>(
+      std::clamp(all_points / (heuristics::ample_tiles_per_sm * limits.compute_units), 1.0,
+                 heuristics::small_tile_points));
 
   std::vector<tile_choice> choices;
-  const auto add = [&](tile_plan plan) {
-    const tile shape_of_it(step, plan);
-    plan.held = least_local_points(shape_of_it) > axes.most_points();
-    if (plan.held && (passes.is_fused() || !can_be_held(step, shape_of_it.how))) return;
-    const bool has_chain = std::ranges::any_of(shape_of_it.digits, [&](const digit& d) {
-      return d.extent > 5 && is_transformed(step, d.dimension) &&
-             (d.in_weight > 1 || !step.store.maps.empty());
-    });
-    for (const bool chained : {false, true}) {
-      plan.chained = chained;
-      if (chained && !has_chain) continue;
-      choices.push_back(
-          {plan, {step, plan, shape_of_it, precision, tile_count(passes, index, plan)}});
+  // Adds a tile at the level where it fits, with and without chained twiddles.
+  const auto add = [&](tile_recipe recipe) {
+    const tile tile(pass, recipe);
+    if (unpadded_shared_points(tile) > axes.most_shared_points()) {
+      if (passes.is_fused() || !can_live_in_registers(pass, tile.method)) return;
+      recipe.level = tile_level::registers;
     }
+    const double tiles = tile_count(passes, index, recipe);
+    choices.push_back({recipe, {pass, recipe, tile, precision, limits, tiles}});
+    if (!can_chain(pass, tile)) return;
+    recipe.chained = true;
+    choices.push_back({recipe, {pass, recipe, tile, precision, limits, tiles}});
   };
-  for (const std::vector<axis_plan>& combination : axis_combinations(step, axes)) {
+  for (const std::vector<axis_recipe>& combination : axis_combinations(pass, axes)) {
     double line_points = 1;
-    for (const axis_plan& along : combination) line_points *= static_cast<double>(along.points());
-    if (line_points > static_cast<double>(axes.most_held_points())) continue;
+    for (const axis_recipe& along : combination) line_points *= static_cast<double>(along.points());
+    if (line_points > static_cast<double>(axes.most_register_points())) continue;
     for (const shape& widths :
-         width_choices(step, box, static_cast<std::int64_t>(line_points), least_points, axes)) {
+         width_choices(pass, extents, static_cast<std::int64_t>(line_points), least_points, axes)) {
+      // The tile with no copy is always a candidate, and its traffic says which copies to try.
       const std::size_t plain = choices.size();
       add({combination, widths});
       if (choices.size() == plain) continue;
-      const traffic load = choices[plain].work.load, store = choices[plain].work.store;
-      // A half spectrum always passes through local memory; there the choice is of the order.
-      const auto could_gain = [&](const traffic& t, bool is_spectrum) {
-        return t.access_run < good_run_bytes * (is_spectrum ? 2 : 1) &&
-               2 * t.access_run <= t.tile_run &&
-               (is_spectrum || combination.front().how != method::rader);
-      };
-      const auto must_copy = [&](const traffic& t) { return t.access_run < poor_run_bytes; };
-      const bool gains_in = could_gain(load, step.real && step.direction == direction::backward);
-      const bool gains_out = could_gain(store, step.real && step.direction == direction::forward);
+      const fft_method method = combination.front().method;
+      const bool forward = pass.direction == direction::forward;
+      const copy_options load =
+          copy_options_for(choices[plain].work.load, pass.real && !forward, method, limits);
+      const copy_options store =
+          copy_options_for(choices[plain].work.store, pass.real && forward, method, limits);
       for (const auto& [in, out] : {std::pair{true, false}, {false, true}, {true, true}}) {
-        if ((in ? gains_in : !gains_in || !must_copy(load)) &&
-            (out ? gains_out : !gains_out || !must_copy(store))) {
-          add({combination, widths, in, out});
-        }
+        if (load.allows(in) && store.allows(out)) add({combination, widths, in, out});
       }
     }
   }
-  std::erase_if(choices,
-                [&](const tile_choice& c) { return c.work.local_bytes > local_room(limits, 1); });
+  std::erase_if(choices, [&](const tile_choice& choice) {
+    return choice.work.shared_bytes > shared_bytes_available(limits, 1);
+  });
   return choices;
 }
 

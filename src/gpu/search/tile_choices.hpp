@@ -1,5 +1,7 @@
 #pragma once
 
+// The candidate tiles for one pass: their radices, widths, copy stages and level.
+
 #include <vector>
 
 #include "gpu/schedule/schedule.hpp"
@@ -9,16 +11,17 @@
 namespace tilefft::gpu {
 
 struct tile_choice {
-  tile_plan plan;
+  tile_recipe recipe;
   tile_work work;
 };
 
 /// The tiles worth weighing for one pass of a launch. Empty if the pass fits no tile.
-std::vector<tile_choice> tile_choices(const frame& passes, std::size_t index, scalar_type precision,
-                                      const device_limits& limits, axis_choices& axes);
+std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t index,
+                                      scalar_type precision, const device_limits& limits,
+                                      axis_choices& axes);
 
 /// What a tile of that pass asks of the device.
-tile_work work_of(const frame& passes, std::size_t index, const tile_plan& plan,
-                  scalar_type precision);
+tile_work work_of(const pass_sequence& passes, std::size_t index, const tile_recipe& recipe,
+                  scalar_type precision, const device_limits& limits);
 
 }  // namespace tilefft::gpu

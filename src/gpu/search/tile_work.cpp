@@ -1,3 +1,6 @@
+// Counts the work of each stage. The counts follow what codegen/ writes, roughly: the cost model's
+// fitted weights absorb their scale, so a change here calls for a new fit.
+
 #include "gpu/search/tile_work.hpp"
 
 #include <algorithm>
@@ -5,237 +8,220 @@
 #include <bit>
 #include <numeric>
 
-#include "gpu/schedule/local_layout.hpp"
-#include "gpu/schedule/schedule.hpp"
+#include "gpu/schedule/shared_layout.hpp"
 #include "math/butterfly.hpp"
 #include "support/os/fork.hpp"
 
 namespace tilefft::gpu {
 namespace {
 
-using planner::map_kind;
 using planner::pass;
-using planner::side;
 
-constexpr std::int64_t line_bytes = 128;
-constexpr double lockstep = 32;
-constexpr float product = 4;  ///< The operations of a complex product.
+/// The instructions of a complex product.
+constexpr float product = 4;
+/// The integer instructions to extract one digit from an index, or to permute a position.
+constexpr float index_operations = 3;
+/// The fraction of a copy's indexing that is left if its extents are powers of two.
+constexpr float power_of_two_indexing = 0.25F;
+/// The mean table reads for each point of a twiddle map, without and with chaining.
+constexpr float twiddle_map_reads = 1.2F, chained_twiddle_map_reads = 0.6F;
+/// Rader's permutation has bank conflicts, so each point counts as this many through shared memory.
+constexpr float permuted_points = 2.5F;
+/// Bluestein's tables over its padded length: the spectrum, and a chirp of about half that.
+constexpr float bluestein_tables = 1.5F;
 
-/// What a side's maps do to each point.
+/// What the maps of a side do for each point.
 struct map_work {
   float arithmetic = 0, table_reads = 0, indexing = 0;
-  double share = 1;  ///< The elements of memory for each point.
+  double elements = 1;  ///< The elements that it loads or stores.
 };
 
-map_work work_of_maps(const pass& step, const side& way, bool chained) {
+map_work work_of_maps(const pass& pass, const planner::side& side, bool chained) {
+  using enum planner::map_kind;
   map_work work;
-  shape spans = step.extents;
-  for (const planner::map& m : way.maps) {
-    switch (m.kind) {
-      case map_kind::join: spans[m.axis] *= spans[m.other]; break;
-      case map_kind::window:
-        work.share *= std::min(1.0, static_cast<double>(m.n) / static_cast<double>(spans[m.axis]));
-        spans[m.axis] = m.n;
+  shape spans = pass.extents;  // The range of each position, as the next map sees it.
+  for (const planner::map& map : side.maps) {
+    const auto keep_only = [&](double positions) {
+      work.elements *= std::min(1.0, positions / static_cast<double>(spans[map.axis]));
+    };
+    switch (map.kind) {
+      case join: spans[map.axis] *= spans[map.other]; break;
+      case window:
+        keep_only(static_cast<double>(map.n));
+        spans[map.axis] = map.n;
         work.indexing += 1;
         break;
-      case map_kind::twiddle:
+      case twiddle:
         work.arithmetic += 2 * product;
-        work.table_reads += chained ? 0.6F : 1.2F;
+        work.table_reads += chained ? chained_twiddle_map_reads : twiddle_map_reads;
         break;
-      case map_kind::hermitian:
-        work.share *=
-            std::min(1.0, 0.5 * static_cast<double>(m.n) / static_cast<double>(spans[m.axis]));
-        work.indexing += 3;
+      case hermitian:
+        keep_only(0.5 * static_cast<double>(map.n));
+        work.indexing += index_operations;
         break;
-      case map_kind::halfcomplex:
-      case map_kind::hartley:
-      case map_kind::fold: work.share *= 2; break;
-      case map_kind::cosine_bins: work.share *= 2; [[fallthrough]];
-      case map_kind::phase:
-      case map_kind::chirp:
-        work.arithmetic += product * static_cast<float>(work.share);
-        work.table_reads += static_cast<float>(work.share);
+      case halfcomplex:
+      case hartley:
+      case fold: work.elements *= 2; break;
+      case cosine_bins: work.elements *= 2; [[fallthrough]];
+      case phase:
+      case chirp:
+        work.arithmetic += product * static_cast<float>(work.elements);
+        work.table_reads += static_cast<float>(work.elements);
         break;
-      default: work.indexing += 3;
+      case reverse:
+      case even_then_odd:
+      case mirror_even:
+      case mirror_odd:
+      case negate_index:
+      case alternate:
+      case weigh_one:
+      case conjugate: work.indexing += index_operations; break;
     }
   }
   return work;
 }
 
-/// Extents with their steps in memory, in elements, from the fastest.
-using walk = std::vector<std::pair<std::int64_t, std::int64_t>>;
+void add_table_reads(stage_work& work, float reads, float bytes_each) {
+  work.accesses += reads;
+  work.table_reads += reads;
+  work.l1_bytes += reads * bytes_each;
+}
 
-/// The contiguous bytes with which a walk starts, and what the starts of all such runs align to.
-std::pair<double, double> first_run(const walk& inside, const walk& outside, std::int64_t first,
-                                    std::int64_t element_bytes) {
-  std::int64_t run = first, alignment = line_bytes;
-  bool contiguous = true;
-  for (const walk* steps : {&inside, &outside}) {
-    for (const auto& [extent, step] : *steps) {
-      if (extent == 1) continue;
-      contiguous = contiguous && steps == &inside && step == run;
-      if (contiguous) {
-        run *= extent;
-      } else {
-        alignment = std::gcd(alignment, step * element_bytes);
+/// Counts the stages of one tile.
+struct stage_counter {
+  const planner::pass& pass;
+  const tile_recipe& recipe;
+  const gpu::tile& tile;
+  float point_bytes;
+  map_work load_maps, store_maps;
+  double table_bytes = 0;
+
+  [[nodiscard]] bool is_first(const stage& stage) const { return &stage == &tile.stages.front(); }
+  [[nodiscard]] bool is_last(const stage& stage) const { return &stage == &tile.stages.back(); }
+
+  /// What any stage does: it reads and writes its legs, in shared memory or through a side's maps.
+  /// Only `unpadded_legs` of them, on average, lie outside Bluestein's padding.
+  [[nodiscard]] stage_work moves(const stage& stage, float points, float legs,
+                                 float unpadded_legs) const {
+    const float shared =
+        legs * static_cast<float>((is_first(stage) ? 0 : 1) + (is_last(stage) ? 0 : 1));
+    stage_work work{.items = static_cast<int>(points / legs),
+                    .legs = static_cast<int>(legs),
+                    .accesses = shared * (recipe.in_registers() ? 2.0F : 1.0F),
+                    .indexing = index_operations * static_cast<float>(stage.thread_digits.size()),
+                    .l1_bytes = shared * point_bytes};
+    const auto add_side = [&](const map_work& maps) {
+      work.arithmetic += unpadded_legs * maps.arithmetic;
+      work.indexing += unpadded_legs * maps.indexing;
+      work.accesses += unpadded_legs * static_cast<float>(maps.elements);
+      add_table_reads(work, unpadded_legs * maps.table_reads, point_bytes);
+    };
+    if (is_first(stage)) add_side(load_maps);
+    if (is_last(stage)) add_side(store_maps);
+    return work;
+  }
+
+  [[nodiscard]] stage_work copy(const stage& stage) const {
+    const bool first = is_first(stage);
+    const bool is_half_spectrum = pass.real && first == (pass.direction == direction::backward);
+    const bool single_bins = is_half_spectrum && (first ? recipe.copy_in : recipe.copy_out);
+    const float legs = is_half_spectrum && !single_bins ? 2.0F : 1.0F;
+    const auto points = static_cast<float>(volume(first ? tile.extents : tile.stored));
+    stage_work work = moves(stage, points, legs, legs);
+    if (is_half_spectrum) {
+      // The even and odd parts and their twiddle, then each bin: see codegen/copy_stage.cpp.
+      work.arithmetic += 2 * product + product * legs;
+      add_table_reads(work, single_bins ? 2 : 1, point_bytes);
+    }
+    // Each point works out its own address, by divisions that only powers of two make cheap.
+    const bool is_cheap = !single_bins && std::has_single_bit(static_cast<unsigned>(points));
+    work.indexing *= legs * (is_cheap ? power_of_two_indexing : 1.0F);
+    if (tile.method == fft_method::rader)
+      add_table_reads(work, legs, permuted_points * point_bytes);
+    return work;
+  }
+
+  /// Also adds the stage's tables to `table_bytes`.
+  stage_work butterflies(const stage& stage) {
+    const digit& digit = tile.digits[stage.radix_digit];
+    const auto radix = static_cast<int>(digit.extent);
+    const auto legs = static_cast<float>(radix), points = static_cast<float>(tile.points());
+    const float unpadded_legs =
+        legs * std::min(1.0F, static_cast<float>(volume(tile.extents)) / points);
+    const bool multiplies = stage.kind == stage_kind::multiply;
+    const bool is_bluestein = tile.method == fft_method::bluestein;
+
+    stage_work work = moves(stage, points, legs, unpadded_legs);
+    work.arithmetic += static_cast<float>(butterfly_operations(radix)) * (multiplies ? 2.0F : 1.0F);
+    if (multiplies) {
+      work.arithmetic += legs * product;
+      add_table_reads(work, legs, point_bytes);
+      table_bytes += static_cast<float>(recipe.axes.front().points()) * point_bytes *
+                     (is_bluestein ? bluestein_tables : 1.0F);
+    } else if (digit.in_weight > 1) {
+      // Every leg but the first has a twiddle. One that is not read costs a second product.
+      const bool chains = recipe.chained && radix > chain_length;
+      const auto reads =
+          static_cast<float>(chains ? chain_length - 1 + (radix - 1) / chain_length : radix - 1);
+      work.arithmetic += (2 * (legs - 1) - reads) * product;
+      // Neighbouring threads that differ in another dimension read the same entry, in a broadcast.
+      const bool is_broadcast =
+          tile.digits[stage.thread_digits.front()].dimension != digit.dimension;
+      add_table_reads(work, reads, is_broadcast ? point_bytes / 2 : point_bytes);
+      // An inverse stage reads the table of its forward one.
+      if (stage.kind == stage_kind::forward) {
+        table_bytes += reads * static_cast<float>(digit.in_weight) * point_bytes;
       }
     }
-  }
-  return {static_cast<double>(run * element_bytes), static_cast<double>(alignment)};
-}
-
-traffic traffic_of(const pass& step, const tile_plan& plan, const tile& box, bool is_load,
-                   double share) {
-  const side& way = is_load ? step.load : step.store;
-  const stage& s = is_load ? box.stages.front() : box.stages.back();
-  const int real_axis = step.real ? step.axes.front() : -1;
-  const bool holds_reals = is_load == (step.direction == direction::forward);
-  const auto element_bytes = static_cast<std::int64_t>(size_of(way.element)) / (way.split ? 2 : 1);
-
-  walk whole, between;
-  double elements = share;
-  for (const int d : dimensions_by_speed(way)) {
-    const std::int64_t extent = d != real_axis ? box.extents[d]
-                                : holds_reals  ? step.extents[d]
-                                               : box.extents[d] + 1;
-    whole.emplace_back(is_load || d == real_axis ? extent : box.stored[d],
-                       effective_stride(way, d));
-    if (!is_transformed(step, d) && step.extents[d] > extent) {
-      between.emplace_back(2, effective_stride(way, d) * extent);
+    // The first and the last butterflies multiply by the chirp.
+    if (is_bluestein && digit.out_weight == 1) {
+      work.arithmetic += unpadded_legs * product;
+      add_table_reads(work, unpadded_legs, point_bytes);
     }
-    elements *= static_cast<double>(extent);
+    return work;
   }
-  traffic result{elements * static_cast<double>(size_of(way.element))};
-  std::tie(result.tile_run, result.tile_alignment) = first_run(whole, between, 1, element_bytes);
-
-  // A thread moves two reals at once where they are neighbours.
-  const bool packed = step.real && holds_reals;
-  const std::int64_t per_thread = packed && effective_stride(way, real_axis) == 1 ? 2 : 1;
-  walk lanes;
-  const auto digit_step = [&](const digit& d) {
-    const std::int64_t weight = is_load || box.round_trip ? d.in_weight : d.out_weight;
-    return effective_stride(way, d.dimension) * weight *
-           (packed && d.dimension == real_axis ? 2 : 1);
-  };
-  if (s.legs >= 0) {
-    for (const int d : s.lanes) lanes.emplace_back(box.digits[d].extent, digit_step(box.digits[d]));
-    between.emplace_back(box.digits[s.legs].extent, digit_step(box.digits[s.legs]));
-  } else {
-    lanes = whole;
-    if (step.real && !holds_reals && effective_stride(way, real_axis) == 1 &&
-        !(is_load ? plan.copy_in : plan.copy_out)) {
-      lanes.front().first = (lanes.front().first + 1) / 2;
-      between.emplace_back(2, 1);
-    }
-  }
-  std::tie(result.access_run, result.access_alignment) =
-      first_run(lanes, between, s.legs >= 0 ? per_thread : 1, element_bytes);
-  const double most = lockstep * static_cast<double>(per_thread * element_bytes);
-  if (result.access_run > most) {
-    const auto run = static_cast<std::int64_t>(result.access_run);
-    result.access_alignment =
-        static_cast<double>(std::gcd(static_cast<std::int64_t>(result.access_alignment), run));
-    result.access_run = most;
-  }
-  return result;
-}
+};
 
 }  // namespace
 
 double butterfly_operations(int radix) {
+  // An odd prime n takes (n - 1)(n + 4). A product p q takes p butterflies of q and q of p, with
+  // twiddles between them unless p and q are coprime (the prime-factor algorithm).
   const auto& table = os::made_once([] {
     std::array<double, largest_radix + 1> count{0, 0, 4};
     for (int n = 3; n <= largest_radix; ++n) {
       const int p = math::butterflies::first_factor(n), q = n / p;
-      const double rotations = std::gcd(p, q) == 1 ? 0 : 2.0 * (p - 1) * (q - 1);
-      count[n] = p == n ? (n - 1.0) * (n + 4.0) : p * count[q] + q * count[p] + rotations;
+      const double twiddles = std::gcd(p, q) == 1 ? 0 : 2.0 * (p - 1) * (q - 1);
+      count[n] = p == n ? (n - 1.0) * (n + 4.0) : p * count[q] + q * count[p] + twiddles;
     }
     return count;
   });
   return table[radix];
 }
 
-tile_work::tile_work(const pass& step, const tile_plan& plan, const tile& box,
-                     scalar_type precision, double tiles)
+tile_work::tile_work(const pass& pass, const tile_recipe& recipe, const tile& tile,
+                     scalar_type precision, const device_limits& limits, double tiles)
     : tiles(tiles),
       is_double(precision == scalar_type::float64),
-      filtered(step.filter.has_value()),
-      held(plan.held),
-      local_bytes(least_local_points(box) * slot_bytes(plan, precision)) {
-  const auto bytes = static_cast<float>(point_bytes(precision));
-  const map_work in = work_of_maps(step, step.load, plan.chained);
-  const map_work out = work_of_maps(step, step.store, plan.chained);
-  load = traffic_of(step, plan, box, true, in.share);
-  store = traffic_of(step, plan, box, false, out.share);
-  const auto unpadded = static_cast<float>(volume(box.extents));
-  const auto points = static_cast<float>(box.points());
-  const auto axis_bytes = static_cast<float>(plan.axes.front().points()) * bytes;
-
-  for (const stage& s : box.stages) {
-    const bool first = &s == &box.stages.front(), last = &s == &box.stages.back();
-    const bool copies = s.legs < 0;
-    const bool pairs = copies && step.real && first == (step.direction == direction::backward);
-    const bool alone = first ? plan.copy_in : plan.copy_out;
-    const float legs =
-        copies ? (pairs && !alone ? 2.0F : 1.0F) : static_cast<float>(box.digits[s.legs].extent);
-    const float used = copies ? legs : legs * std::min(1.0F, unpadded / points);
-    const float local = legs * static_cast<float>((first ? 0 : 1) + (last ? 0 : 1));
-    const float copied = first ? unpadded : static_cast<float>(volume(box.stored));
-    stage_work work{static_cast<int>((copies ? copied : points) / legs),
-                    static_cast<int>(legs),
-                    0,
-                    local * (plan.held ? 2.0F : 1.0F),
-                    3.0F * static_cast<float>(s.lanes.size()),
-                    local * bytes};
-    const auto read_table = [&](float reads, float each) {
-      work.accesses += reads;
-      work.table_reads += reads;
-      work.cache_bytes += reads * each;
-    };
-    for (const map_work* maps : {first ? &in : nullptr, last ? &out : nullptr}) {
-      if (maps == nullptr) continue;
-      work.arithmetic += used * maps->arithmetic;
-      work.indexing += used * maps->indexing;
-      work.accesses += used * static_cast<float>(maps->share);
-      read_table(used * maps->table_reads, bytes);
-    }
-    if (pairs) {
-      work.arithmetic += 8 + 4 * legs;
-      read_table(alone ? 2 : 1, bytes);
-    }
-    if (copies) {
-      // Each point works out its own place, which only powers of two make free.
-      const bool regular = !(pairs && alone) && std::has_single_bit(static_cast<unsigned>(copied));
-      work.indexing *= legs * (regular ? 0.25F : 1.0F);
-      if (box.how == method::rader) read_table(legs, 2.5F * bytes);  // With its bank conflicts.
-      stages.push_back(work);
-      continue;
-    }
-
-    const digit& d = box.digits[s.legs];
-    const auto radix = static_cast<int>(d.extent);
-    data_registers = std::max(data_registers, radix * static_cast<int>(bytes) / 4);
-    work.arithmetic += static_cast<float>(butterfly_operations(radix)) *
-                       (s.kind == stage_kind::turn ? 2.0F : 1.0F);
-    if (s.kind == stage_kind::turn) {
-      work.arithmetic += legs * product;
-      read_table(legs, bytes);
-      table_bytes += axis_bytes * (box.how == method::bluestein ? 1.5F : 1.0F);
-    } else if (d.in_weight > 1) {
-      const int entries = plan.chained && radix > 4 ? 3 + (radix - 1) / 4 : radix - 1;
-      const auto reads = static_cast<float>(entries);
-      const bool shared_by_lanes = box.digits[s.lanes.front()].dimension != d.dimension;
-      work.arithmetic += (2 * (legs - 1) - reads) * product;
-      read_table(reads, shared_by_lanes ? bytes / 2 : bytes);
-      if (s.kind == stage_kind::forward)
-        table_bytes += reads * static_cast<float>(d.in_weight) * bytes;
-    }
-    if (box.how == method::bluestein && d.out_weight == 1) {
-      work.arithmetic += used * product;
-      read_table(used, bytes);
-    }
-    stages.push_back(work);
+      filtered(pass.filter.has_value()),
+      level(recipe.level),
+      shared_bytes(unpadded_shared_points(tile) * shared_bytes_per_point(recipe, precision)) {
+  stage_counter counter{pass,
+                        recipe,
+                        tile,
+                        static_cast<float>(point_bytes(precision)),
+                        work_of_maps(pass, pass.load, recipe.chained),
+                        work_of_maps(pass, pass.store, recipe.chained)};
+  load = traffic_of(pass, recipe, tile, true, counter.load_maps.elements, limits);
+  store = traffic_of(pass, recipe, tile, false, counter.store_maps.elements, limits);
+  stages.reserve(tile.stages.size());
+  for (const stage& stage : tile.stages) {
+    stages.push_back(stage.is_copy() ? counter.copy(stage) : counter.butterflies(stage));
+    if (stage.is_copy()) continue;
+    const std::int64_t bytes = stages.back().legs * point_bytes(precision);
+    data_registers = std::max(data_registers, static_cast<int>(bytes / register_bytes));
   }
+  table_bytes = counter.table_bytes;
 }
 
 }  // namespace tilefft::gpu

@@ -1,47 +1,54 @@
 #pragma once
 
-// What one tile asks of a GPU, counted from its plan without writing the kernel.
+// What one tile asks of a GPU: instructions, registers and bytes, counted from its recipe without
+// writing the kernel. The counts do not depend on the number of threads.
 
 #include <cstdint>
 #include <vector>
 
 #include "gpu/schedule/tile.hpp"
+#include "gpu/search/traffic.hpp"
 
 namespace tilefft::gpu {
 
+inline constexpr std::int64_t register_bytes = 4;
+
+/// A stage is a number of items, which the threads divide among them. An item is one butterfly, or
+/// one point or pair of bins to copy.
 struct stage_work {
-  int items;  ///< Butterflies, or points to copy.
-  int legs;   ///< The points of an item.
-  /// For one item.
-  float arithmetic, accesses, indexing, cache_bytes;
+  int items = 0;
+  int legs = 1;  ///< The points of an item.
+
+  // The rest is for one item.
+
+  /// Instructions: floating-point ones, loads and stores, and integer ones for addresses and
+  /// guards.
+  float arithmetic = 0, accesses = 0, indexing = 0;
+  /// The bytes that it moves through the array that shared memory and L1 are made of.
+  float l1_bytes = 0;
+  /// Those of the accesses that read twiddles or other tables.
   float table_reads = 0;
 };
 
-/// The accesses of a tile to one side's memory, in bytes.
-struct traffic {
-  double bytes = 0;
-  /// What lies contiguous in one access of the threads in lockstep, and in the whole tile.
-  double access_run = 1, tile_run = 1;
-  /// Those runs start on multiples of these.
-  double access_alignment = 1, tile_alignment = 1;
-};
-
 struct tile_work {
-  /// `tiles` is the number in the whole call.
-  tile_work(const planner::pass& step, const tile_plan& plan, const tile& box,
-            scalar_type precision, double tiles);
+  tile_work(const planner::pass& pass, const tile_recipe& recipe, const tile& tile,
+            scalar_type precision, const device_limits& limits, double tiles);
 
-  double tiles;
-  bool is_double, filtered, held;
-  std::int64_t local_bytes;
-  /// Those that hold a thread's largest butterfly.
+  double tiles;  ///< How many such tiles the call has.
+  bool is_double, filtered;
+  tile_level level;
+  std::int64_t shared_bytes;  ///< Without padding.
+  /// The registers that hold the legs of the largest butterfly.
   int data_registers = 0;
+  /// The size of the tables that every tile reads, and that L1 should therefore keep.
   double table_bytes = 0;
   traffic load, store;
   std::vector<stage_work> stages;
+
+  [[nodiscard]] bool in_registers() const { return level == tile_level::registers; }
 };
 
-/// The additions and multiplications of one butterfly, with a fused pair as one.
+/// The floating-point instructions of one butterfly. A fused multiply-add counts as one.
 double butterfly_operations(int radix);
 
 }  // namespace tilefft::gpu

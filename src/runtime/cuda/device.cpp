@@ -31,7 +31,7 @@ cuda_device::cuda_device(int ordinal)
   limits.compute_units = attribute(cu_device_attribute_multiprocessor_count);
   limits.cache_bytes = attribute(cu_device_attribute_l2_cache_size);
   limits.max_group_threads = attribute(cu_device_attribute_max_threads_per_block);
-  limits.lockstep_threads = attribute(cu_device_attribute_warp_size);
+  limits.warp_size = attribute(cu_device_attribute_warp_size);
   limits.group_local_bytes = attribute(cu_device_attribute_max_shared_memory_per_block_optin);
   limits.unit_local_bytes = attribute(cu_device_attribute_max_shared_memory_per_multiprocessor);
   limits.unit_threads = attribute(cu_device_attribute_max_threads_per_multiprocessor);

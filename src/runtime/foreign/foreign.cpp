@@ -34,7 +34,7 @@ class lent_device final : public device {
     limits.unit_threads = 1024;
     limits.max_group_threads =
         static_cast<int>(std::min<std::size_t>(given.max_group_threads, limits.unit_threads));
-    limits.lockstep_threads = std::min(limits.lockstep_threads, limits.max_group_threads);
+    limits.warp_size = std::min(limits.warp_size, limits.max_group_threads);
     limits.unit_local_bytes = limits.group_local_bytes =
         static_cast<std::int64_t>(given.local_bytes);
   }

@@ -58,7 +58,7 @@ void describe_threads(const opencl_device& device, description& result) {
                                                             cl_device_sub_group_sizes_intel)) {
     result.set(info::sub_group_sizes, signed_copy(*sizes));
   } else if (device.is_nvidia() || device.is_amd()) {
-    result.set(info::sub_group_sizes, std::vector<std::int64_t>{device.limits.lockstep_threads});
+    result.set(info::sub_group_sizes, std::vector<std::int64_t>{device.limits.warp_size});
   }
 
   std::vector<info::partition_kind> kinds;

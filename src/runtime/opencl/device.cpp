@@ -40,13 +40,13 @@ void opencl_device::read_limits() {
   const auto sizes = ask<std::vector<size_t>>(cl_device_max_work_item_sizes);
   if (sizes && !sizes->empty()) threads = std::min(threads, sizes->front());
   limits.max_group_threads = static_cast<int>(threads);
-  limits.lockstep_threads = std::min(limits.lockstep_threads, limits.max_group_threads);
+  limits.warp_size = std::min(limits.warp_size, limits.max_group_threads);
   limits.group_local_bytes = ask<std::int64_t>(cl_device_local_mem_size).value_or(16384);
   limits.unit_local_bytes = limits.group_local_bytes;  // OpenCL promises one group to a unit.
   limits.unit_threads = 1024;
 
   if (is_nvidia()) {
-    limits.lockstep_threads = number(cl_device_warp_size_nv, limits.lockstep_threads);
+    limits.warp_size = number(cl_device_warp_size_nv, limits.warp_size);
     limits.unit_registers = number(cl_device_registers_per_block_nv, limits.unit_registers);
     // A group gets 48 KiB of local memory. OpenCL does not say what a unit has, but its kind does.
     const int kind = 10 * number(cl_device_compute_capability_major_nv, 0) +
@@ -56,7 +56,7 @@ void opencl_device::read_limits() {
     limits.unit_threads = is_large ? 2048 : 1024;
     limits.group_local_bytes -= 64;  // The compiler keeps a few bytes for itself.
   } else if (is_amd()) {
-    limits.lockstep_threads = number(cl_device_wavefront_width_amd, limits.lockstep_threads);
+    limits.warp_size = number(cl_device_wavefront_width_amd, limits.warp_size);
     limits.unit_local_bytes = std::max<std::int64_t>(
         limits.group_local_bytes, number(cl_device_local_mem_size_per_compute_unit_amd, 0));
   }

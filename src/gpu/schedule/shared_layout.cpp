@@ -1,0 +1,199 @@
+// Searches for the padding of a tile by simulating a few accesses of each stage.
+//
+// Shared memory serves one row of banks in a cycle. The simulation counts the banks that one point
+// spans as one. An access by `banks` neighbouring threads then takes one cycle for each thread in
+// its busiest bank.
+
+#include "gpu/schedule/shared_layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "gpu/schedule/occupancy.hpp"
+
+namespace tilefft::gpu {
+namespace {
+
+constexpr int bank_bytes = 4;
+/// The simulation has room for this many banks, and treats a device with more as one with so many.
+constexpr int most_banks = 32;
+/// The accesses of a stage to simulate. It bounds the time of the search.
+constexpr int samples = 6;
+
+// Padding costs occupancy and L1 cache. These prices are in cycles for each access, like
+// shared_layout::conflicts, and were chosen on an H100.
+
+/// For each point of shared memory, over the points of the tile.
+constexpr double size_price = 0.2;
+/// For the SM's shared memory over the L1 cache that is left.
+constexpr double l1_price = 0.08;
+/// The search ends at this many cycles for an access, which is 1 but for rounding.
+constexpr double conflict_free = 1.001;
+/// Above this many cycles it also tries a second nesting of the digits, and takes that if its
+/// score is better by the margin.
+constexpr double tolerable_conflicts = 1.1, second_nesting_margin = 0.05;
+
+/// A few accesses of one stage, under one order of its thread digits.
+class access_sample {
+ public:
+  access_sample(const tile& tile, std::vector<int> order, int banks)
+      : thread_digits(std::move(order)), banks_(banks) {
+    std::int64_t count = 1;
+    for (const int d : thread_digits) count *= tile.digits[d].extent;
+    threads_ = static_cast<int>(std::min<std::int64_t>(count, banks));
+    accesses_ = static_cast<int>(std::min<std::int64_t>(count / threads_, samples));
+    digits_.resize(thread_digits.size());
+    for (int access = 0; access < accesses_; ++access) {
+      // Sampling at an odd stride shows the different offsets at which accesses straddle the
+      // digits.
+      const std::int64_t first = access * ((count / threads_ / accesses_ - 1) | 1) * threads_;
+      for (int thread = 0; thread < threads_; ++thread) {
+        std::int64_t rest = first + thread;
+        for (std::size_t i = 0; i < thread_digits.size(); ++i) {
+          digits_[i][access * threads_ + thread] = rest % tile.digits[thread_digits[i]].extent;
+          rest /= tile.digits[thread_digits[i]].extent;
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] double mean_cycles(const shape& strides) const {
+    per_thread points{};
+    for (std::size_t i = 0; i < thread_digits.size(); ++i) {
+      const auto stride = static_cast<std::uint8_t>(strides[thread_digits[i]]);
+      for (std::size_t t = 0; t < points.size(); ++t) points[t] += digits_[i][t] * stride;
+    }
+    int total = 0;
+    for (int access = 0; access < accesses_; ++access) {
+      std::array<std::uint8_t, most_banks> threads_in_bank{};
+      for (int t = 0; t < threads_; ++t)
+        ++threads_in_bank[points[access * threads_ + t] & (banks_ - 1)];
+      total += std::ranges::max(threads_in_bank);
+    }
+    return static_cast<double>(total) / accesses_;
+  }
+
+  std::vector<int> thread_digits;
+
+ private:
+  /// One byte for each thread of each sample. Arithmetic modulo 256 is enough to tell the bank.
+  using per_thread = std::array<std::uint8_t, std::size_t{samples} * most_banks>;
+
+  int banks_, threads_ = 1, accesses_ = 1;
+  std::vector<per_thread> digits_;
+};
+
+/// The orders of thread digits that a stage may take: its own and, unless coalescing fixes that,
+/// the order of the last stage.
+std::vector<access_sample> thread_orders(const tile& tile, const stage& s, int banks) {
+  std::vector<access_sample> choices{{tile, s.thread_digits, banks}};
+  if (s.accesses_global_memory) return choices;
+  std::vector<int> order = tile.stages.back().thread_digits;
+  if (tile.stages.back().radix_digit >= 0) order.push_back(tile.stages.back().radix_digit);
+  std::erase(order, s.radix_digit);
+  if (order != s.thread_digits) choices.emplace_back(tile, order, banks);
+  return choices;
+}
+
+/// The layout in which digit d has the least stride that clears the digits inside it and equals
+/// remainders[d] modulo the banks. A remainder of -1 asks for no padding. Digit `innermost` comes
+/// first, and the others follow in their own order.
+shared_layout nest(const tile& tile, std::size_t innermost, const std::vector<int>& remainders,
+                   int banks) {
+  shared_layout layout{shape(tile.digits.size())};
+  layout.size = 1;
+  std::int64_t inside_axis = 1;
+  for (std::size_t depth = 0; depth < tile.digits.size(); ++depth) {
+    const std::size_t d = depth == 0 ? innermost : depth <= innermost ? depth - 1 : depth;
+    const digit& digit = tile.digits[d];
+    const std::int64_t padding =
+        remainders[d] < 0 ? 0 : (remainders[d] - layout.size) & (banks - 1);
+    layout.strides[d] = layout.size + padding;
+    if (digit.in_weight == 1) inside_axis = layout.size;
+    layout.size += (digit.extent - 1) * layout.strides[d];
+    if (tile.method == fft_method::rader && static_cast<int>(d) == tile.stages[1].radix_digit) {
+      layout.point_zero = layout.size;
+      layout.size += inside_axis;
+    }
+  }
+  return layout;
+}
+
+}  // namespace
+
+std::int64_t unpadded_shared_points(const tile& tile) {
+  if (tile.stages.size() == 1) return 0;
+  return tile.method == fft_method::rader ? volume(tile.extents) : tile.points();
+}
+
+shared_layout lay_out(tile& tile, std::int64_t point_bytes, const device_limits& limits,
+                      int resident) {
+  const std::int64_t most_points = shared_bytes_available(limits, resident) / point_bytes;
+  if (tile.stages.size() == 1) return {shape(tile.digits.size())};
+  const int banks =
+      std::clamp(limits.local_banks * bank_bytes / static_cast<int>(point_bytes), 1, most_banks);
+  std::vector<std::vector<access_sample>> choices;
+  choices.reserve(tile.stages.size());
+  for (const stage& s : tile.stages) choices.push_back(thread_orders(tile, s, banks));
+  const auto best_choice = [&](std::size_t s, const shape& strides) {
+    std::pair<double, const access_sample*> best{std::numeric_limits<double>::max(), nullptr};
+    for (const access_sample& choice : choices[s]) {
+      const double cycles = choice.mean_cycles(strides);
+      if (cycles < best.first) best = {cycles, &choice};
+    }
+    return best;
+  };
+  const auto simulated = [&](std::size_t innermost, const std::vector<int>& remainders) {
+    shared_layout layout = nest(tile, innermost, remainders, banks);
+    layout.conflicts = layout.size > most_points ? std::numeric_limits<double>::max() : 0;
+    for (std::size_t s = 0; s < choices.size() && layout.size <= most_points; ++s) {
+      // The first stage only writes shared memory, the last only reads it, and the others do both.
+      const int accesses = s == 0 || s + 1 == choices.size() ? 1 : 2;
+      layout.conflicts += accesses * best_choice(s, layout.strides).first /
+                          static_cast<double>(2 * choices.size() - 2);
+    }
+    return layout;
+  };
+  // Lower is better. Padding must save more in conflicts than it costs in space.
+  const auto score = [&](const shared_layout& layout) {
+    const std::int64_t cache = l1_bytes_left(limits, resident, layout.size * point_bytes);
+    return layout.conflicts +
+           size_price * static_cast<double>(layout.size) / static_cast<double>(tile.points()) +
+           l1_price * static_cast<double>(limits.unit_local_bytes) / static_cast<double>(cache);
+  };
+
+  // Coordinate descent over the remainders, from the outermost digit, whose padding costs least. A
+  // second sweep follows if the first changed anything.
+  const auto best_padding = [&](std::size_t innermost) {
+    std::vector<int> remainders(tile.digits.size(), -1);
+    shared_layout best = simulated(innermost, remainders);
+    for (int sweep = 0, sweeps = 1; sweep < sweeps; ++sweep) {
+      for (std::size_t d = remainders.size(); d-- > 0 && best.conflicts > conflict_free;) {
+        std::vector<int> trial = remainders;
+        for (trial[d] = -1; trial[d] < banks && d != innermost; ++trial[d]) {
+          const shared_layout layout = simulated(innermost, trial);
+          if (score(layout) >= score(best)) continue;
+          best = layout;
+          remainders = trial;
+          sweeps = 2;
+        }
+      }
+    }
+    return best;
+  };
+  shared_layout best = best_padding(0);
+  // Padding after a short innermost digit wastes a large fraction, and after the longest the least.
+  const auto longest =
+      std::ranges::max_element(tile.digits, {}, &digit::extent) - tile.digits.begin();
+  if (best.conflicts > tolerable_conflicts && longest > 0 && tile.method != fft_method::rader) {
+    const shared_layout other = best_padding(longest);
+    if (score(other) + second_nesting_margin < score(best)) best = other;
+  }
+  for (std::size_t s = 0; s < choices.size(); ++s) {
+    tile.stages[s].thread_digits = best_choice(s, best.strides).second->thread_digits;
+  }
+  return best;
+}
+
+}  // namespace tilefft::gpu

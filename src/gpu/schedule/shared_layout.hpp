@@ -1,0 +1,30 @@
+#pragma once
+
+// Where a tile's points lie in shared memory, with padding against bank conflicts.
+
+#include <cstdint>
+
+#include "gpu/schedule/tile.hpp"
+#include "support/device_limits.hpp"
+
+namespace tilefft::gpu {
+
+/// All offsets and sizes count points.
+struct shared_layout {
+  shape strides;  ///< One for each digit.
+  /// Rader leaves point 0 out of the convolution. This is its offset from the start of its line.
+  std::int64_t point_zero = 0;
+  std::int64_t size = 0;
+  /// The mean cycles that an access takes: 1 if there is no bank conflict.
+  double conflicts = 1;
+};
+
+/// The points of shared memory that a tile needs with no padding. A tile of one stage needs none.
+std::int64_t unpadded_shared_points(const tile& tile);
+
+/// Pads the digits' strides to avoid bank conflicts, as far as `resident` groups still fit an SM.
+/// It also reorders the thread digits of the stages that do not access global memory.
+shared_layout lay_out(tile& tile, std::int64_t point_bytes, const device_limits& limits,
+                      int resident);
+
+}  // namespace tilefft::gpu
