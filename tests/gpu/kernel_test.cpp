@@ -87,7 +87,7 @@ class fused_passes : public tuning {
   }
 };
 
-TEST(held_tiles, take_lines_that_local_memory_cannot) {
+TEST(tiles_in_registers, take_lines_that_shared_memory_cannot) {
   expect_right(transform(domain::complex, {640}, 5), forward, "held");
   expect_right(in_place(transform(domain::complex, {23, 27}, 3)), backward, "held");
   expect_right(transform(domain::complex, {317}, 3), forward, "held");
@@ -139,8 +139,10 @@ TEST(full_size, convolutions_and_transforms_are_fused) {
       any_convolution_descriptor fields(scalar_type::float32, kind, lengths,
                                         std::vector<std::size_t>(lengths.size(), 3));
       fields.mode = convolution_mode::circular;
-      fields.number_of_transforms = 203;
+      fields.number_of_transforms = 251;
       EXPECT_EQ(check(fields, test_queue()).fault, "");
+      const std::string text = fields.commit(test_queue()).explain();
+      EXPECT_NE(text.find("in pieces"), std::string::npos) << text;
     }
   }
 }

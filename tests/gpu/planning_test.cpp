@@ -9,6 +9,7 @@
 
 #include "gpu/codegen/kernel_writer.hpp"
 #include "gpu/search/search.hpp"
+#include "gpu/search/tile_choices.hpp"
 #include "gpu/tuning_file.hpp"
 #include "plan/lower.hpp"
 #include "support/gpu_limits.hpp"
@@ -70,13 +71,49 @@ TEST(planning, one_pass_needs_no_workspace_and_a_batch_of_several_at_most_64_mib
   }
 }
 
-TEST(planning, a_new_batch_size_needs_no_new_kernel) {
-  for (const std::size_t n : {100, 65536}) {
-    const auto text = [&](std::size_t batch) {
-      const schedule schedule = scheduled(lower(problem_of({n}, batch)), h100);
-      return written_program(schedule, h100, ir::cuda, true).kernels.at(0).source.text;
-    };
-    EXPECT_EQ(text(3000000), text(3000001)) << n;
+/// The text of every kernel, without the numbers in the names of its variables (v1, v2 and so on).
+std::string kernels_of(const planner::problem& problem, const recipe& recipe,
+                       const device_limits& limits) {
+  const schedule schedule = make_schedule(lower(problem), recipe, limits).value();
+  std::string text;
+  for (const written_kernel& kernel : written_program(schedule, limits, ir::cuda, true).kernels) {
+    for (const char c : kernel.source.text) {
+      if (c < '0' || c > '9' || !text.ends_with('v')) text += c;
+    }
+  }
+  return text;
+}
+
+TEST(planning, the_batch_size_is_not_compiled_into_any_kernel) {
+  for (const device_limits& limits : {h100, test::h100_limits()}) {
+    for (const std::vector<std::size_t>& lengths :
+         {std::vector<std::size_t>{100}, {65536}, {512, 512}}) {
+      const planner::problem first = problem_of(lengths, 1000);
+      const recipe recipe = rank_recipes(lower(first), limits).at(0).recipe;
+      const std::string expected = kernels_of(first, recipe, limits);
+      for (const std::size_t batch : {2, 999, 1024, 3000000}) {
+        EXPECT_TRUE(kernels_of(problem_of(lengths, batch), recipe, limits) == expected)
+            << name_of(first) << " has other kernels for a batch of " << batch;
+      }
+    }
+  }
+}
+
+// A width fitted to divide the batch evenly would give each batch size a kernel of its own.
+TEST(planning, the_tiles_to_try_do_not_depend_on_a_batch_size_that_fills_the_device) {
+  axis_choices axes(scalar_type::float32, h100, narrow_search);
+  const auto tiles_for = [&](std::size_t batch) {
+    const pass_sequence passes(lower(problem_of({8}, batch)), 0, 1, 0);
+    std::vector<tile_recipe> tiles;
+    for (const tile_choice& choice : tile_choices(passes, 0, scalar_type::float32, h100, axes)) {
+      tiles.push_back(choice.recipe);
+    }
+    return tiles;
+  };
+  const std::vector<tile_recipe> expected = tiles_for(1 << 22);
+  ASSERT_FALSE(expected.empty());
+  for (const std::size_t batch : {140000, 140001, 1000000}) {
+    EXPECT_TRUE(tiles_for(batch) == expected) << batch;
   }
 }
 
