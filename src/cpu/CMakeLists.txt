@@ -1,25 +1,31 @@
 target_sources(tilefft PRIVATE
+  build.cpp
   copy_node.cpp
   executable.cpp
   isa.cpp
   long_pass.cpp
   pass_node.cpp
   real_bins.cpp
-  threads.cpp
   fft/batch_fft.cpp
+  fft/bluestein.cpp
   fft/four_step.cpp
   fft/lane_fft.cpp
   fft/line_fft.cpp
-  fft/long_line.cpp
-  fft/short_line.cpp
+  fft/long_four_step.cpp
+  fft/rader.cpp
+  fft/short_four_step.cpp
+  fft/worker.cpp
   io/grid.cpp
   io/root_maker.cpp
-  io/runs.cpp
   io/staging.cpp
   search/copy_plan.cpp
+  search/footprint.cpp
   search/pass_plan.cpp
   search/recipe.cpp
+  search/recipe_search.cpp
+  search/runs.cpp
   search/schedule.cpp
+  search/staging_plan.cpp
 )
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
@@ -64,7 +70,7 @@ foreach(isa IN LISTS TILEFFT_ISAS)
   foreach(scalar float double)
     set(kernels tilefft_${isa}_${scalar})
     add_library(${kernels} OBJECT
-      kernels/lines.cpp kernels/moves.cpp kernels/steps.cpp kernels/strips.cpp)
+      kernels/lines.cpp kernels/moves.cpp kernels/stages.cpp kernels/strips.cpp)
     target_compile_features(${kernels} PRIVATE cxx_std_20)
     target_include_directories(${kernels} PRIVATE
       ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)

@@ -18,10 +18,10 @@ class copy_node final : public node {
   explicit copy_node(copy_plan plan)
       : plan_(std::move(plan)), row_(plan_.loops[plan_.row]), column_(plan_.loops[plan_.column]) {}
 
-  void run(worker& self, const call_memory& memory, const origin* piece) const override {
+  void run(worker& self, const call_memory& memory, const origin* slice) const override {
     const runtime::array_handles in = memory.array_of(plan_.load);
     const runtime::array_handles out = memory.array_of(plan_.store);
-    const std::int64_t load = start_of(plan_.load, piece), store = start_of(plan_.store, piece);
+    const std::int64_t load = start_of(plan_.load, slice), store = start_of(plan_.store, slice);
     const auto copy = [&](void* from, void* to, std::int64_t begin, std::int64_t end) {
       copy_tiles(static_cast<element*>(from) + load, static_cast<element*>(to) + store, begin, end);
     };
@@ -32,27 +32,23 @@ class copy_node final : public node {
                     });
   }
 
-  [[nodiscard]] std::size_t long_line_bytes() const override { return 0; }
   [[nodiscard]] std::size_t table_bytes() const override { return 0; }
-  [[nodiscard]] std::string explain(const std::string& indent) const override {
-    return indent + to_string(plan_) + "\n";
-  }
 
  private:
   struct [[gnu::may_alias]] element {
     Word words[Words];
   };
-  static constexpr std::int64_t side = transpose_tile(sizeof(element));
+  static constexpr std::int64_t edge = transpose_tile(sizeof(element));
 
   /// A tile passes through this buffer, so that each side of a transpose moves whole cache lines
   /// once. Otherwise strides that are powers of two would evict them between their elements.
-  using tile_buffer = element[side][side];
+  using tile_buffer = element[edge][edge];
 
-  static std::int64_t start_of(const planner::side& array, const origin* piece) {
+  static std::int64_t start_of(const planner::side& array, const origin* slice) {
     std::int64_t index = array.offset;
-    for (; piece != nullptr; piece = piece->outer) {
-      if (piece->reuses_scratch && array.role == planner::array_role::scratch) continue;
-      index += piece->start * array.strides[piece->dimension];
+    for (; slice != nullptr; slice = slice->outer) {
+      if (slice->reuses_scratch && array.role == planner::array_role::scratch) continue;
+      index += slice->start * array.strides[slice->dimension];
     }
     return index;
   }
@@ -110,8 +106,8 @@ class copy_node final : public node {
                   std::int64_t height) const {
     const std::int64_t stride = row_.store_stride;
     for (std::int64_t j = 0; j < height; ++j, to += column_.store_stride) {
-      if (width == side && stride == 1) {  // With constant bounds, the compiler makes vectors.
-        for (std::int64_t i = 0; i < side; ++i) to[i] = tile[i][j];
+      if (width == edge && stride == 1) {  // With constant bounds, the compiler makes vectors.
+        for (std::int64_t i = 0; i < edge; ++i) to[i] = tile[i][j];
       } else {
         for (std::int64_t i = 0; i < width; ++i) to[i * stride] = tile[i][j];
       }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Runs a strided copy or a transpose.
+
 #include <memory>
 
 #include "cpu/node.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// The CPU's back end: search/ chooses a schedule for a program, and build.hpp makes its nodes.
+
 #include <memory>
 
 #include "plan/pass.hpp"

@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 5> known_names{"sse2", "avx2", "avx512", 
 template <class T, int Bytes>
 kernels<T> make_kernels() {
   kernels<T> table;
-  add_steps<T, Bytes>(table);
+  add_stages<T, Bytes>(table);
   add_moves<T, Bytes>(table);
   add_strips<T, Bytes>(table);
   add_lines<T, Bytes>(table);
@@ -26,7 +26,7 @@ kernels<T> make_kernels() {
 
 template <int Bytes>
 isa make_isa(std::string_view name) {
-  return {name, make_kernels<float, Bytes>(), make_kernels<double, Bytes>()};
+  return {{name, Bytes}, make_kernels<float, Bytes>(), make_kernels<double, Bytes>()};
 }
 
 std::vector<isa> find_isas() {
@@ -63,12 +63,12 @@ const std::vector<isa>& available_isas() {
   return os::made_once([] { return find_isas(); });
 }
 
-std::vector<const isa*> selected_isas() {
+std::vector<vector_unit> selected_isas() {
   const std::string_view wanted = environment("TILEFFT_ISA");
-  std::vector<const isa*> selected;
+  std::vector<vector_unit> selected;
   std::vector<std::string_view> names;
   for (const isa& set : available_isas()) {
-    if (wanted.empty() || set.name == wanted || !selected.empty()) selected.push_back(&set);
+    if (wanted.empty() || set.name == wanted || !selected.empty()) selected.push_back(set);
     names.push_back(set.name);
   }
   if (!selected.empty()) return selected;
@@ -82,6 +82,13 @@ std::vector<const isa*> selected_isas() {
   }
   throw unsupported_configuration(
       message("TILEFFT_ISA is ", wanted, ", which this processor or build lacks; it has ", names));
+}
+
+const isa& isa_of(const vector_unit& unit) {
+  for (const isa& set : available_isas()) {
+    if (set.name == unit.name) return set;
+  }
+  throw unsupported_configuration(message("this processor or build lacks ", unit.name));
 }
 
 }  // namespace tilefft::cpu

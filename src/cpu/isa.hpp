@@ -1,30 +1,25 @@
 #pragma once
 
-#include <string_view>
+// Which instruction sets this build and this processor have, and their kernels.
+
 #include <vector>
 
-#include <tilefft/element.hpp>
-
 #include "cpu/kernels/kernels.hpp"
+#include "cpu/search/machine.hpp"
 
 namespace tilefft::cpu {
 
 /// The kernels of one instruction set.
-struct isa {
-  std::string_view name;
-  kernels<float> single;
-  kernels<double> twice;
-
-  [[nodiscard]] int lanes(scalar_type precision) const {
-    return precision == scalar_type::float32 ? single.lanes : twice.lanes;
-  }
+struct isa : vector_unit {
+  kernels<float> float_kernels;
+  kernels<double> double_kernels;
 
   template <class T>
   [[nodiscard]] const kernels<T>& table() const {
     if constexpr (sizeof(T) == sizeof(float)) {
-      return single;
+      return float_kernels;
     } else {
-      return twice;
+      return double_kernels;
     }
   }
 };
@@ -34,6 +29,9 @@ const std::vector<isa>& available_isas();
 
 /// The set that TILEFFT_ISA names, or else the widest, and those narrower than it, which serve
 /// transforms too short to fill its vectors. Throws if the name is unknown or not available.
-std::vector<const isa*> selected_isas();
+std::vector<vector_unit> selected_isas();
+
+/// The available set of that name. Throws unsupported_configuration if there is none.
+const isa& isa_of(const vector_unit& unit);
 
 }  // namespace tilefft::cpu

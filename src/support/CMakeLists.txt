@@ -1,4 +1,6 @@
 target_sources(tilefft PRIVATE
+  thread_pool.cpp
+  os/caches.cpp
   os/cgroup.cpp
   os/fork.cpp
   os/host_memory.cpp

@@ -1,4 +1,4 @@
-tilefft_add_test(cpu SOURCES engine_test.cpp memory_test.cpp LIBRARIES test_support)
+tilefft_add_test(cpu SOURCES engine_test.cpp memory_test.cpp schedule_test.cpp LIBRARIES test_support)
 tilefft_test_run(cpu_long COMMAND cpu_tests --gtest_brief=1 --gtest_filter=memory.* LABELS long)
 
 # With caches of a few KiB, the transforms' own sweeps reach the paths that long lines take.
@@ -13,4 +13,4 @@ foreach(isa IN LISTS TILEFFT_ISAS)
 endforeach()
 add_test(NAME cpu_kernels_share_no_code COMMAND ${CMAKE_NM} --demangle ${objects} COMMAND_EXPAND_LISTS)
 set_tests_properties(cpu_kernels_share_no_code PROPERTIES
-  PASS_REGULAR_EXPRESSION "add_steps" FAIL_REGULAR_EXPRESSION " W ")
+  PASS_REGULAR_EXPRESSION "add_stages" FAIL_REGULAR_EXPRESSION " W ")

@@ -11,11 +11,10 @@
 
 #include <tilefft/tilefft.hpp>
 
+#include "cpu/fft/worker.hpp"
 #include "cpu/helpers.hpp"
 #include "cpu/io/grid.hpp"
 #include "cpu/isa.hpp"
-#include "cpu/search/recipe.hpp"
-#include "cpu/threads.hpp"
 
 namespace tilefft::cpu {
 namespace {
@@ -158,47 +157,15 @@ TEST(calls, AreRefusedThoughNearlyPlain) {
   expect_refused(in, out, {.store_arguments = {1.0F}});
 }
 
-/// Checks that the parts make up the length, and that every radix has the kernel that it needs.
-void expect_sound(const recipe& how, int lanes) {
-  std::int64_t product = 1;
-  for (const int radix : how.radices) {
-    EXPECT_TRUE(how.method == method::strips ? takes_strips(radix, lanes)
-                                             : product == 1 || can_follow(radix))
-        << to_string(how);
-    product *= radix;
-  }
-  for (const recipe& part : how.parts) {
-    expect_sound(part, lanes);
-    EXPECT_TRUE(how.method != method::four_step || part.n >= lanes) << to_string(how);
-    product *= part.n;
-  }
-  if (how.method == method::bluestein) {
-    EXPECT_GE(product, 2 * how.n - 2);
-  } else {
-    EXPECT_EQ(product, how.method == method::rader ? how.n - 1 : how.n) << to_string(how);
-  }
-}
-
-TEST(recipes, AreSoundForAnyLengthAndWidth) {
-  std::mt19937_64 random(3);
-  for (int i = 0; i < 240; ++i) {
-    const int lanes = 2 << i % 4;
-    cookbook book({{}, lanes, 8});
-    const auto n = static_cast<std::int64_t>(random() % (4ULL << i / 10)) + 1;
-    expect_sound(book.along_line(n, i % 3 == 0), lanes);
-    expect_sound(book.across_lanes(n, access::rows, access::columns), lanes);
-  }
-}
-
 // Small whole numbers keep the arithmetic exact, and the whole array is compared, gaps and all.
-TEST(copies, MatchTheirDefinitionForAnySteps) {
+TEST(copies, MatchTheirDefinitionForAnyStrides) {
   std::minstd_rand random(5);
   const auto below = [&](int limit) { return static_cast<std::int64_t>(random() % limit); };
   const auto any_grid = [&](std::vector<float>& memory) {
     const std::int64_t parts = std::array{0, 1, 1, 400}[below(4)];  // Real, interleaved or split.
-    const std::int64_t step = std::array{1, 1, 1, -1, 2, -2, 3}[below(7)] * (parts == 1 ? 2 : 1);
+    const std::int64_t stride = std::array{1, 1, 1, -1, 2, -2, 3}[below(7)] * (parts == 1 ? 2 : 1);
     float* const re = &memory[250 + below(8)];
-    return grid<float>{re, parts == 0 ? nullptr : re + parts, step, 900};
+    return grid<float>{re, parts == 0 ? nullptr : re + parts, stride, 900};
   };
   std::vector<float> source(1800);
   std::generate(source.begin(), source.end(), [&] { return below(19) - 9; });
@@ -206,20 +173,20 @@ TEST(copies, MatchTheirDefinitionForAnySteps) {
     std::vector<float> target(source.size(), 7), expected = target;
     const grid<float> from = any_grid(source), to = any_grid(target);
     const auto* const factors = reinterpret_cast<const math::complex<float>*>(source.data());
-    const change<float> how{below(2) == 0, below(2) == 0 ? factors : nullptr, below(3) == 0,
-                            below(3), below(50)};
+    const value_op<float> op{below(2) == 0, below(2) == 0 ? factors : nullptr, below(3) == 0,
+                             below(3), below(50)};
     const std::int64_t count = 1 + below(40), lines = 1 + below(2);
     for (std::int64_t j = 0; j < count * lines; ++j) {
       const grid<float> in = from.from(j % count, j / count), out = to.from(j % count, j / count);
-      math::complex<float> x{*in.re, in.im == nullptr ? 0 : how.conjugate ? -*in.im : *in.im};
-      if (how.factors != nullptr)
-        x = x * factors[j % count * how.factor_step + j / count * how.factor_distance];
-      expected[out.re - target.data()] = x.re + (how.add ? 7.0F : 0);
-      if (out.im != nullptr) expected[out.im - target.data()] = x.im + (how.add ? 7.0F : 0);
+      math::complex<float> x{*in.re, in.im == nullptr ? 0 : op.conjugate ? -*in.im : *in.im};
+      if (op.factors != nullptr)
+        x = x * factors[j % count * op.factor_stride + j / count * op.factor_distance];
+      expected[out.re - target.data()] = x.re + (op.add ? 7.0F : 0);
+      if (out.im != nullptr) expected[out.im - target.data()] = x.im + (op.add ? 7.0F : 0);
     }
-    copy(available_isas()[i % available_isas().size()].single, from, to, count, lines, how);
+    copy(available_isas()[i % available_isas().size()].float_kernels, from, to, count, lines, op);
     ASSERT_TRUE(target == expected)
-        << "case " << i << ", steps " << from.step << " and " << to.step;
+        << "case " << i << ", strides " << from.stride << " and " << to.stride;
   }
 }
 

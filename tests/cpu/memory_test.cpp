@@ -7,8 +7,8 @@
 #include <cmath>
 #include <thread>
 
+#include "cpu/fft/worker.hpp"
 #include "cpu/helpers.hpp"
-#include "cpu/threads.hpp"
 #include "math/factor.hpp"
 #include "runtime/runtime.hpp"
 #include "support/access.hpp"
@@ -44,7 +44,7 @@ void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
 namespace tilefft::cpu {
 namespace {
 
-/// What docs/cpu.md allows one thread: a copy of one transform's values, and 4 MiB.
+/// What the manual allows one thread: a copy of one transform's values, and 4 MiB.
 std::int64_t allowed_bytes(const any_descriptor& fields) {
   using enum trigonometric_kind;
   const auto scalar = static_cast<std::int64_t>(size_of(fields.precision));
@@ -65,11 +65,13 @@ std::int64_t allowed_bytes(const any_descriptor& fields) {
 }
 
 /// What a new thread holds once it has built one direction of a plan, and run it.
-std::int64_t held_bytes(const any_descriptor& fields, direction way, bool halves_output) {
-  const bool forward = way == direction::forward, is_complex = fields.domain == domain::complex;
+std::int64_t held_bytes(const any_descriptor& fields, direction direction, bool halves_output) {
+  const bool forward = direction == direction::forward,
+             is_complex = fields.domain == domain::complex;
   const bool has_bins = is_complex || fields.domain == domain::real;
   const scalar_type scalar = fields.forward_storage_type.value_or(fields.precision);
-  std::vector<std::complex<double>> in(fields.input_count(way)), out(fields.output_count(way));
+  std::vector<std::complex<double>> in(fields.input_count(direction)),
+      out(fields.output_count(direction));
   const auto array = [&](auto& memory, bool complex) {
     output_data first(memory.data(), {scalar, false});
     output_data second(reinterpret_cast<double*>(memory.data()) + memory.size(), {scalar, false});
@@ -83,7 +85,7 @@ std::int64_t held_bytes(const any_descriptor& fields, direction way, bool halves
     std::int64_t before = live_bytes;
     const plan transform = fields.commit(host());
     if (!forward) before = live_bytes;
-    transform.compute(way, array(in, forward ? is_complex : has_bins),
+    transform.compute(direction, array(in, forward ? is_complex : has_bins),
                       array(out, !halves_output && (forward ? has_bins : is_complex)));
     held = live_bytes - before;
   }).join();
@@ -113,7 +115,7 @@ TEST(memory, StaysUnderOneCopyAndFourMebibytes) {
     const domain kind = std::array{domain::complex, domain::real, domain::trigonometric}[below(3)];
     any_descriptor fields(below(3) == 0 ? scalar_type::float64 : scalar_type::float32, kind,
                           lengths);
-    const direction way = below(2) == 0 ? direction::forward : direction::backward;
+    const direction direction = below(2) == 0 ? direction::forward : direction::backward;
     fields.max_threads = 1;
     fields.number_of_transforms = 1 + below(1 + static_cast<std::size_t>(std::exp2(21 - bits)));
     if (kind == domain::trigonometric)
@@ -131,7 +133,7 @@ TEST(memory, StaysUnderOneCopyAndFourMebibytes) {
         fields.forward_extents[0] /= 2;
         break;
       case 3:
-        takes_power = is_single && kind != domain::trigonometric && way == direction::forward;
+        takes_power = is_single && kind != domain::trigonometric && direction == direction::forward;
         if (!takes_power) break;
         fields.forward_store =
             make_callback<std::complex<float>>([](auto x, auto) { return tilefft::norm(x); });
@@ -144,9 +146,9 @@ TEST(memory, StaysUnderOneCopyAndFourMebibytes) {
         break;
       default: break;
     }
-    EXPECT_LE(held_bytes(fields, way, takes_power), allowed_bytes(fields))
-        << test::describe(fields, way) << " with a cache of " << cache << '\n'
-        << fields.commit(host()).explain(way);
+    EXPECT_LE(held_bytes(fields, direction, takes_power), allowed_bytes(fields))
+        << test::describe(fields, direction) << " with a cache of " << cache << '\n'
+        << fields.commit(host()).explain(direction);
   }
   cache = real_cache;
   clear_plan_cache();
@@ -169,11 +171,12 @@ TEST(memory, OnlyTheFirstCallAllocates) {
 
   const setting threads("TILEFFT_NUM_THREADS", "1");
   values input = noise(1 << 19), output(input.size());
-  const auto expect_none = [&](const any_descriptor& fields, direction way, const input_data& in,
-                               const output_data& out, const compute_options& options = {}) {
+  const auto expect_none = [&](const any_descriptor& fields, direction direction,
+                               const input_data& in, const output_data& out,
+                               const compute_options& options = {}) {
     const plan transform = fields.commit(host());
-    EXPECT_EQ(later_allocations([&] { transform.compute(way, in, out, options); }), 0)
-        << transform.explain(way);
+    EXPECT_EQ(later_allocations([&] { transform.compute(direction, in, out, options); }), 0)
+        << transform.explain(direction);
   };
   for (const auto& fields : {batch_of({64}, 1), batch_of({1009}, 3), batch_of({100003}, 1),
                              batch_of({1 << 19}, 1), batch_of({20, 30, 7}, 9)}) {

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <thread>
 
-#include "cpu/threads.hpp"
+#include "cpu/fft/worker.hpp"
 #include "runtime/child.hpp"
 #include "runtime/common.hpp"
 
@@ -44,7 +44,7 @@ class processors : public fresh_cache {
   void SetUp() override {
     if (!on_cpu) GTEST_SKIP() << "it is about the CPU's threads";
     unsetenv("TILEFFT_NUM_THREADS");
-    threads = cpu::thread_count();
+    threads = thread_pool::thread_count();
     if (threads < 2) GTEST_SKIP() << "it needs two processors";
   }
 
@@ -56,7 +56,7 @@ TEST_F(processors, APinnedCallerDoesNotConfineThePool) {
   EXPECT_EQ(0, in_child([&] {
               std::thread([&] {
                 pin_this_thread();
-                EXPECT_EQ(cpu::thread_count(), threads);
+                EXPECT_EQ(thread_pool::thread_count(), threads);
                 EXPECT_EQ(processors_of_helper(), all);
                 EXPECT_EQ(processors_of(0), 1);
               }).join();
@@ -69,7 +69,7 @@ TEST_F(processors, ThePoolFollowsTheMaskOfTheProcess) {
               ASSERT_EQ(sched_getaffinity(0, sizeof whole, &whole), 0);
               for (int round = 0; round < 2; ++round) {
                 pin_this_thread();  // As taskset does.
-                EXPECT_EQ(cpu::thread_count(), 1);
+                EXPECT_EQ(thread_pool::thread_count(), 1);
                 EXPECT_EQ(processors_of_helper(), 1);
                 ASSERT_EQ(sched_setaffinity(0, sizeof whole, &whole), 0);
                 EXPECT_EQ(processors_of_helper(), all);
@@ -81,10 +81,10 @@ TEST_F(processors, OpenmpsBindingDoesNotConfineThePool) {
   constexpr int no_runtime = 77;
   const int status = in_child([&] {
     setenv("OMP_PROC_BIND", "true", 1);
-    EXPECT_EQ(cpu::thread_count(), threads);
+    EXPECT_EQ(thread_pool::thread_count(), threads);
     if (dlopen("libgomp.so.1", RTLD_NOW | RTLD_LOCAL) == nullptr) _exit(no_runtime);
     ASSERT_EQ(processors_of(0), 1);
-    EXPECT_EQ(cpu::thread_count(), threads);
+    EXPECT_EQ(thread_pool::thread_count(), threads);
     EXPECT_EQ(processors_of_helper(), all);
     EXPECT_EQ(processors_of(0), 1);
   });

@@ -1,12 +1,14 @@
 #pragma once
 
+// The interface of every transform in this folder, and the choice of one from a recipe.
+
 #include <memory>
 
 #include <tilefft/plan.hpp>
 
+#include "cpu/fft/worker.hpp"
 #include "cpu/kernels/kernels.hpp"
-#include "cpu/search/recipe.hpp"
-#include "cpu/threads.hpp"
+#include "cpu/search/pass_plan.hpp"
 
 namespace tilefft::cpu {
 
@@ -16,16 +18,7 @@ struct target {
   const kernels<T>& code;
   const kernels<double>& exact;  ///< For the making of tables.
   machine host;
-  int threads = 1;  ///< That may share one line.
-};
-
-/// What to compute on each line.
-struct line_task {
-  /// In complex values. A real line is taken as n pairs, and has n + 1 bins.
-  std::int64_t n = 1;
-  tilefft::direction direction = direction::forward;
-  bool real = false;
-  double scale = 1;
+  int threads = 1;  ///< That may divide one line among them.
 };
 
 /// Transforms some lines that need no maps, and hold values of type T.
@@ -34,20 +27,15 @@ class batch_fft {
  public:
   virtual ~batch_fft() = default;
 
-  /// A line may be written over itself. `scratch` has scratch_size() scalars.
+  /// A line may be written over itself. Along lines, `scratch` has line_scratch_size() scalars.
   virtual void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
                    T* scratch) const = 0;
-  [[nodiscard]] virtual std::int64_t scratch_size() const = 0;
   [[nodiscard]] virtual std::size_t table_bytes() const = 0;
 };
 
-enum class lane_use : std::uint8_t {
-  across,  ///< All the lines of a call are one tile, whatever their strides.
-  along,   ///< One line after another: see make_line_fft.
-};
-
+/// With the lanes across lines, all the lines of a call are one tile.
 template <class T>
-std::unique_ptr<batch_fft<T>> make_batch_fft(const target<T>& on, lane_use use, const recipe& how,
-                                             const line_task& task);
+std::unique_ptr<batch_fft<T>> make_batch_fft(const target<T>& on, lane_use use,
+                                             const recipe& recipe, const line_problem& problem);
 
 }  // namespace tilefft::cpu

@@ -1,6 +1,7 @@
 #include "cpu/fft/four_step.hpp"
 
 #include "cpu/fft/tables.hpp"
+#include "cpu/search/footprint.hpp"
 #include "math/factor.hpp"
 
 namespace tilefft::cpu {
@@ -9,29 +10,30 @@ namespace {
 /// The columns, from `first` on, of a line taken as a matrix of this width.
 template <class T>
 lines<T> as_matrix(const lines<T>& line, std::int64_t width, std::int64_t first) {
-  return {line.data + first * line.step, width * line.step, line.step, line.imaginary, line.stream};
+  return {line.data + first * line.stride, width * line.stride, line.stride, line.imaginary,
+          line.stream};
 }
 
 }  // namespace
 
 template <class T>
-four_step<T>::four_step(const target<T>& on, const recipe& how, direction way, double scale)
+four_step<T>::four_step(const target<T>& on, const recipe& recipe, direction direction,
+                        double scale)
     : on_(on),
-      first_(on.code, how.parts[0], way),
-      second_(on.code, how.parts[1], way),
+      first_(on.code, recipe.parts[0], direction),
+      second_(on.code, recipe.parts[1], direction),
       rows_(first_.length()),
       columns_(second_.length()),
-      backward_(way == direction::backward),
-      together_(on.host.lines_together(how.n)),
-      first_tiles_(columns_, tile_width(on.host, how.parts[0], false), on.code.lanes),
-      second_tiles_(rows_, tile_width(on.host, how.parts[1], false), on.code.lanes),
-      middle_pitch_(second_.pitch()) {
-  if (how.parts[1].method != method::steps) {
+      backward_(direction == direction::backward),
+      together_(on.host.lines_together(recipe.n)),
+      first_tiles_(columns_, tile_width(on.host, recipe.parts[0], false), on.code.lanes),
+      second_tiles_(rows_, tile_width(on.host, recipe.parts[1], false), on.code.lanes),
+      middle_pitch_(cached_middle(recipe, on.host).pitch) {
+  if (recipe.parts[1].method != method::stages) {
     const std::int64_t pack = 2 * on.code.lanes;
     for (std::int64_t j = 0; j < columns_; ++j) middle_places_.push_back(j * pack);
-    middle_pitch_ = (columns_ + 1) * pack;
   }
-  if (is_fused(how, on.host)) first_and_turn_ = on.code.radix[rows_].first_and_turn;
+  if (is_fused(recipe, on.host)) first_and_transpose_ = on.code.radix[rows_].first_and_transpose;
   make_twiddles(scale);
 }
 
@@ -44,15 +46,10 @@ void four_step<T>::make_twiddles(double scale) {
   T* square = twiddles_.data();
   for (std::int64_t column = 0; column < columns_; column += lanes) {
     for (std::int64_t row = 0; row < rows_; row += lanes, square += 2 * lanes * lanes) {
-      fill_turn_twiddles(roots, backward_, scale, lanes, std::min(row, rows_ - lanes),
-                         std::min(column, columns_ - lanes), 1, square);
+      fill_transpose_twiddles(roots, backward_, scale, lanes, std::min(row, rows_ - lanes),
+                              std::min(column, columns_ - lanes), 1, square);
     }
   }
-}
-
-template <class T>
-std::int64_t four_step<T>::scratch_size() const {
-  return first_and_turn_ != nullptr ? 0 : middle_pitch_ * math::ceil_div(rows_, on_.code.lanes);
 }
 
 template <class T>
@@ -69,9 +66,9 @@ void four_step<T>::first_half(worker& self, const lines<const T>& from, std::int
   first_.run(&source, data, count, nullptr, 1, self.ahead);
   const place* const places =
       middle_places_.empty() ? second_.input(middle, rows_).places : middle_places_.data();
-  on_.code.turn(first_.output(data, count),
-                {twiddles_.data() + on_.code.groups(first) * group_twiddles_},
-                {middle, middle_pitch_, rows_, places + first}, false, self.ahead);
+  on_.code.twiddle_transpose(first_.output(data, count),
+                             {twiddles_.data() + on_.code.groups(first) * group_twiddles_},
+                             {middle, middle_pitch_, rows_, places + first}, false, self.ahead);
 }
 
 template <class T>
@@ -88,12 +85,12 @@ void four_step<T>::second_half(worker& self, T* middle, std::int64_t index,
 template <class T>
 void four_step<T>::run(worker& self, const lines<const T>& from, const lines<T>& to,
                        std::int64_t count, T* scratch) const {
-  if (first_and_turn_ != nullptr) {
+  if (first_and_transpose_ != nullptr) {
     T* const data = self.tile.get<T>(together_ * on_.code.groups(rows_) * second_.pitch());
     for (std::int64_t line = 0; line < count; line += together_) {
       const std::int64_t taken = std::min(together_, count - line);
-      first_and_turn_(from.line(line), taken, columns_, backward_, twiddles_.data(),
-                      second_.input(data, rows_), self.ahead);
+      first_and_transpose_(from.line(line), taken, columns_, backward_, twiddles_.data(),
+                           second_.input(data, rows_), self.ahead);
       second_.run_tiles(data, rows_, as_matrix(to.line(line), rows_, 0), {taken, to.distance},
                         self.ahead);
     }

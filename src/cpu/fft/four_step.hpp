@@ -1,5 +1,7 @@
 #pragma once
 
+// The four-step algorithm, for a line that the caches hold.
+
 #include <vector>
 
 #include "cpu/fft/batch_fft.hpp"
@@ -9,19 +11,18 @@
 
 namespace tilefft::cpu {
 
-/// Takes a line as a matrix, with j = row * columns + column. It transforms the columns, turns the
-/// result about its diagonal, times w(row * column, n), and transforms the columns of that. Both
+/// Takes a line as a matrix, with j = row * columns + column. It transforms the columns, multiplies
+/// by w(row * column, n), transposes, and transforms the columns of the result. Both
 /// halves work on adjacent columns, so both fill the lanes from contiguous memory.
 ///
 /// This is for lines that the caches hold, along with a table of all their twiddles.
 template <class T>
 class four_step final : public batch_fft<T> {
  public:
-  four_step(const target<T>& on, const recipe& how, direction way, double scale);
+  four_step(const target<T>& on, const recipe& recipe, direction direction, double scale);
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* scratch) const override;
-  [[nodiscard]] std::int64_t scratch_size() const override;
   [[nodiscard]] std::size_t table_bytes() const override;
 
  private:
@@ -33,8 +34,8 @@ class four_step final : public batch_fft<T> {
   lane_fft<T> first_, second_;
   std::int64_t rows_, columns_;
   bool backward_;
-  /// Set where one butterfly is the whole first half, and turns its own results.
-  decltype(radix_kernels<T>::first_and_turn) first_and_turn_ = nullptr;
+  /// Set where one butterfly is the whole first half, and transposes its own results.
+  decltype(radix_kernels<T>::first_and_transpose) first_and_transpose_ = nullptr;
   std::int64_t together_;  ///< The lines that it then takes at once.
   tiling first_tiles_, second_tiles_;
   /// The middle array holds the groups of the second half, and is its tile unless that is a

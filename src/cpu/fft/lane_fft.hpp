@@ -1,5 +1,7 @@
 #pragma once
 
+// The mixed-radix Cooley-Tukey transform across lines, on which the other algorithms are built.
+
 #include <vector>
 
 #include <tilefft/plan.hpp>
@@ -16,7 +18,7 @@ namespace tilefft::cpu {
 template <class T>
 class lane_fft {
  public:
-  lane_fft(const kernels<T>& code, const recipe& how, direction way);
+  lane_fft(const kernels<T>& code, const recipe& recipe, direction direction);
 
   [[nodiscard]] std::int64_t length() const { return n_; }
   /// The scalars that each group needs.
@@ -45,31 +47,39 @@ class lane_fft {
                  lookahead& ahead) const;
 
  private:
-  struct round {
-    step<T> shape;
+  struct stage_code {
+    stage<T> shape;
     const radix_kernels<T>* code;
   };
 
-  void make_rounds(const recipe& how);
+  void make_stages(const recipe& recipe);
+  void run_stages(std::size_t begin, std::size_t end, const tile<T>& work, lookahead& ahead) const {
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto& [shape, code] = stages_[i];
+      (i == 0 ? code->first : code->next)(shape, work, ahead);
+    }
+  }
+  // In rader.cpp and bluestein.cpp.
   void make_rader();
+  void run_rader(T* data, std::int64_t count, lookahead& ahead) const;
   void make_bluestein();
-  void run_rounds(std::size_t begin, std::size_t end, const tile<T>& work, lookahead& ahead) const;
-  void convolve(T* data, std::int64_t count, lookahead& ahead) const;
+  void run_bluestein(T* data, std::int64_t count, lookahead& ahead) const;
+
   void finish(std::size_t done, const tile<T>& work, const lines<T>* to, T scale,
               lookahead& ahead) const;
 
   const kernels<T>& code_;
   method method_;
   bool backward_;
-  /// The rounds at either end have kernels that reach outside the tile.
-  bool first_round_reads_ = false, last_round_writes_ = false;
+  /// The stages at either end have kernels that reach outside the tile.
+  bool first_stage_reads_ = false, last_stage_writes_ = false;
   std::int64_t n_;
-  std::int64_t inner_;  ///< The length that the rounds transform.
+  std::int64_t inner_;  ///< The length that the stages transform.
   std::int64_t pack_;   ///< In scalars.
   std::int64_t pitch_;
-  std::vector<round> rounds_;
+  std::vector<stage_code> stages_;
   std::vector<math::complex<T>> twiddles_, spectrum_, chirp_;
-  /// As the rounds take their positions, and as they leave them.
+  /// As the stages take their positions, and as they leave them.
   std::vector<place> digit_reversed_, natural_;
   std::vector<place> input_places_, output_places_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Rounds tables that are computed in double to the precision of a transform.
+
 #include <algorithm>
 #include <type_traits>
 #include <vector>
@@ -26,13 +28,13 @@ std::vector<math::complex<T>> rounded(math::table exact, double scale = 1, bool 
   }
 }
 
-/// One square of turn_twiddles::packs: scale * w(j * k, n) for the positions k from `row` on, and
-/// every `step`-th line j from `column` on.
+/// One square of transpose_twiddles::packs: scale * w(j * k, n) for the positions k from `row` on,
+/// and every `stride`-th line j from `column` on.
 template <class T>
-void fill_turn_twiddles(const math::root_table& roots, bool backward, double scale, int lanes,
-                        std::int64_t row, std::int64_t column, std::int64_t step, T* pack) {
+void fill_transpose_twiddles(const math::root_table& roots, bool backward, double scale, int lanes,
+                             std::int64_t row, std::int64_t column, std::int64_t stride, T* pack) {
   for (int i = 0; i < lanes; ++i, pack += 2 * lanes) {
-    const std::int64_t j = column + step * line_of_lane<T>(i, lanes);
+    const std::int64_t j = column + stride * line_of_lane<T>(i, lanes);
     for (int lane = 0; lane < lanes; ++lane) {
       const math::complex<double> w = roots.at<double>(j * (row + line_of_lane<T>(lane, lanes)));
       pack[lane] = static_cast<T>(w.re * scale);

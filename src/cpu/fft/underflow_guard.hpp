@@ -1,5 +1,7 @@
 #pragma once
 
+// Keeps a scale that is folded into twiddles from flushing tiny lines to zero.
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>

@@ -17,7 +17,7 @@ void with_flag(bool flag, const Visit& visit) {
 /// Whether neighbouring lines lie closer than neighbouring positions.
 template <class T>
 bool runs_across(const grid<T>& values, std::int64_t lines) {
-  return lines > 1 && std::abs(values.distance) < std::abs(values.step);
+  return lines > 1 && std::abs(values.distance) < std::abs(values.stride);
 }
 
 /// The scalars that each element has, if elements this far apart leave no gap; else 0.
@@ -28,24 +28,25 @@ std::int64_t packed_width(const grid<T>& values, std::int64_t stride) {
 }
 
 template <class T>
-grid<T> turned(const grid<T>& values) {
-  return {values.re, values.im, values.distance, values.step};
+grid<T> transposed(const grid<T>& values) {
+  return {values.re, values.im, values.distance, values.stride};
 }
 
 /// One line, a value at a time.
 template <bool ComplexSource, bool ComplexTarget, bool Multiply, class T>
-void copy_line(const grid<T> from, const grid<T> to, std::int64_t count, const change<T> how) {
-  const T sign = how.conjugate ? -1 : 1;
+void copy_line(const grid<T> from, const grid<T> to, std::int64_t count, const value_op<T> op) {
+  const T sign = op.conjugate ? -1 : 1;
   for (std::int64_t i = 0; i < count; ++i) {
-    math::complex<T> x{from.re[i * from.step], ComplexSource ? from.im[i * from.step] * sign : 0};
+    math::complex<T> x{from.re[i * from.stride],
+                       ComplexSource ? from.im[i * from.stride] * sign : 0};
     if constexpr (Multiply) {
-      const math::complex<T> factor = how.factors[i * how.factor_step];
+      const math::complex<T> factor = op.factors[i * op.factor_stride];
       x = ComplexSource ? x * factor : scaled(factor, x.re);
     }
-    if (how.add)
-      x = x + math::complex<T>{to.re[i * to.step], ComplexTarget ? to.im[i * to.step] : 0};
-    to.re[i * to.step] = x.re;
-    if constexpr (ComplexTarget) to.im[i * to.step] = x.im;
+    if (op.add)
+      x = x + math::complex<T>{to.re[i * to.stride], ComplexTarget ? to.im[i * to.stride] : 0};
+    to.re[i * to.stride] = x.re;
+    if constexpr (ComplexTarget) to.im[i * to.stride] = x.im;
   }
 }
 
@@ -53,9 +54,9 @@ template <class From, class To>
 void convert_as(const scalars& from, const scalars& to, std::int64_t count) {
   const auto* const source = static_cast<const From*>(from.data);
   auto* const target = static_cast<To*>(to.data);
-  const std::int64_t source_step = from.step, target_step = to.step;
+  const std::int64_t source_stride = from.stride, target_stride = to.stride;
   for (std::int64_t i = 0; i < count; ++i) {
-    target[i * target_step] = static_cast<To>(source[i * source_step]);
+    target[i * target_stride] = static_cast<To>(source[i * source_stride]);
   }
 }
 
@@ -63,30 +64,30 @@ void convert_as(const scalars& from, const scalars& to, std::int64_t count) {
 
 template <class T>
 void copy(const kernels<T>& code, const grid<T>& from, const grid<T>& to, std::int64_t count,
-          std::int64_t lines, const change<T>& how) {
-  // The inner loop goes the way that memory does.
+          std::int64_t lines, const value_op<T>& op) {
+  // The inner loop follows the smaller stride.
   const bool across = runs_across(from, lines) || runs_across(to, lines);
-  const grid<T> source = across ? turned(from) : from, target = across ? turned(to) : to;
+  const grid<T> source = across ? transposed(from) : from, target = across ? transposed(to) : to;
   const std::int64_t inner = across ? lines : count, outer = across ? count : lines;
-  const std::int64_t width = packed_width(source, source.step);
-  if (width > 0 && width == packed_width(target, target.step) && !how.conjugate && !how.add &&
-      how.factors == nullptr) {
+  const std::int64_t width = packed_width(source, source.stride);
+  if (width > 0 && width == packed_width(target, target.stride) && !op.conjugate && !op.add &&
+      op.factors == nullptr) {
     for (std::int64_t i = 0; i < outer; ++i) {
       std::memcpy(target.from(0, i).re, source.from(0, i).re, inner * width * sizeof(T));
     }
     return;
   }
-  change<T> here = how;
-  if (across) std::swap(here.factor_step, here.factor_distance);
+  value_op<T> here = op;
+  if (across) std::swap(here.factor_stride, here.factor_distance);
   const std::int64_t done =
       inner >= code.lanes ? code.copy_packs(source, target, inner, outer, here) : 0;
   if (done == inner) return;
   with_flag(from.im != nullptr, [&](auto complex_source) {
     with_flag(to.im != nullptr, [&](auto complex_target) {
-      with_flag(how.factors != nullptr, [&](auto multiply) {
+      with_flag(op.factors != nullptr, [&](auto multiply) {
         for (std::int64_t i = 0; i < outer; ++i) {
           if (multiply)
-            here.factors = how.factors + done * here.factor_step + i * here.factor_distance;
+            here.factors = op.factors + done * here.factor_stride + i * here.factor_distance;
           copy_line<complex_source, complex_target, multiply>(
               source.from(done, i), target.from(done, i), inner - done, here);
         }
@@ -98,15 +99,15 @@ void copy(const kernels<T>& code, const grid<T>& from, const grid<T>& to, std::i
 template <class T>
 void clear(const grid<T>& to, std::int64_t count, std::int64_t lines) {
   const bool across = runs_across(to, lines);
-  const grid<T> target = across ? turned(to) : to;
+  const grid<T> target = across ? transposed(to) : to;
   const std::int64_t inner = across ? lines : count, outer = across ? count : lines;
-  const std::int64_t width = packed_width(target, target.step);
+  const std::int64_t width = packed_width(target, target.stride);
   for (std::int64_t i = 0; i < outer; ++i) {
     const grid<T> line = target.from(0, i);
     if (width > 0) std::memset(line.re, 0, inner * width * sizeof(T));
     for (std::int64_t j = 0; width == 0 && j < inner; ++j) {
-      line.re[j * line.step] = 0;
-      if (line.im != nullptr) line.im[j * line.step] = 0;
+      line.re[j * line.stride] = 0;
+      if (line.im != nullptr) line.im[j * line.stride] = 0;
     }
   }
 }
@@ -126,9 +127,9 @@ void convert(const scalars& from, const scalars& to, std::int64_t count) {
 }
 
 template void copy(const kernels<float>&, const grid<float>&, const grid<float>&, std::int64_t,
-                   std::int64_t, const change<float>&);
+                   std::int64_t, const value_op<float>&);
 template void copy(const kernels<double>&, const grid<double>&, const grid<double>&, std::int64_t,
-                   std::int64_t, const change<double>&);
+                   std::int64_t, const value_op<double>&);
 template void clear(const grid<float>&, std::int64_t, std::int64_t);
 template void clear(const grid<double>&, std::int64_t, std::int64_t);
 

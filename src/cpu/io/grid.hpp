@@ -14,16 +14,16 @@ namespace tilefft::cpu {
 /// target takes real parts.
 template <class T>
 void copy(const kernels<T>& code, const grid<T>& from, const grid<T>& to, std::int64_t count,
-          std::int64_t lines, const change<T>& how);
+          std::int64_t lines, const value_op<T>& op);
 
 template <class T>
 void clear(const grid<T>& to, std::int64_t count, std::int64_t lines);
 
-/// One line of scalars whose type is known only at run time. The step counts scalars.
+/// One line of scalars whose type is known only at run time. The stride counts scalars.
 struct scalars {
   void* data;
   scalar_type type;
-  std::int64_t step;
+  std::int64_t stride;
 };
 
 /// Copies between two lines of one floating-point type, or between float and a 16-bit type.

@@ -1,8 +1,11 @@
 #pragma once
 
+// Roots of unity for twiddles and for the factors of maps.
+
 #include <vector>
 
 #include "cpu/kernels/kernels.hpp"
+#include "cpu/search/staging_plan.hpp"
 #include "math/roots.hpp"
 
 namespace tilefft::cpu {
@@ -15,15 +18,12 @@ class root_maker {
   root_maker(const kernels<T>& code, std::int64_t order)
       : code_(code), order_(order), roots_(order) {}
 
-  /// The exponents first + i * step, for i < count. They may have either sign.
+  /// The exponents first + i * stride, for i < count. They may have either sign.
   struct series {
-    std::int64_t first, step, count;
+    std::int64_t first, stride, count;
   };
 
-  /// The scalars that `to` needs, for this many roots and the work of making them.
-  static constexpr std::int64_t room(std::int64_t count) { return 4 * count + 6 * line_width; }
-
-  /// weight * w(e, order) for each exponent e.
+  /// weight * w(e, order) for each exponent e. `to` has root_room(count) scalars.
   const math::complex<T>* line(const series& exponents, math::complex<double> weight, T* to) const;
   /// The same for each sum of an exponent of `rows` and one of `columns`, row after row. The
   /// columns must fill whole packs.
@@ -37,8 +37,6 @@ class root_maker {
   [[nodiscard]] std::size_t table_bytes() const { return roots_.bytes(); }
 
  private:
-  static constexpr std::int64_t line_width = 32;
-
   /// One at a time, each rounded once.
   template <class Change>
   void each(const series& exponents, math::complex<T>* to, const Change& change) const;

@@ -3,206 +3,187 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/threads.hpp"
+#include "cpu/search/machine.hpp"
 #include "math/factor.hpp"
 #include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 
 template <class T>
-stage<T>::stage(const kernels<T>& code, planner::side way, bool load, const line_shape& shape)
-    : code_(code),
-      way_(std::move(way)),
-      load_(load),
-      shape_(shape),
-      complex_(!way_.callback ? way_.element.is_complex
-                              : (load ? way_.callback->to : way_.callback->from).is_complex),
-      native_(!way_.callback && way_.element.scalar == element_type_of<T>().scalar) {
-  const auto join = std::find_if(way_.maps.begin(), way_.maps.end(), [](const planner::map& m) {
-    return m.kind == planner::map_kind::join;
-  });
-  if (join != way_.maps.end()) {
-    join_ = *join;
-    window_ = way_.maps.at(join - way_.maps.begin() + 1);
+staging<T>::staging(const kernels<T>& code, staging_plan plan)
+    : code_(code), plan_(std::move(plan)) {
+  roots_.emplace(code, plan_.runs.empty() ? 1 : plan_.runs.front().order);
+  for (const run& r : plan_.runs) {
+    const bool varies = r.exponent_stride != 0;
+    const std::int64_t kept = varies            ? (plan_.makes_factors ? 0 : r.count)
+                              : r.has_factors() ? 1
+                                                : 0;
+    factors_.push_back(roots_->table({r.exponent, r.exponent_stride, kept}, r.weight));
   }
-  runs_ = make_runs({way_.maps.begin(), join}, load, shape.n);
-  roots_.emplace(code, runs_.empty() ? 1 : runs_.front().order);
-  bool makes_factors = false;
-  std::int64_t given = 0;
-  for (const run& r : runs_) {
-    const bool made = r.turn_step != 0 && !shape.keeps_factors;
-    makes_factors = makes_factors || made;
-    const std::int64_t kept = made || !r.has_factors() ? 0 : r.turn_step == 0 ? 1 : r.count;
-    factors_.push_back(roots_->table({r.turn, r.turn_step, kept}, r.weight));
-    if (!r.second) given += r.count;
-  }
-  if (!makes_factors) roots_.reset();
-  covered_ = given == shape.n;
-  const std::int64_t most = std::min(shape.n, stretch);
-  if (roots_) factor_room_ = root_maker<T>::room(most);
-  if (!native_) value_room_ = 2 * most;
-  if (way_.callback) outer_room_ = most * sizeof(math::complex<double>) / sizeof(T);
+  if (!plan_.makes_factors) roots_.reset();
 }
 
 template <class T>
-std::int64_t stage<T>::spare_size() const {
-  return factor_room_ + value_room_ + outer_room_;
-}
-
-template <class T>
-std::size_t stage<T>::table_bytes() const {
+std::size_t staging<T>::table_bytes() const {
   std::size_t bytes = roots_ ? roots_->table_bytes() : 0;
   for (const auto& factors : factors_) bytes += bytes_of(factors);
   return bytes;
 }
 
 template <class T>
-change<T> stage<T>::change_of(const patch& at, T* spare) const {
-  const run& r = at.whole;
-  const std::vector<math::complex<T>>& kept = factors_[&r - runs_.data()];
-  change<T> how{r.conjugate, nullptr, load_ && r.second};
-  if (!r.has_factors()) return how;
-  if (r.turn_step == 0) {
-    how.factors = kept.data();
-    how.factor_step = 0;
+value_op<T> staging<T>::op_of(const patch& at, T* spare) const {
+  const run& r = at.run;
+  const std::vector<math::complex<T>>& kept = factors_[&r - plan_.runs.data()];
+  value_op<T> op{r.conjugate, nullptr, plan_.load && r.second};
+  if (!r.has_factors()) return op;
+  if (r.exponent_stride == 0) {
+    op.factors = kept.data();
+    op.factor_stride = 0;
   } else if (!roots_) {
-    how.factors = &kept[at.skipped];
-    how.factor_distance = at.pitch;
-  } else if (const std::int64_t turn = r.part(at.skipped, 0).turn; at.rows == 1) {
-    how.factors = roots_->line({turn, r.turn_step, at.count}, r.weight, spare);
+    op.factors = &kept[at.skipped];
+    op.factor_distance = at.pitch;
+  } else if (const std::int64_t exponent = r.part(at.skipped, 0).exponent; at.rows == 1) {
+    op.factors = roots_->line({exponent, r.exponent_stride, at.count}, r.weight, spare);
   } else {
-    const std::int64_t row_step = math::multiply_mod(r.turn_step, at.pitch, r.order);
-    how.factors =
-        roots_->matrix({turn, row_step, at.rows}, {0, r.turn_step, at.count}, r.weight, spare);
-    how.factor_distance = at.count;
+    const std::int64_t row_stride = math::multiply_mod(r.exponent_stride, at.pitch, r.order);
+    op.factors = roots_->matrix({exponent, row_stride, at.rows}, {0, r.exponent_stride, at.count},
+                                r.weight, spare);
+    op.factor_distance = at.count;
   }
-  return how;
+  return op;
 }
 
 template <class T>
-grid<T> stage<T>::array_grid(const side_lines& memory, const patch& at) const {
-  const std::int64_t width = complex_ && !way_.split ? 2 : 1;
-  const std::int64_t stride = way_.strides[shape_.axis], distance = way_.strides[shape_.across];
+grid<T> staging<T>::array_grid(const side_lines& memory, const patch& at) const {
+  const std::int64_t width = plan_.is_complex && !plan_.side.split ? 2 : 1;
+  const std::int64_t stride = plan_.side.strides[plan_.shape.axis],
+                     distance = plan_.side.strides[plan_.shape.across];
   const std::int64_t offset = memory.offset + at.line * distance + at.index() * stride;
   T* const re = static_cast<T*>(memory.array.first) + offset * width;
-  T* const im = way_.split ? static_cast<T*>(memory.array.second) + offset
-                : complex_ ? re + 1
-                           : nullptr;
-  const std::int64_t step = at.whole.step * stride * width;
-  return {re, im, step, at.rows > 1 ? at.pitch * step : distance * width};
+  T* const im = plan_.side.split   ? static_cast<T*>(memory.array.second) + offset
+                : plan_.is_complex ? re + 1
+                                   : nullptr;
+  const std::int64_t spacing = at.run.stride * stride * width;
+  return {re, im, spacing, at.rows > 1 ? at.pitch * spacing : distance * width};
 }
 
-/// See planner::side::spectrum_axes. With a callback, no dimensions are merged.
+/// Clears the imaginary parts that planner::side::spectrum_axes names, before the callback sees
+/// them. With a callback, no dimensions are merged.
 template <class T>
-void stage<T>::make_real(const position& first, const elements& at, const grid<T>& values) const {
-  for (const planner::spectrum_axis& axis : way_.spectrum_axes) {
+void staging<T>::make_real(const position& first, const elements& at, const grid<T>& values) const {
+  for (const planner::spectrum_axis& axis : plan_.side.spectrum_axes) {
     const std::int64_t bin = first[axis.dimension];
-    if (axis.dimension != shape_.axis && bin != 0 && bin != axis.middle) return;
+    if (axis.dimension != plan_.shape.axis && bin != 0 && bin != axis.middle) return;
   }
-  for (const std::int64_t bin : {std::int64_t{0}, way_.spectrum_axes[shape_.axis].middle}) {
-    const std::int64_t i = (bin - at.index) / at.step;
-    if (i >= 0 && i < at.count && at.index + i * at.step == bin) *values.from(i).im = 0;
+  for (const std::int64_t bin :
+       {std::int64_t{0}, plan_.side.spectrum_axes[plan_.shape.axis].middle}) {
+    const std::int64_t i = (bin - at.index) / at.stride;
+    if (i >= 0 && i < at.count && at.index + i * at.stride == bin) *values.from(i).im = 0;
   }
 }
 
-/// Between elements in memory and `values`, which are interleaved.
+/// Converts between elements in memory and `values`, which are interleaved, through the callback if
+/// there is one.
 template <class T>
-void stage<T>::convert_line(const side_lines& memory, const elements& at, const grid<T>& values,
-                            T* spare) const {
-  const detail::callback_body* const callback = way_.callback.get();
-  const auto [line, index, step, count] = at;
-  const std::int64_t stride = way_.strides[shape_.axis];
-  const int parts = way_.element.is_complex ? 2 : 1, width = way_.split ? 1 : parts;
-  const auto scalar_bytes = static_cast<std::int64_t>(size_of(way_.element.scalar));
+void staging<T>::convert_line(const side_lines& memory, const elements& at, const grid<T>& values,
+                              T* spare) const {
+  const detail::callback_body* const callback = plan_.side.callback.get();
+  const auto [line, index, index_stride, count] = at;
+  const std::int64_t stride = plan_.side.strides[plan_.shape.axis];
+  const int parts = plan_.side.element.is_complex ? 2 : 1, width = plan_.side.split ? 1 : parts;
+  const auto scalar_bytes = static_cast<std::int64_t>(size_of(plan_.side.element.scalar));
   const std::int64_t offset =
-      (memory.offset + line * way_.strides[shape_.across] + index * stride) * width * scalar_bytes;
+      (memory.offset + line * plan_.side.strides[plan_.shape.across] + index * stride) * width *
+      scalar_bytes;
   std::byte* const first = static_cast<std::byte*>(memory.array.first) + offset;
 
   // The callback works on memory itself where it can; else on a copy that is interleaved and wide.
   const element_type outer = callback == nullptr
-                                 ? element_type{element_type_of<T>().scalar, complex_}
-                             : load_ ? callback->from
-                                     : callback->to;
-  const bool direct = callback != nullptr && !way_.split && outer == way_.element;
+                                 ? element_type{element_type_of<T>().scalar, plan_.is_complex}
+                             : plan_.load ? callback->from
+                                          : callback->to;
+  const bool direct = callback != nullptr && !plan_.side.split && outer == plan_.side.element;
   const auto repack = [&] {
     auto* const packed = reinterpret_cast<std::byte*>(callback != nullptr ? spare : values.re);
     for (int i = 0; i < parts; ++i) {
-      const scalars stored{way_.split && i == 1
+      const scalars stored{plan_.side.split && i == 1
                                ? static_cast<std::byte*>(memory.array.second) + offset
                                : first + i * scalar_bytes,
-                           way_.element.scalar, at.step * stride * width};
-      const scalars held{packed + i * size_of(outer.scalar), outer.scalar,
-                         callback != nullptr ? parts : values.step};
-      convert(load_ ? stored : held, load_ ? held : stored, at.count);
+                           plan_.side.element.scalar, at.stride * stride * width};
+      const scalars packed_part{packed + i * size_of(outer.scalar), outer.scalar,
+                                callback != nullptr ? parts : values.stride};
+      convert(plan_.load ? stored : packed_part, plan_.load ? packed_part : stored, at.count);
     }
   };
-  if (load_ && !direct) repack();
+  if (plan_.load && !direct) repack();
   if (callback != nullptr) {
     position start;
-    std::copy_n(memory.first.begin(), way_.strides.size(), start.begin());
-    start[shape_.across] += line;
-    start[shape_.axis] = index;
-    if (!way_.spectrum_axes.empty()) make_real(start, at, values);
+    std::copy_n(memory.first.begin(), plan_.side.strides.size(), start.begin());
+    start[plan_.shape.across] += line;
+    start[plan_.shape.axis] = index;
+    if (!plan_.side.spectrum_axes.empty()) make_real(start, at, values);
     detail::host_line work{direct ? static_cast<void*>(first) : spare,
-                           direct ? step * stride : 1,
+                           direct ? index_stride * stride : 1,
                            values.re,
-                           values.step / (complex_ ? 2 : 1),
+                           values.stride / (plan_.is_complex ? 2 : 1),
                            count,
-                           {start.data(), way_.strides.size()},
-                           static_cast<std::size_t>(shape_.rank),
-                           static_cast<std::size_t>(shape_.axis),
-                           step,
+                           {start.data(), plan_.side.strides.size()},
+                           static_cast<std::size_t>(plan_.shape.rank),
+                           static_cast<std::size_t>(plan_.shape.axis),
+                           index_stride,
                            memory.arguments};
-    if (!load_) {
+    if (!plan_.load) {
       work.from = std::exchange(work.to, const_cast<void*>(work.from));
       std::swap(work.from_stride, work.to_stride);
     }
     callback->run(work);
   }
-  if (!load_ && !direct) repack();
+  if (!plan_.load && !direct) repack();
 }
 
 template <class T>
-void stage<T>::move_patch(const side_lines& memory, const patch& at, const grid<T>& buffer,
-                          T* spare) const {
-  change<T> how = change_of(at, spare);
+void staging<T>::move_patch(const side_lines& memory, const patch& at, const grid<T>& buffer,
+                            T* spare) const {
+  value_op<T> op = op_of(at, spare);
   const std::int64_t lines = at.lines * at.rows;
-  if (native_) {
+  if (plan_.is_native) {
     const grid<T> array = array_grid(memory, at);
-    return copy(code_, load_ ? array : buffer, load_ ? buffer : array, at.count, lines, how);
+    return copy(code_, plan_.load ? array : buffer, plan_.load ? buffer : array, at.count, lines,
+                op);
   }
-  // Memory is taken upwards, since a callback's loop is fastest on neighbours in order.
-  const std::int64_t step = at.whole.step, last = step < 0 ? at.count - 1 : 0;
-  const bool straight = step > 0 && !how.conjugate && !how.add && how.factors == nullptr &&
-                        complex_ == (buffer.im != nullptr);
-  T* const room = spare + factor_room_;
-  const grid<T> values{room, complex_ ? room + 1 : nullptr, complex_ ? 2 : 1};
-  const grid<T> in_order = values.from(last, 0, step < 0 ? -1 : 1);
-  elements next{at.line, at.index() + last * step, std::abs(step), at.count};
+  // Memory is walked by rising address, since a callback's loop is fastest on neighbours in order.
+  const std::int64_t index_stride = at.run.stride, last = index_stride < 0 ? at.count - 1 : 0;
+  const bool straight = index_stride > 0 && !op.conjugate && !op.add && op.factors == nullptr &&
+                        plan_.is_complex == (buffer.im != nullptr);
+  T* const room = spare + plan_.factor_room;
+  const grid<T> values{room, plan_.is_complex ? room + 1 : nullptr, plan_.is_complex ? 2 : 1};
+  const grid<T> in_order = values.from(last, 0, index_stride < 0 ? -1 : 1);
+  elements next{at.line, at.index() + last * index_stride, std::abs(index_stride), at.count};
   for (std::int64_t i = 0; i < lines; ++i) {
     const grid<T> line = buffer.from(0, i);
-    if (i > 0 && how.factors != nullptr) how.factors += how.factor_distance;
-    if (!straight && !load_) copy(code_, line, in_order, at.count, 1, how);
-    convert_line(memory, next, straight ? line : values, room + value_room_);
-    if (!straight && load_) copy(code_, in_order, line, at.count, 1, how);
+    if (i > 0 && op.factors != nullptr) op.factors += op.factor_distance;
+    if (!straight && !plan_.load) copy(code_, line, in_order, at.count, 1, op);
+    convert_line(memory, next, straight ? line : values, room + plan_.value_room);
+    if (!straight && plan_.load) copy(code_, in_order, line, at.count, 1, op);
     next.line += at.rows > 1 ? 0 : 1;
-    next.index += at.pitch * step;
+    next.index += at.pitch * index_stride;
   }
 }
 
-/// Each line is a block of the signal, of which it may reach past either end.
+/// For a convolution in blocks: each line is one block of a long signal, and may reach past either
+/// end of it.
 template <class T>
-void stage<T>::move_joined(const side_lines& memory, const window& part, const grid<T>& buffer,
-                           T* spare) const {
+void staging<T>::move_joined(const side_lines& memory, const segment& part, const grid<T>& buffer,
+                             T* spare) const {
   for (std::int64_t line = 0; line < memory.count; ++line) {
     const std::int64_t block =
-        memory.first[join_->other] + (join_->other == shape_.across ? line : 0);
-    const std::int64_t shift = join_->b * block - window_->a;
-    for (const run& r : runs_) {
-      const run kept = r.within(-shift, window_->n - shift);
+        memory.first[plan_.join->other] + (plan_.join->other == plan_.shape.across ? line : 0);
+    const std::int64_t shift = plan_.join->b * block - plan_.window->a;
+    for (const run& r : plan_.runs) {
+      const run kept = r.within(-shift, plan_.window->n - shift);
       const std::int64_t begin = std::max(kept.position, part.first);
       const std::int64_t end = std::min(kept.position + kept.count, part.first + part.count);
-      if (load_ && &r == runs_.data() && end - begin < part.count)
+      if (plan_.load && &r == plan_.runs.data() && end - begin < part.count)
         clear(buffer.from(0, line), part.count, 1);
       if (begin >= end) continue;
       move_patch(memory, {r, begin - r.position, end - begin, shift, line, 1, 1, 0},
@@ -213,8 +194,8 @@ void stage<T>::move_joined(const side_lines& memory, const window& part, const g
 
 template <class T>
 template <class Visit>
-void stage<T>::each_patch(std::int64_t lines, const window& part, const Visit& visit) const {
-  for (const run& r : runs_) {
+void staging<T>::each_patch(std::int64_t lines, const segment& part, const Visit& visit) const {
+  for (const run& r : plan_.runs) {
     const std::int64_t run_end = r.position + r.count;
     for (std::int64_t row = 0, rows = 1; row < part.rows; row += std::exchange(rows, 1)) {
       const std::int64_t start = part.first + row * part.pitch;
@@ -230,38 +211,41 @@ void stage<T>::each_patch(std::int64_t lines, const window& part, const Visit& v
 }
 
 template <class T>
-void stage<T>::move(const side_lines& memory, const window& part, const grid<T>& buffer,
-                    T* spare) const {
-  if (join_) return move_joined(memory, part, buffer, spare);
-  if (load_ && !covered_) clear(buffer, part.count, memory.count * part.rows);
+void staging<T>::move(const side_lines& memory, const segment& part, const grid<T>& buffer,
+                      T* spare) const {
+  if (plan_.join) return move_joined(memory, part, buffer, spare);
+  if (plan_.load && !plan_.covers_line) clear(buffer, part.count, memory.count * part.rows);
   each_patch(memory.count, part, [&](const patch& at, std::int64_t column, std::int64_t row) {
     move_patch(memory, at, buffer.from(column, row), spare);
   });
 }
 
 template <class T>
-void stage<T>::fetch(const side_lines& memory, const window& part, lookahead& ahead) const {
-  const std::int64_t bytes = stored_bytes(way_), stride = way_.strides[shape_.axis];
+void staging<T>::prefetch(const side_lines& memory, const segment& part, lookahead& ahead) const {
+  const std::int64_t bytes = stored_bytes(plan_.side),
+                     stride = plan_.side.strides[plan_.shape.axis];
   each_patch(1, part, [&](const patch& at, std::int64_t /*column*/, std::int64_t /*row*/) {
-    const std::int64_t step = at.whole.step * stride;
-    const bool is_dense = step != 0 && std::abs(step) * bytes <= std::int64_t{cache_line};
+    const std::int64_t index_stride = at.run.stride * stride;
+    const bool is_dense =
+        index_stride != 0 && std::abs(index_stride) * bytes <= std::int64_t{cache_line};
     if (at.rows == 1 || !is_dense) return;
-    const std::int64_t lowest =
-        (memory.offset + at.index() * stride + std::min<std::int64_t>(step * (at.count - 1), 0)) *
-        bytes;
+    const std::int64_t lowest = (memory.offset + at.index() * stride +
+                                 std::min<std::int64_t>(index_stride * (at.count - 1), 0)) *
+                                bytes;
     ahead.add(static_cast<std::byte*>(memory.array.first) + lowest,
-              {at.count * std::abs(step) * bytes, at.rows, at.pitch * step * bytes},
-              way_.split ? static_cast<std::byte*>(memory.array.second) + lowest : nullptr);
+              {at.count * std::abs(index_stride) * bytes, at.rows, at.pitch * index_stride * bytes},
+              plan_.side.split ? static_cast<std::byte*>(memory.array.second) + lowest : nullptr);
   });
 }
 
 template <class T>
-void stage<T>::move(const side_lines& memory, const grid<T>& buffer, T* spare) const {
-  for (std::int64_t first = 0; first < shape_.n; first += stretch)
-    move(memory, {first, std::min(stretch, shape_.n - first)}, buffer.from(first), spare);
+void staging<T>::move(const side_lines& memory, const grid<T>& buffer, T* spare) const {
+  for (std::int64_t first = 0; first < plan_.shape.n; first += segment_points)
+    move(memory, {first, std::min(segment_points, plan_.shape.n - first)}, buffer.from(first),
+         spare);
 }
 
-template class stage<float>;
-template class stage<double>;
+template class staging<float>;
+template class staging<double>;
 
 }  // namespace tilefft::cpu

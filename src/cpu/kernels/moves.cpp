@@ -22,7 +22,7 @@ template <class T, class U, class Visit>
 TILEFFT_INLINE void each_in_columns(const tile<T>& work, std::int64_t n, const lines<U>& memory,
                                     lookahead& ahead, const Visit& visit) {
   const auto [data, pitch, count, places] = work;
-  const std::int64_t stride = memory.step, distance = memory.distance;
+  const std::int64_t stride = memory.stride, distance = memory.distance;
   U* row = memory.data;
   for (std::int64_t j = 0; j < n; ++j, row += stride) {
     ahead.advance(2 * count * sizeof(T));
@@ -33,9 +33,9 @@ TILEFFT_INLINE void each_in_columns(const tile<T>& work, std::int64_t n, const l
   }
 }
 
-/// Calls visit(j) for blocks of positions from j on, which cover [0, n). The last may overlap.
+/// Calls visit(j) for each lanes / 2 positions from j on, which cover [0, n). The last may overlap.
 template <class T, class Visit>
-TILEFFT_INLINE void each_block(std::int64_t n, const Visit& visit) {
+TILEFFT_INLINE void each_square(std::int64_t n, const Visit& visit) {
   constexpr int positions = lanes<T> / 2;
   for (std::int64_t j = 0; j < n; j += positions) visit(j + positions > n ? n - positions : j);
 }
@@ -43,7 +43,7 @@ TILEFFT_INLINE void each_block(std::int64_t n, const Visit& visit) {
 template <class T>
 void load(const lines<const T>& from, std::int64_t n, const tile<T>& work, lookahead& ahead) {
   const place* const places = work.places;
-  const std::int64_t count = work.count, stride = from.step, imaginary = from.imaginary;
+  const std::int64_t count = work.count, stride = from.stride, imaginary = from.imaginary;
   if (from.are_columns() && count >= lanes<T>) {
     each_in_columns(work, n, from, ahead, [](T* to, const T* at) TILEFFT_INLINE_LAMBDA {
       store_pack(load_interleaved(at), to);
@@ -56,7 +56,7 @@ void load(const lines<const T>& from, std::int64_t n, const tile<T>& work, looka
     });
   } else if (from.are_rows() && 2 * n >= lanes<T>) {
     each_group(work, from, [&](T* group, const T* rows, const auto& offsets) TILEFFT_INLINE_LAMBDA {
-      each_block<T>(n, [&](std::int64_t j) TILEFFT_INLINE_LAMBDA {
+      each_square<T>(n, [&](std::int64_t j) TILEFFT_INLINE_LAMBDA {
         ahead.advance(sizeof(square<T>));
         const T* const at = opaque(rows + 2 * j);
         const square<T> parts = transposed<T>([&](int lane) TILEFFT_INLINE_LAMBDA {
@@ -85,7 +85,7 @@ void load(const lines<const T>& from, std::int64_t n, const tile<T>& work, looka
 template <class T>
 void store(const tile<T>& work, std::int64_t n, T scale, const lines<T>& to, lookahead& ahead) {
   const place* const places = work.places;
-  const std::int64_t stride = to.step, imaginary = to.imaginary;
+  const std::int64_t stride = to.stride, imaginary = to.imaginary;
   if (to.are_columns() && work.count >= lanes<T>) {
     const bool stream = to.stream;
     each_in_columns(work, n, to, ahead, [=](const T* from, T* at) TILEFFT_INLINE_LAMBDA {
@@ -100,7 +100,7 @@ void store(const tile<T>& work, std::int64_t n, T scale, const lines<T>& to, loo
     });
   } else if (to.are_rows() && 2 * n >= lanes<T>) {
     each_group(work, to, [&](const T* group, T* rows, const auto& offsets) TILEFFT_INLINE_LAMBDA {
-      each_block<T>(n, [&](std::int64_t j) TILEFFT_INLINE_LAMBDA {
+      each_square<T>(n, [&](std::int64_t j) TILEFFT_INLINE_LAMBDA {
         ahead.advance(sizeof(square<T>));
         const square<T> parts = transposed<T>([&](int i) TILEFFT_INLINE_LAMBDA {
           return load_lanes<lanes<T>>(group + places[j + i / 2] + i % 2 * lanes<T>) * scale;
@@ -148,8 +148,8 @@ void clear(const tile<T>& work, std::int64_t begin, std::int64_t end) {
 }
 
 template <class T, bool Factored, bool Mirrored, bool Stream>
-void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to,
-                 lookahead& ahead) {
+void transpose_groups(const tile<T>& from, const transpose_twiddles<T>& twiddles, const tile<T>& to,
+                      lookahead& ahead) {
   const std::int64_t columns = from.count, rows = to.count, pitch = to.pitch;
   const T *source = from.data, *packs = twiddles.packs;
   const place* const mirrors = twiddles.mirrors;
@@ -167,7 +167,7 @@ void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const ti
         if (!Mirrored) return x;
         return scaled(x, half) + conj(scaled(load_pack(source + mirrors[start + k]), signed_half));
       };
-      turn_square<T>(position, [&](int j, int lane, pack<T> x) TILEFFT_INLINE_LAMBDA {
+      transpose_packs<T>(position, [&](int j, int lane, pack<T> x) TILEFFT_INLINE_LAMBDA {
         x = x * load_pack(packs + lane * pack_size<T>);
         if (Factored) x = x * factor;
         write_pack<Stream>(x, group + places[j]);
@@ -178,13 +178,14 @@ void turn_groups(const tile<T>& from, const turn_twiddles<T>& twiddles, const ti
 }
 
 template <class T>
-void turn(const tile<T>& from, const turn_twiddles<T>& twiddles, const tile<T>& to, bool stream,
-          lookahead& ahead) {
-  auto code = turn_groups<T, false, false, false>;
+void twiddle_transpose(const tile<T>& from, const transpose_twiddles<T>& twiddles,
+                       const tile<T>& to, bool stream, lookahead& ahead) {
+  auto code = transpose_groups<T, false, false, false>;
   if (twiddles.mirrors != nullptr) {
-    code = stream ? turn_groups<T, true, true, true> : turn_groups<T, true, true, false>;
+    code = stream ? transpose_groups<T, true, true, true> : transpose_groups<T, true, true, false>;
   } else if (twiddles.factors != nullptr) {
-    code = stream ? turn_groups<T, true, false, true> : turn_groups<T, true, false, false>;
+    code =
+        stream ? transpose_groups<T, true, false, true> : transpose_groups<T, true, false, false>;
   }
   code(from, twiddles, to, ahead);
 }
@@ -244,7 +245,7 @@ void add_moves<TILEFFT_SCALAR, vector_bytes>(kernels<TILEFFT_SCALAR>& table) {
   table.load = load;
   table.store = store;
   table.multiply = multiply;
-  table.turn = turn;
+  table.twiddle_transpose = twiddle_transpose;
   table.join_real = join_real;
   table.clear = clear;
   table.pair = pair;

@@ -23,9 +23,9 @@ inline constexpr int vector_bytes = TILEFFT_VECTOR_BYTES;
 
 template <class T>
 constexpr int lanes = vector_bytes / sizeof(T);
-/// A block is 16 bytes of a vector. Shuffles within blocks are the cheap ones.
+/// A granule is 128 bits of a vector. Shuffles that stay within granules are the cheap ones.
 template <class T>
-constexpr int block_lanes = 16 / sizeof(T);
+constexpr int granule_lanes = 16 / sizeof(T);
 /// In scalars.
 template <class T>
 constexpr std::int64_t pack_size = 2 * lanes<T>;
@@ -73,6 +73,7 @@ TILEFFT_INLINE simd<T, N> permuted(const simd<T, N>& a) {
   return pick<N, Pick>(a, a);
 }
 
+/// Shuffle patterns: each gives the source lane for a lane of the result.
 namespace picks {
 
 template <int First>
@@ -80,11 +81,11 @@ constexpr int from(int lane) {
   return First + lane;
 }
 
-/// In each block, the lower (Half = 0) or upper halves of a and b, in turn.
+/// In each granule, the lower (Half = 0) or upper halves of a and b, alternately.
 template <class T, int Half>
 constexpr int zip(int lane) {
-  constexpr int block = block_lanes<T>;
-  return lane / block * block + Half * block / 2 + lane % block / 2 + lane % 2 * lanes<T>;
+  constexpr int granule = granule_lanes<T>;
+  return lane / granule * granule + Half * granule / 2 + lane % granule / 2 + lane % 2 * lanes<T>;
 }
 
 /// The real (Part = 0) or imaginary parts of interleaved values.
@@ -170,7 +171,7 @@ using square = std::array<vector<T>, lanes<T>>;
 
 /// Trades bit `Bit` of the row for that of the lane, and so on for the higher bits.
 template <class T, int Bit>
-TILEFFT_INLINE void exchange_blocks(square<T>& rows) {
+TILEFFT_INLINE void exchange_granules(square<T>& rows) {
   if constexpr (Bit < lanes<T>) {
     TILEFFT_UNROLL
     for (int i = 0; i < lanes<T>; ++i) {
@@ -179,18 +180,18 @@ TILEFFT_INLINE void exchange_blocks(square<T>& rows) {
       rows[i] = pick<lanes<T>, picks::exchange<T, Bit, 0>>(low, high);
       rows[i + Bit] = pick<lanes<T>, picks::exchange<T, Bit, Bit>>(low, high);
     }
-    exchange_blocks<T, 2 * Bit>(rows);
+    exchange_granules<T, 2 * Bit>(rows);
   }
 }
 
 /// The transpose of the matrix whose rows are row(0), row(1) and so on.
 template <class T, class Row>
 TILEFFT_INLINE square<T> transposed(const Row& row) {
-  constexpr int block = block_lanes<T>;
+  constexpr int granule = granule_lanes<T>;
   square<T> result;
   TILEFFT_UNROLL
-  for (int first = 0; first < lanes<T>; first += block) {
-    if constexpr (block == 2) {
+  for (int first = 0; first < lanes<T>; first += granule) {
+    if constexpr (granule == 2) {
       const vector<T> a = row(first), b = row(first + 1);
       result[first] = zip<0>(a, b);
       result[first + 1] = zip<1>(a, b);
@@ -205,14 +206,14 @@ TILEFFT_INLINE square<T> transposed(const Row& row) {
       result[first + 3] = zip<1>(ac_high, bd_high);
     }
   }
-  exchange_blocks<T, block>(result);
+  exchange_granules<T, granule>(result);
   return result;
 }
 
-/// Turns a square of packs: position(k) for k < lanes gives store(j, i, pack) for each line j, in
-/// lane i, whose pack then has a position in each lane.
+/// Transposes a square of packs. It reads position(k) for k < lanes, and calls store(j, i, pack)
+/// for each line j, which was in lane i. That pack has one of the line's positions in each lane.
 template <class T, class Position, class Store>
-TILEFFT_INLINE void turn_square(const Position& position, const Store& store) {
+TILEFFT_INLINE void transpose_packs(const Position& position, const Store& store) {
   const square<T> re = transposed<T>(
       [&](int lane) TILEFFT_INLINE_LAMBDA { return position(line_of_lane<T>(lane, lanes<T>)).re; });
   const square<T> im = transposed<T>(
@@ -267,9 +268,9 @@ template <class T, class V, class Factor>
 TILEFFT_INLINE void pair_bins(math::complex<V>& low, math::complex<V>& high, T weight,
                               const Factor& factor) {
   const math::complex<V> bin = scaled(low, weight), mirror = conj(scaled(high, weight));
-  const math::complex<V> sum = bin + mirror, turned = (bin - mirror) * factor;
-  low = sum + turned;
-  high = {sum.re - turned.re, turned.im - sum.im};
+  const math::complex<V> sum = bin + mirror, product = (bin - mirror) * factor;
+  low = sum + product;
+  high = {sum.re - product.re, product.im - sum.im};
 }
 
 /// Hides how a pointer was found, so that the compiler adds offsets to it, rather than keep a

@@ -1,6 +1,5 @@
 // Short transforms on values that stay interleaved. A butterfly on strips pays a shuffle for each
-// quarter turn, but needs half the registers of one on packs, and no parting of real from
-// imaginary.
+// product with i, but needs half the registers of one on packs, and no deinterleaving.
 
 #include "cpu/kernels/pack.hpp"
 
@@ -68,12 +67,12 @@ TILEFFT_INLINE strip<T> rotate(const strip<T>& a, int k) {
 template <class T>
 using strip_square = std::array<vector<T>, width<T>>;
 
-/// Transposes each square of Side by Side complex values in these vectors.
-template <class T, int Bit = 1, std::size_t Side>
-TILEFFT_INLINE void transpose(std::array<vector<T>, Side>& rows) {
-  if constexpr (Bit < Side) {
+/// Transposes each square of Edge by Edge complex values in these vectors.
+template <class T, int Bit = 1, std::size_t Edge>
+TILEFFT_INLINE void transpose(std::array<vector<T>, Edge>& rows) {
+  if constexpr (Bit < Edge) {
     TILEFFT_UNROLL
-    for (std::size_t i = 0; i < Side; ++i) {
+    for (std::size_t i = 0; i < Edge; ++i) {
       if ((i & Bit) != 0) continue;
       const vector<T> low = rows[i], high = rows[i + Bit];
       rows[i] = pick<lanes<T>, picks::exchange<T, 2 * Bit, 0>>(low, high);
@@ -116,21 +115,21 @@ class legs {
 /// Transforms one strip of columns, and gives take(square) each strip of its rows, times the
 /// twiddles, as a vector for each column.
 template <class T, int Radix, class Load, class Take>
-TILEFFT_INLINE void butterfly_and_turn(const Load& load, const T* twiddles, const Take& take) {
+TILEFFT_INLINE void butterfly_and_transpose(const Load& load, const T* twiddles, const Take& take) {
   std::array<strip<T>, Radix> bins;
   math::butterfly<Radix, T>(load,
                             [&](int k, const strip<T>& x) TILEFFT_INLINE_LAMBDA { bins[k] = x; });
   TILEFFT_UNROLL
   for (int row = 0; row < Radix; row += width<T>) {
-    strip_square<T> block;
+    strip_square<T> square;
     TILEFFT_UNROLL
     for (int i = 0; i < width<T>; ++i) {
       const int k = strip_start<T>(row, Radix) + i;
       const auto [re, im] = load_pack(twiddles + k * pack_size<T>);
-      block[i] = k == 0 ? bins[k].parts * re : bins[k].parts * re + swapped(bins[k]) * im;
+      square[i] = k == 0 ? bins[k].parts * re : bins[k].parts * re + swapped(bins[k]) * im;
     }
-    transpose<T>(block);
-    take(block);
+    transpose<T>(square);
+    take(square);
   }
 }
 
@@ -147,13 +146,13 @@ void first_strips(const strip_matrix<T>& shape, const lines<const T>& from, std:
     for (std::int64_t column = 0; column < columns; column += width<T>) {
       const std::int64_t start = strip_start<T>(column, columns);
       T* to = middle + start * lanes<T>;
-      butterfly_and_turn<T, Radix>(rows.from(line + 2 * start), twiddles,
-                                   [&](const strip_square<T>& block) TILEFFT_INLINE_LAMBDA {
-                                     TILEFFT_UNROLL
-                                     for (int i = 0; i < width<T>; ++i)
-                                       block[i].copy_to(to + i * lanes<T>);
-                                     to = opaque(to + pitch);
-                                   });
+      butterfly_and_transpose<T, Radix>(rows.from(line + 2 * start), twiddles,
+                                        [&](const strip_square<T>& square) TILEFFT_INLINE_LAMBDA {
+                                          TILEFFT_UNROLL
+                                          for (int i = 0; i < width<T>; ++i)
+                                            square[i].copy_to(to + i * lanes<T>);
+                                          to = opaque(to + pitch);
+                                        });
       twiddles += Radix * pack_size<T>;
     }
   }
@@ -188,14 +187,14 @@ void both(const strip_matrix<T>& shape, const lines<const T>& from, std::int64_t
     TILEFFT_UNROLL
     for (int column = 0; column < Radix; column += width<T>) {
       const int start = strip_start<T>(column, Radix);
-      butterfly_and_turn<T, width<T>>(
+      butterfly_and_transpose<T, width<T>>(
           [&](int q) TILEFFT_INLINE_LAMBDA {
             return load_strip(source + 2 * (leg(q, width<T>) * Radix + start));
           },
           twiddles + column * pack_size<T>,
-          [&](const strip_square<T>& block) TILEFFT_INLINE_LAMBDA {
+          [&](const strip_square<T>& square) TILEFFT_INLINE_LAMBDA {
             TILEFFT_UNROLL
-            for (int i = 0; i < width<T>; ++i) middle[start + i] = {block[i]};
+            for (int i = 0; i < width<T>; ++i) middle[start + i] = {square[i]};
           });
     }
     math::butterfly<Radix, T>([&](int q) TILEFFT_INLINE_LAMBDA { return middle[q]; },
@@ -230,48 +229,48 @@ TILEFFT_INLINE void store_parts(const simd<T, N>& x, const Address& address) {
     __builtin_memcpy(address(i), reinterpret_cast<const T*>(&x) + i * Part, Part * sizeof(T));
 }
 
-/// The transform of a strip of rows, which start at source(i) and target(i). It turns them in the
-/// largest squares that they fill. The backward transform is the forward one between two
+/// The transform of a strip of rows, which start at source(i) and target(i). It transposes them in
+/// the largest squares that they fill. The backward transform is the forward one between two
 /// conjugations.
 template <class T, int Radix, class Source, class Target>
 TILEFFT_INLINE void strip_of_rows(const Source& source, const vector<T>& sign,
                                   const vector<T>& factor, const Target& target) {
-  constexpr int side = Radix >= width<T> ? width<T> : std::bit_floor(unsigned{Radix});
+  constexpr int edge = Radix >= width<T> ? width<T> : std::bit_floor(unsigned{Radix});
   std::array<strip<T>, Radix> x, y;
   TILEFFT_UNROLL
-  for (int position = 0; position < Radix; position += side) {
-    const int first = position + side > Radix ? Radix - side : position;
-    std::array<vector<T>, side> square;
+  for (int position = 0; position < Radix; position += edge) {
+    const int first = position + edge > Radix ? Radix - edge : position;
+    std::array<vector<T>, edge> square;
     TILEFFT_UNROLL
-    for (int i = 0; i < side; ++i) {
-      square[i] = load_parts<lanes<T>, 2 * side>(
-          [&](int part) TILEFFT_INLINE_LAMBDA { return source(part * side + i) + 2 * first; });
+    for (int i = 0; i < edge; ++i) {
+      square[i] = load_parts<lanes<T>, 2 * edge>(
+          [&](int part) TILEFFT_INLINE_LAMBDA { return source(part * edge + i) + 2 * first; });
     }
     transpose<T>(square);
     TILEFFT_UNROLL
-    for (int i = position - first; i < side; ++i) x[first + i] = {square[i] * sign};
+    for (int i = position - first; i < edge; ++i) x[first + i] = {square[i] * sign};
   }
   math::butterfly<Radix, T>([&](int j) TILEFFT_INLINE_LAMBDA { return x[j]; },
                             [&](int k, const strip<T>& bin) TILEFFT_INLINE_LAMBDA { y[k] = bin; });
   TILEFFT_UNROLL
-  for (int position = 0; position < Radix; position += side) {
-    const int first = position + side > Radix ? Radix - side : position;
-    std::array<vector<T>, side> square;
+  for (int position = 0; position < Radix; position += edge) {
+    const int first = position + edge > Radix ? Radix - edge : position;
+    std::array<vector<T>, edge> square;
     TILEFFT_UNROLL
-    for (int i = 0; i < side; ++i) square[i] = y[first + i].parts * factor;
+    for (int i = 0; i < edge; ++i) square[i] = y[first + i].parts * factor;
     transpose<T>(square);
     TILEFFT_UNROLL
-    for (int i = 0; i < side; ++i) {
-      store_parts<2 * side>(square[i], [&](int part) TILEFFT_INLINE_LAMBDA {
-        return target(part * side + i) + 2 * first;
+    for (int i = 0; i < edge; ++i) {
+      store_parts<2 * edge>(square[i], [&](int part) TILEFFT_INLINE_LAMBDA {
+        return target(part * edge + i) + 2 * first;
       });
     }
   }
 }
 
 template <class T, int Radix>
-void whole_rows(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
-                std::int64_t count, lookahead& ahead) {
+void direct_rows(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
+                 std::int64_t count, lookahead& ahead) {
   const std::int64_t from_distance = from.distance, to_distance = to.distance;
   const T* source = from.data;
   T* target = to.data;
@@ -288,9 +287,9 @@ void whole_rows(const lines<const T>& from, bool backward, T scale, const lines<
 }
 
 template <class T, int Radix>
-void whole_columns(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
-                   std::int64_t count, lookahead& ahead) {
-  const legs<Radix> rows(from.step / 2, backward), bins(to.step / 2, false);
+void direct_columns(const lines<const T>& from, bool backward, T scale, const lines<T>& to,
+                    std::int64_t count, lookahead& ahead) {
+  const legs<Radix> rows(from.stride / 2, backward), bins(to.stride / 2, false);
   const T* source = from.data;
   for (T* target = to.data; count > 0; count -= width<T>, source += lanes<T>, target += lanes<T>) {
     ahead.advance(Radix * sizeof(strip<T>));
@@ -309,8 +308,8 @@ void add_radix(kernels<T>& table) {
   }
   if constexpr (takes_both_strips(Radix, lanes<T>)) entry.both_strips = both_strips<T, Radix>;
   if constexpr (suits_strips(Radix)) {
-    entry.whole_rows = whole_rows<T, Radix>;
-    entry.whole_columns = whole_columns<T, Radix>;
+    entry.direct_rows = direct_rows<T, Radix>;
+    entry.direct_columns = direct_columns<T, Radix>;
   }
   if constexpr (Radix < largest_radix) add_radix<T, Radix + 1>(table);
 }

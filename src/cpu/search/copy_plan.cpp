@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cpu/threads.hpp"
+#include "cpu/search/machine.hpp"
 #include "math/factor.hpp"
 #include "support/message.hpp"
+#include "support/thread_pool.hpp"
 
 namespace tilefft::cpu {
 namespace {
@@ -15,16 +16,20 @@ using planner::map_kind;
 /// About what one core copies within its caches. It decides how many threads repay their waking.
 constexpr double bytes_per_cycle = 8;
 
+/// Whether a copy can apply this map of its load. If not, the pass is staged like any other.
+bool can_copy_through(const planner::map& map, const planner::side& load) {
+  // Conjugating flips a sign bit, which the copy finds only in an interleaved element.
+  return map.kind == map_kind::negate_index ||
+         (map.kind == map_kind::conjugate && load.element.is_complex && !load.split);
+}
+
 bool is_copy(const planner::pass& pass) {
   const planner::side &load = pass.load, &store = pass.store;
-  const auto needs_no_arithmetic = [&](const planner::map& m) {
-    return m.kind == map_kind::negate_index ||
-           (m.kind == map_kind::conjugate && load.element.is_complex && !load.split);
-  };
   return pass.extents[pass.axes.front()] == 1 && !pass.real && !pass.filter && pass.scale == 1 &&
          load.element == store.element && load.split == store.split && !load.callback &&
          !store.callback && store.maps.empty() &&
-         std::ranges::all_of(load.maps, needs_no_arithmetic);
+         std::ranges::all_of(load.maps,
+                             [&](const planner::map& m) { return can_copy_through(m, load); });
 }
 
 /// The loops of a pass, from the fastest in the store's memory.
@@ -64,7 +69,7 @@ void choose_tile(copy_plan& plan, std::int64_t element_bytes) {
   plan.column = fastest_load(row);
   plan.transposes = plan.column != row;
   loops[row].tile = loops[plan.column].tile =
-      plan.transposes ? transpose_tile(element_bytes) : stretch;
+      plan.transposes ? transpose_tile(element_bytes) : segment_points;
 }
 
 copy_plan make_plan(const planner::pass& given, int threads) {
@@ -79,7 +84,7 @@ copy_plan make_plan(const planner::pass& given, int threads) {
     plan.tile_count *= math::ceil_div(loop.extent, loop.tile);
     bytes *= static_cast<double>(loop.extent);
   }
-  plan.threads = useful_threads(threads, bytes / bytes_per_cycle);
+  plan.threads = thread_pool::useful_threads(threads, bytes / bytes_per_cycle);
   return plan;
 }
 

@@ -44,7 +44,7 @@ std::optional<copy_plan> plan_copy(const planner::pass& pass, int threads);
 /// A square transpose in place, which then needs no scratch array. Nothing for any other program.
 std::optional<copy_plan> plan_square_transpose(const planner::program& program, int threads);
 
-/// The side of a transpose's square tile, in elements of this many bytes. Each of its rows spans
+/// The edge of a transpose's square tile, in elements of this many bytes. Each of its rows spans
 /// several cache lines, and two tiles fit in the L1 cache.
 constexpr std::int64_t transpose_tile(std::int64_t element_bytes) {
   return element_bytes <= 8 ? 32 : 16;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The cut of a batch of lines into tiles.
+
 #include <algorithm>
 #include <cstdint>
 
@@ -7,7 +9,8 @@
 
 namespace tilefft::cpu {
 
-/// Cuts lines into tiles of `width`. The last tile takes in a rest too small to fill the lanes.
+/// Cuts lines into tiles of `width`. The last tile takes in a remainder too small to fill the
+/// lanes.
 class tiling {
  public:
   tiling() = default;
@@ -30,12 +33,14 @@ class tiling {
 
 /// How many lines a tile should have.
 ///
-/// A tile leaves most of the first cache to the data that streams past it. But where columns come
-/// from `far` beyond the caches, it takes long rows, even if it then outgrows the second cache.
-inline std::int64_t tile_width(const machine& host, const recipe& how, bool far) {
-  constexpr std::int64_t most_tile_bytes = 2200 << 10;
-  const std::int64_t group_bytes = group_packs(how) * host.pack_bytes();
-  const std::int64_t near_groups = host.level_1_bytes / 3 / group_bytes;
+/// A tile takes a third of L1, and leaves the rest to the data that streams past it. But where the
+/// lines are columns in main memory (`far`), it is wide enough for rows of far_row_bytes, even if
+/// it then outgrows L2.
+inline std::int64_t tile_width(const machine& host, const recipe& recipe, bool far) {
+  constexpr std::int64_t most_tile_bytes = 2200 << 10;  // Within a thread's 4 MiB.
+  constexpr std::int64_t arrays_in_level_1 = 3;         // The tile, its input and its output.
+  const std::int64_t group_bytes = group_packs(recipe) * host.pack_bytes();
+  const std::int64_t near_groups = host.level_1_bytes / arrays_in_level_1 / group_bytes;
   const std::int64_t far_groups =
       far ? std::min(far_row_bytes / host.pack_bytes(), most_tile_bytes / group_bytes) : 0;
   return std::max({near_groups, far_groups, std::int64_t{1}}) * host.lanes;

@@ -1,4 +1,4 @@
-#include "cpu/threads.hpp"
+#include "support/thread_pool.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -19,17 +19,16 @@
 #include "support/log.hpp"
 #include "support/message.hpp"
 #include "support/os/fork.hpp"
-#include "support/os/per_thread.hpp"
 #include "support/os/processors.hpp"
 
-namespace tilefft::cpu {
+namespace tilefft::thread_pool {
 namespace {
 
-/// One call of share().
+/// One call of run_ranges().
 struct job {
-  const std::function<void(worker&, std::int64_t, std::int64_t)>& body;
+  const range_body& body;
   std::int64_t count;
-  std::int64_t chunk;
+  std::int64_t range_size;
   std::atomic<std::int64_t> next{0};
   std::fenv_t rounding{};  ///< The caller's, so that every thread gives the same bits.
   os::thread_handle caller = os::current_thread();
@@ -37,13 +36,13 @@ struct job {
   std::atomic_flag failed{};
   std::exception_ptr failure{};
 
-  void work(worker& self) noexcept {
+  void run(helper_state* helper) noexcept {
     std::int64_t finished = 0;
     try {
-      for (std::int64_t begin = next.fetch_add(chunk); begin < count;
-           begin = next.fetch_add(chunk)) {
-        const std::int64_t end = std::min(begin + chunk, count);
-        body(self, begin, end);
+      for (std::int64_t begin = next.fetch_add(range_size); begin < count;
+           begin = next.fetch_add(range_size)) {
+        const std::int64_t end = std::min(begin + range_size, count);
+        body(helper, begin, end);
         finished += end - begin;
       }
     } catch (...) {
@@ -74,20 +73,20 @@ class pool {
   explicit pool(const pool* parents) : parents_(parents) {}
 
   /// Does the job, with up to this many helpers if no other job has them.
-  void run(worker& self, job& task, int helpers) {
+  void run(job& work, int helpers) {
     std::unique_lock lock(mutex_);
-    const bool shared = job_ == nullptr;
-    if (shared) {
+    const bool has_pool = job_ == nullptr;
+    if (has_pool) {
       grow(helpers);
-      job_ = &task;
+      job_ = &work;
       openings_ = helpers;
     }
     lock.unlock();
-    for (int i = 0; shared && i < helpers; ++i) wanted_.notify_one();
-    task.work(self);
-    if (!shared) return;
+    for (int i = 0; has_pool && i < helpers; ++i) wanted_.notify_one();
+    work.run(nullptr);
+    if (!has_pool) return;
     if (is_inherited()) {
-      if (task.done < task.count) throw error(forked_in_callback);
+      if (work.done < work.count) throw error(forked_in_callback);
       return;
     }
     lock.lock();
@@ -114,19 +113,19 @@ class pool {
   }
 
   [[noreturn]] void serve(os::processor_set processors) {
-    worker self;  // Not this_worker(), which is left for any transform that a callback runs.
+    helper_state state;
     for (std::unique_lock lock(mutex_);;) {
       wanted_.wait(lock, [&] { return openings_ > 0; });
       --openings_;
       ++working_;
-      job& task = *job_;
+      job& work = *job_;
       lock.unlock();
-      if (const auto now = os::processor_set::available_to(task.caller); now != processors) {
+      if (const auto now = os::processor_set::available_to(work.caller); now != processors) {
         processors = now;
         processors.apply_to(os::current_thread());
       }
-      std::fesetenv(&task.rounding);
-      task.work(self);
+      std::fesetenv(&work.rounding);
+      work.run(&state);
       if (is_inherited()) {  // This is the child's only thread, and it has no caller to return to.
         static_cast<void>(std::fprintf(stderr, "tilefft: %s\n", forked_in_callback));
         std::abort();
@@ -146,8 +145,6 @@ class pool {
 
 }  // namespace
 
-worker& this_worker() { return os::per_thread<worker>::get(); }
-
 int thread_count() {
   const std::string_view text = environment("TILEFFT_NUM_THREADS");
   if (text.empty()) return std::min(os::usable_processors(), max_threads);
@@ -162,18 +159,16 @@ int thread_count() {
 }
 
 int useful_threads(int threads, double cycles) {
-  constexpr double cycles_to_repay_waking = 150e3;
+  constexpr double cycles_to_repay_waking = 150e3;  // For each thread: 50 us at 3 GHz.
   return static_cast<int>(std::clamp<double>(cycles / cycles_to_repay_waking, 1, threads));
 }
 
-void share(worker& self, int threads, std::int64_t count,
-           const std::function<void(worker&, std::int64_t, std::int64_t)>& body) {
-  constexpr int chunks_per_thread = 16;  // Enough to even out threads that start late.
-  job task{body, count, std::max<std::int64_t>(count / threads / chunks_per_thread, 1)};
-  std::fegetenv(&task.rounding);
-  pool::of_this_process().run(self, task,
-                              static_cast<int>(std::min<std::int64_t>(threads, count)) - 1);
-  if (task.failure) std::rethrow_exception(task.failure);
+void run_ranges(int threads, std::int64_t count, const range_body& body) {
+  constexpr int ranges_per_thread = 16;  // Enough to even out threads that start late.
+  job work{body, count, std::max<std::int64_t>(count / threads / ranges_per_thread, 1)};
+  std::fegetenv(&work.rounding);
+  pool::of_this_process().run(work, static_cast<int>(std::min<std::int64_t>(threads, count)) - 1);
+  if (work.failure) std::rethrow_exception(work.failure);
 }
 
-}  // namespace tilefft::cpu
+}  // namespace tilefft::thread_pool

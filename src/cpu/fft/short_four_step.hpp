@@ -1,5 +1,7 @@
 #pragma once
 
+// The four-step algorithm, for a line of two butterflies.
+
 #include "cpu/fft/batch_fft.hpp"
 #include "support/aligned.hpp"
 
@@ -8,13 +10,12 @@ namespace tilefft::cpu {
 /// The four-step transform of a line so short that each half is one butterfly. It works on strips,
 /// and so on the values as they lie in memory.
 template <class T>
-class short_line final : public batch_fft<T> {
+class short_four_step final : public batch_fft<T> {
  public:
-  short_line(const target<T>& on, const recipe& how, direction way, double scale);
+  short_four_step(const target<T>& on, const recipe& recipe, direction direction, double scale);
 
   void run(worker& self, const lines<const T>& from, const lines<T>& to, std::int64_t count,
            T* scratch) const override;
-  [[nodiscard]] std::int64_t scratch_size() const override { return 0; }
   [[nodiscard]] std::size_t table_bytes() const override { return bytes_of(twiddles_); }
 
  private:

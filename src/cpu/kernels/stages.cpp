@@ -1,5 +1,8 @@
-// The loops around the butterflies. They take their arguments apart first, since the compiler must
-// assume that a store to a tile changes them.
+// The Cooley-Tukey stages: loops of butterflies on packs, for each radix. A leg is one of a
+// butterfly's inputs or outputs.
+//
+// Each loop first copies its arguments' fields to locals. Otherwise the compiler must assume that a
+// store to the tile aliases them, and load them again.
 
 #include "cpu/kernels/pack.hpp"
 
@@ -22,9 +25,9 @@ TILEFFT_INLINE auto into_tile(T* at) {
 }
 
 template <class T, int Radix>
-void first(const step<T>& round, const tile<T>& work, lookahead& ahead) {
+void first(const stage<T>& stage, const tile<T>& work, lookahead& ahead) {
   const auto [data, pitch, count, places] = work;
-  const std::int64_t size = round.blocks * Radix * pack_size<T>;
+  const std::int64_t size = stage.transforms * Radix * pack_size<T>;
   T* group = data;
   for (std::int64_t line = 0; line < count; line += lanes<T>, group += pitch) {
     for (T* at = group; at != group + size; at += Radix * pack_size<T>) {
@@ -37,15 +40,15 @@ void first(const step<T>& round, const tile<T>& work, lookahead& ahead) {
 }
 
 template <class T, int Radix>
-void next(const step<T>& round, const tile<T>& work, lookahead& ahead) {
+void next(const stage<T>& stage, const tile<T>& work, lookahead& ahead) {
   const auto [data, pitch, count, places] = work;
-  const auto [span, blocks, all_twiddles] = round;
+  const auto [span, transforms, all_twiddles] = stage;
   const std::int64_t leg = span * pack_size<T>;
   T* group = data;
   for (std::int64_t line = 0; line < count; line += lanes<T>, group += pitch) {
-    for (T* block = group; block != group + blocks * Radix * leg; block += Radix * leg) {
+    for (T* start = group; start != group + transforms * Radix * leg; start += Radix * leg) {
       const math::complex<T>* twiddles = all_twiddles;
-      for (T* at = block; at != block + leg; at += pack_size<T>, twiddles += Radix - 1) {
+      for (T* at = start; at != start + leg; at += pack_size<T>, twiddles += Radix - 1) {
         ahead.advance(Radix * sizeof(pack<T>));
         math::butterfly<Radix, T>(twiddled_legs(at, leg, twiddles),
                                   [=](int q, const pack<T>& x)
@@ -56,16 +59,16 @@ void next(const step<T>& round, const tile<T>& work, lookahead& ahead) {
 }
 
 template <class T, int Radix, bool Interleaved>
-void first_from(const step<T>& round, const lines<const T>& from, bool reversed,
+void first_from(const stage<T>& stage, const lines<const T>& from, bool reversed,
                 const tile<T>& work, lookahead& ahead) {
   const auto [data, pitch, count, places] = work;
-  const std::int64_t blocks = round.blocks;
-  const std::int64_t stride = reversed ? -from.step : from.step;
-  const std::int64_t leg = blocks * stride;
+  const std::int64_t transforms = stage.transforms;
+  const std::int64_t stride = reversed ? -from.stride : from.stride;
+  const std::int64_t leg = transforms * stride;
   // Reversed, position j is read from n - j. Only position 0 stays where it is.
   const T* const zero = from.data;
   const std::int64_t wrap = reversed ? -Radix * leg : 0;
-  for (std::int64_t j = 0; j < blocks; ++j) {
+  for (std::int64_t j = 0; j < transforms; ++j) {
     const std::int64_t row = wrap + j * stride;
     const std::int64_t first_row = j == 0 ? 0 : row;
     T* to = data + places[j];
@@ -85,18 +88,18 @@ void first_from(const step<T>& round, const lines<const T>& from, bool reversed,
 
 /// One group of columns. Returns the twiddles of the next.
 template <class T, int Radix, class Load>
-TILEFFT_INLINE const T* butterfly_and_turn(const Load& load, const T* twiddles, T* to,
-                                           std::int64_t pitch, const place* places) {
+TILEFFT_INLINE const T* butterfly_and_transpose(const Load& load, const T* twiddles, T* to,
+                                                std::int64_t pitch, const place* places) {
   std::array<pack<T>, Radix> bins;
   math::butterfly<Radix, T>(load,
                             [&](int k, const pack<T>& x) TILEFFT_INLINE_LAMBDA { bins[k] = x; });
   TILEFFT_UNROLL
   for (int row = 0; row < Radix; row += lanes<T>) {
-    turn_square<T>([&](int k)
-                       TILEFFT_INLINE_LAMBDA { return bins[group_start<T>(row, Radix) + k]; },
-                   [&](int j, int lane, const pack<T>& x) TILEFFT_INLINE_LAMBDA {
-                     store_pack(x * load_pack(twiddles + lane * pack_size<T>), to + places[j]);
-                   });
+    transpose_packs<T>([&](int k)
+                           TILEFFT_INLINE_LAMBDA { return bins[group_start<T>(row, Radix) + k]; },
+                       [&](int j, int lane, const pack<T>& x) TILEFFT_INLINE_LAMBDA {
+                         store_pack(x * load_pack(twiddles + lane * pack_size<T>), to + places[j]);
+                       });
     twiddles += lanes<T> * pack_size<T>;
     to = opaque(to + pitch);
   }
@@ -104,8 +107,9 @@ TILEFFT_INLINE const T* butterfly_and_turn(const Load& load, const T* twiddles, 
 }
 
 template <class T, int Radix>
-void first_and_turn(const lines<const T>& from, std::int64_t count, std::int64_t columns,
-                    bool reversed, const T* all_twiddles, const tile<T>& to, lookahead& ahead) {
+void first_and_transpose(const lines<const T>& from, std::int64_t count, std::int64_t columns,
+                         bool reversed, const T* all_twiddles, const tile<T>& to,
+                         lookahead& ahead) {
   constexpr int groups = (Radix + lanes<T> - 1) / lanes<T>;
   auto [data, pitch, rows, places] = to;
   const std::int64_t leg = reversed ? -2 * columns : 2 * columns;
@@ -117,7 +121,7 @@ void first_and_turn(const lines<const T>& from, std::int64_t count, std::int64_t
       const std::int64_t start = group_start<T>(column, columns);
       const T *const zero = line + 2 * start, *const rest = opaque(zero + wrap);
       ahead.advance(2 * Radix * sizeof(pack<T>));
-      twiddles = butterfly_and_turn<T, Radix>(
+      twiddles = butterfly_and_transpose<T, Radix>(
           [=](int q) TILEFFT_INLINE_LAMBDA {
             return load_interleaved(q == 0 ? zero : leg_at(rest, q, leg));
           },
@@ -127,13 +131,13 @@ void first_and_turn(const lines<const T>& from, std::int64_t count, std::int64_t
 }
 
 template <class T, int Radix, bool Twiddled, bool Stream>
-void last(const step<T>& round, const tile<T>& work, const lines<T>& to, const repeat& tiles,
+void last(const stage<T>& stage, const tile<T>& work, const lines<T>& to, const repeat& tiles,
           lookahead& ahead) {
   auto [data, pitch, count, places] = work;
-  const std::int64_t span = Twiddled ? round.span : 1, stride = to.step;
+  const std::int64_t span = Twiddled ? stage.span : 1, stride = to.stride;
   T* zero = to.data;
   for (std::int64_t i = tiles.count; i > 0; --i, zero += tiles.distance) {
-    const math::complex<T>* twiddles = round.twiddles;
+    const math::complex<T>* twiddles = stage.twiddles;
     for (std::int64_t k = 0; k < span; ++k, twiddles += Radix - 1) {
       const T* from = data + k * pack_size<T>;
       for (std::int64_t line = 0; line < count; line += lanes<T>, from += pitch) {
@@ -151,12 +155,12 @@ void last(const step<T>& round, const tile<T>& work, const lines<T>& to, const r
 }
 
 template <class T, int Radix>
-void last_to_columns(const step<T>& round, const tile<T>& work, const lines<T>& to,
+void last_to_columns(const stage<T>& stage, const tile<T>& work, const lines<T>& to,
                      const repeat& tiles, lookahead& ahead) {
-  const auto code = round.span > 1
+  const auto code = stage.span > 1
                         ? (to.stream ? last<T, Radix, true, true> : last<T, Radix, true, false>)
                         : (to.stream ? last<T, Radix, false, true> : last<T, Radix, false, false>);
-  code(round, work, to, tiles, ahead);
+  code(stage, work, to, tiles, ahead);
 }
 
 template <class T, int Radix>
@@ -168,7 +172,7 @@ void add_radix(kernels<T>& table) {
     entry.first_from_columns = first_from<T, Radix, true>;
     entry.first_from_packs = first_from<T, Radix, false>;
     entry.last_to_columns = last_to_columns<T, Radix>;
-    if constexpr (Radix >= lanes<T>) entry.first_and_turn = first_and_turn<T, Radix>;
+    if constexpr (Radix >= lanes<T>) entry.first_and_transpose = first_and_transpose<T, Radix>;
   }
   if constexpr (Radix < largest_radix) add_radix<T, Radix + 1>(table);
 }
@@ -176,7 +180,7 @@ void add_radix(kernels<T>& table) {
 }  // namespace
 
 template <>
-void add_steps<TILEFFT_SCALAR, vector_bytes>(kernels<TILEFFT_SCALAR>& table) {
+void add_stages<TILEFFT_SCALAR, vector_bytes>(kernels<TILEFFT_SCALAR>& table) {
   add_radix<TILEFFT_SCALAR, 2>(table);
 }
 

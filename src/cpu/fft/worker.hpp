@@ -1,11 +1,16 @@
 #pragma once
 
+// What a thread brings to a transform, and loops that hand work to the thread pool.
+
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <utility>
 
 #include "cpu/kernels/lookahead.hpp"
+#include "cpu/search/machine.hpp"
 #include "support/aligned.hpp"
+#include "support/thread_pool.hpp"
 
 namespace tilefft::cpu {
 
@@ -52,31 +57,16 @@ class reserved_worker {
   worker taken_;
 };
 
-inline constexpr int max_threads = 1024;
-
-/// TILEFFT_NUM_THREADS, or else the processors that the process may use, within its CPU quota.
-int thread_count();
-
-/// As many of `threads` as work of this many cycles repays the waking of.
-int useful_threads(int threads, double cycles);
-
-/// Hands out ranges that cover [0, count) to the calling thread and to some of the pool's. Where
-/// another call has the pool, this thread does all the work. Rethrows what `body` throws.
-void share(worker& self, int threads, std::int64_t count,
-           const std::function<void(worker&, std::int64_t begin, std::int64_t end)>& body);
-
-/// Orders this thread's streaming stores, which no other means does, before what it writes next.
-inline void finish_streaming() {
-#ifdef __x86_64__
-  __builtin_ia32_sfence();
-#endif
-}
+/// thread_pool::run_ranges, where the calling thread works with `self`, and each of the pool's with
+/// a worker that it keeps.
+void run_on_pool(worker& self, int threads, std::int64_t count,
+                 const std::function<void(worker&, std::int64_t begin, std::int64_t end)>& body);
 
 /// Calls body(worker, begin, end) on ranges that cover [0, count), in no fixed order.
 template <class Body>
 void parallel_ranges(worker& self, int threads, std::int64_t count, const Body& body) {
   if (threads > 1 && count > 1) {
-    share(self, threads, count, std::cref(body));  // A reference, so that nothing is allocated.
+    run_on_pool(self, threads, count, std::cref(body));  // A reference allocates nothing.
   } else {
     body(self, 0, count);
   }
@@ -90,16 +80,13 @@ void parallel_for(worker& self, int threads, std::int64_t count, const Body& bod
   });
 }
 
-/// How many positions of a line to take at a time, where it may be long.
-inline constexpr std::int64_t stretch = 8192;
-
-/// Calls body(worker, begin, end) on the stretches of [0, n), for work along a line that threads
-/// can share.
+/// Calls body(worker, begin, end) on the segments of [0, n), for element-wise work along a line.
 template <class Body>
-void each_stretch(worker& self, int threads, std::int64_t n, const Body& body) {
-  parallel_for(self, threads, (n + stretch - 1) / stretch, [&](worker& runner, std::int64_t i) {
-    body(runner, i * stretch, i * stretch + stretch < n ? i * stretch + stretch : n);
-  });
+void each_segment(worker& self, int threads, std::int64_t n, const Body& body) {
+  parallel_for(self, threads, (n + segment_points - 1) / segment_points,
+               [&](worker& runner, std::int64_t i) {
+                 body(runner, i * segment_points, std::min((i + 1) * segment_points, n));
+               });
 }
 
 }  // namespace tilefft::cpu
