@@ -15,6 +15,11 @@ foreach(suffix "" f)
   set(name fftw3${suffix})
   tilefft_add_c_library(tilefft_${name} fftw${suffix}_ planners.cpp services.cpp wisdom_calls.cpp)
   target_link_libraries(tilefft_${name} PRIVATE tilefft_fftw tilefft_output_file)
+  if(BUILD_SHARED_LIBS)
+    # A shared tilefft does not export its locks, so this library gets its own.
+    target_sources(tilefft_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src/support/os/fork.cpp)
+    target_link_options(tilefft_${name} PRIVATE -pthread)
+  endif()
   target_include_directories(tilefft_${name} SYSTEM PUBLIC ${FFTW_INCLUDE_DIR})
   target_compile_definitions(tilefft_${name} PRIVATE
     TILEFFT_VERSION="${PROJECT_VERSION}" $<$<STREQUAL:${suffix},f>:TILEFFT_FFTW_FLOAT>)

@@ -1,7 +1,5 @@
 // FFTW's functions for wisdom. wisdom.hpp says why it is kept.
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cstring>
 #include <exception>
@@ -10,6 +8,7 @@
 #include <utility>
 
 #include "api.hpp"
+#include "support/os/fork.hpp"
 #include "support/os/output_file.hpp"
 #include "wisdom.hpp"
 
@@ -21,15 +20,22 @@ constexpr bool is_single = std::is_same_v<R, float>;
 constexpr const char* precision = is_single ? "fftwf_wisdom" : "fftw_wisdom";
 constexpr const char* system_file = is_single ? "/etc/fftw/wisdomf" : "/etc/fftw/wisdom";
 
-constinit std::mutex guard;
-// The child of a fork must not find the mutex held by a thread that it lacks.
-[[maybe_unused]] const int fork_handlers =
-    pthread_atfork([] { guard.lock(); }, [] { guard.unlock(); }, [] { guard.unlock(); });
+/// Held while the wisdom is read or changed, and while a file is written.
+constinit tilefft::os::fork_aware_mutex guard;
 
 /// Use it under `guard`. It is never destroyed, since programs often export their wisdom at exit.
 wisdom& imported() {
-  static auto* const kept = new wisdom;
-  return *kept;
+  return tilefft::os::made_once([] { return wisdom(); });
+}
+
+/// Edits a copy and then swaps it in, so that the child of a fork never sees an edit half done.
+void change_imported(const auto& edit) {
+  const std::lock_guard lock(guard);
+  wisdom& current = imported();
+  wisdom next = current;
+  edit(next);
+  const tilefft::os::state_lock no_fork;
+  std::swap(current, next);
 }
 
 /// FFTW's status for some work: 1 if it returned true, and 0 if it did not, or threw.
@@ -44,8 +50,7 @@ int status_of(const auto& work) {
 int import_list(const std::function<int()>& next, wisdom::place where = wisdom::place::first) {
   return status_of([&] {
     const std::optional<wisdom_list> list = read_wisdom_list(next, precision);
-    const std::lock_guard lock(guard);
-    if (list) imported().add(*list, where);
+    if (list) change_imported([&](wisdom& next) { next.add(*list, where); });
     return list.has_value();
   });
 }
@@ -89,7 +94,9 @@ void export_file(const char* path) {
 
 void X(forget_wisdom)() {
   const std::lock_guard lock(guard);
-  imported().forget();
+  wisdom& current = imported();
+  const tilefft::os::state_lock no_fork;
+  current.forget();
 }
 
 void X(export_wisdom)(X(write_char_func) write_char, void* data) {

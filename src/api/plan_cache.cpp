@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "launch/reclaim.hpp"
 #include "support/log.hpp"
 
 namespace tilefft::detail {
@@ -72,7 +73,10 @@ struct plan_cache::entry {
 };
 
 plan_cache& plan_cache::instance() {
-  return os::made_once([] { return plan_cache(); });
+  return os::made_once([] {
+    set_idle_plan_dropper([] { instance().drop_idle(); });
+    return plan_cache();
+  });
 }
 
 std::shared_ptr<plan_cache::entry> plan_cache::find_entry(

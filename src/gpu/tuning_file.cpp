@@ -1,10 +1,6 @@
 #include "gpu/tuning_file.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
@@ -13,6 +9,7 @@
 
 #include "support/log.hpp"
 #include "support/message.hpp"
+#include "support/os/locked_file.hpp"
 
 namespace tilefft::gpu::tuning_file {
 namespace {
@@ -26,6 +23,10 @@ std::string line_start(std::string_view device, std::string_view transform) {
   std::ranges::replace_if(
       name, [](unsigned char c) { return c < ' '; }, ' ');
   return message('\n', name, '\t', transform, '\t');
+}
+
+void check_size(std::uintmax_t bytes) {
+  if (bytes > most_bytes) throw error("it is above the limit of 16 MiB");
 }
 
 void check_heading(std::string_view text) {
@@ -63,7 +64,7 @@ std::string read(const std::string& path) {
   const std::uintmax_t bytes = std::filesystem::file_size(path, failure);
   if (failure == std::errc::no_such_file_or_directory) return {};
   if (failure) throw error(failure.message());
-  if (bytes > most_bytes) throw error("it is above the limit of 16 MiB");
+  check_size(bytes);
   std::string text(bytes, '\0');
   if (!std::ifstream(path, std::ios::binary)
            .read(text.data(), static_cast<std::streamsize>(bytes))) {
@@ -74,24 +75,18 @@ std::string read(const std::string& path) {
 
 void add(const std::string& path, std::string_view device, std::string_view transform,
          std::string_view recipe) {
-  const std::string old = read(path);
+  std::error_code ignored;  // Opening the file says what is wrong.
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  // The lock lasts from the read to the append, so only one process finds the file empty.
+  const os::locked_file file(path);
+  check_size(file.size());
+  const std::string old = file.read();
   check_heading(old);
   const std::string line = message(line_start(device, transform), recipe, '\n');
   const std::string added =
       old.empty() ? message(heading, line.substr(1)) : line.substr(old.ends_with('\n') ? 1 : 0);
   if (old.size() + added.size() > most_bytes) throw error("it has reached the limit of 16 MiB");
-  std::error_code ignored;  // Opening the file says what is wrong.
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
-  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-  if (file < 0) throw error(std::generic_category().message(errno));
-  // One write, so that the lines of two processes cannot mix.
-  const ssize_t written = write(file, added.data(), added.size());
-  const int cause = written < 0 ? errno : ENOSPC;
-  if (written > 0 && written < std::ssize(added)) {
-    std::filesystem::resize_file(path, lseek(file, 0, SEEK_CUR) - written, ignored);
-  }
-  close(file);
-  if (written < std::ssize(added)) throw error(std::generic_category().message(cause));
+  file.append(added);
 }
 
 }  // namespace tilefft::gpu::tuning_file

@@ -22,6 +22,7 @@ std::optional<std::string> find(std::string_view text, std::string_view device,
 std::string read(const std::string& path);
 
 /// Makes the file if need be. Throws error, and leaves it as it was, if it cannot be added to.
+/// Waits for any other process or thread that is adding to the same file.
 void add(const std::string& path, std::string_view device, std::string_view transform,
          std::string_view recipe);
 

@@ -1,4 +1,5 @@
 target_sources(tilefft PRIVATE
   kernel_store.cpp
+  reclaim.cpp
   submission.cpp
 )

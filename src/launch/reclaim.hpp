@@ -1,10 +1,22 @@
 #pragma once
 
+// What the library does when memory runs out.
+
+#include <functional>
 #include <new>
 
 #include <tilefft/error.hpp>
 
 namespace tilefft::detail {
+
+/// The plan cache, which is a layer above this one, registers here when it is first used.
+void set_idle_plan_dropper(void (*drop)());
+
+/// Sets the user's hook. An empty function removes it.
+void set_reclaim_hook(std::function<void()> hook);
+
+/// Frees the pooled workspace that is not on loan, and all that destroyed CUDA graphs held.
+void release_idle_workspace();
 
 /// Drops idle plans and workspace, then calls the user's hook.
 void reclaim_memory();

@@ -46,6 +46,15 @@ class memory {
   const std::size_t bytes;
 };
 
+/// The memory behind a handle that is not an address.
+struct region {
+  /// The handle itself, or that of the buffer which it is a part of.
+  void* buffer = nullptr;
+  std::int64_t first_byte = 0;
+  /// Where the user's memory starts, if `buffer` wraps host memory (CL_MEM_USE_HOST_PTR).
+  const void* host_memory = nullptr;
+};
+
 struct kernel_source {
   std::string name;
   std::string text;
@@ -78,8 +87,12 @@ class device : public std::enable_shared_from_this<device> {
   virtual std::shared_ptr<queue> make_queue() = 0;
   /// Sub-devices of that many compute units each; none if the back end cannot make them.
   virtual std::vector<std::shared_ptr<device>> partition(int /*compute_units*/) { return {}; }
-  /// Whether an array's handle is its address. That of a cl_mem tells nothing of its place.
-  [[nodiscard]] virtual bool has_addresses() const { return backend != backend::opencl; }
+  /// Whether an array's handle is its address. A cl_mem is not: it says nothing of where it lies.
+  [[nodiscard]] virtual bool has_addresses() const { return true; }
+  /// What a valid handle stands for, on a device whose handles are not addresses.
+  [[nodiscard]] virtual region region_of(const void* handle) const {
+    return {const_cast<void*>(handle)};
+  }
   /// Gathered on first use.
   const info::table& all_info();
 

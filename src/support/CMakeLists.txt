@@ -1,8 +1,11 @@
 target_sources(tilefft PRIVATE
   os/cgroup.cpp
   os/fork.cpp
+  os/host_info.cpp
   os/host_memory.cpp
+  os/locked_file.cpp
   os/per_thread.cpp
+  os/private_folder.cpp
   os/processors.cpp
   os/shared_library.cpp
 )

@@ -8,7 +8,6 @@
 
 #include "launch/submission.hpp"
 #include "runtime/location.hpp"
-#include "runtime/opencl/memory.hpp"
 #include "support/aligned.hpp"
 #include "support/message.hpp"
 #include "user_kernel/survey.hpp"
@@ -77,8 +76,8 @@ void merge_overlapping_sub_buffers(runtime::context& context,
           array.handle == other.handle || !overlap(context, array, other)) {
         continue;
       }
-      const runtime::opencl::region part = runtime::opencl::region_of(array.handle);
-      if (part.buffer != runtime::opencl::region_of(other.handle).buffer) {
+      const runtime::region part = context.device->region_of(array.handle);
+      if (part.buffer != context.device->region_of(other.handle).buffer) {
         throw invalid_configuration(
             message("arguments ", i, " and ", j,
                     " are two buffers over the same host memory; pass slices of one buffer"));

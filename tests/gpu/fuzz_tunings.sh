@@ -9,5 +9,6 @@ printf 'tilefft tunings 1\ndevice\ttransform\t%s %s\n' \
   'stream_in stream_out tile widths=1x2 copy_in copy_out chained axis rader radices=4x4' >corpus/seed
 clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover \
   -I"$root/include" -I"$root/src" "$root/tests/gpu/fuzz_tunings.cpp" \
-  "$root/src/gpu/tuning_file.cpp" "$root/src/gpu/schedule/recipe.cpp" -o fuzz_tunings
+  "$root/src/gpu/tuning_file.cpp" "$root/src/gpu/schedule/recipe.cpp" \
+  "$root/src/support/os/locked_file.cpp" -o fuzz_tunings
 ./fuzz_tunings corpus -max_total_time="$2" -max_len=512 -malloc_limit_mb=64 -timeout=10

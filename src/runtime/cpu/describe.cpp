@@ -1,35 +1,16 @@
 #include "runtime/cpu/describe.hpp"
 
-#include <sys/utsname.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
-#include <charconv>
-#include <ctime>
-#include <fstream>
 
-#include "support/message.hpp"
+#include "support/os/host_info.hpp"
+#include "support/os/host_memory.hpp"
 
 namespace tilefft::runtime {
 namespace {
 
-/// The number that a text begins with, or 0.
-std::int64_t leading_number(const std::string& text) {
-  std::int64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
-std::int64_t first_processor_number(const std::string& file) {
-  std::string text;
-  std::ifstream("/sys/devices/system/cpu/cpu0/" + file) >> text;
-  return leading_number(text);
-}
-
-void describe_arithmetic(description& result) {
-  // Linux calls the list "flags" on x86 and "Features" on Arm.
-  const auto flags = split_words(processor_field("flags") + processor_field("Features"));
+void describe_arithmetic(description& result, const os::processor_info& processor) {
+  const auto flags = split_words(processor.extensions);
   if (flags.empty()) return;
   const auto has = [&](auto... any) { return ((std::ranges::count(flags, any) > 0) || ...); };
   result.set(info::extensions, flags);
@@ -51,16 +32,10 @@ void describe_arithmetic(description& result) {
   }
 }
 
-void describe_memory(description& result) {
-  result.set_positive(info::global_memory_bytes,
-                      std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE));
-  // The levels are listed from the first to the last, in KiB.
-  for (int i = 0; const auto size = first_processor_number(message("cache/index", i, "/size"));
-       ++i) {
-    result.set(info::cache_bytes, size << 10);
-  }
-  result.set_positive(info::cache_line_bytes,
-                      first_processor_number("cache/index0/coherency_line_size"));
+void describe_memory(description& result, const os::processor_info& processor) {
+  result.set_positive(info::global_memory_bytes, os::installed_memory_bytes());
+  result.set_positive(info::cache_bytes, processor.last_level_cache_bytes);
+  result.set_positive(info::cache_line_bytes, processor.cache_line_bytes);
   for (const auto& kind : {info::device_allocations, info::host_allocations,
                            info::shared_allocations, info::system_allocations}) {
     result.set(kind, true);
@@ -71,34 +46,18 @@ void describe_memory(description& result) {
 
 }  // namespace
 
-std::string processor_field(std::string_view field) {
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line) && !line.empty();) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with(field) && line.find_first_not_of(" \t", field.size()) == colon &&
-        colon != std::string::npos) {
-      return line.substr(colon + 2);
-    }
-  }
-  return {};
-}
-
 void describe_host(description& result) {
+  const os::processor_info processor = os::read_processor_info();
+  const os::system_info system = os::read_system_info();
   result.set(info::type, info::device_type::cpu);
-  result.set(info::vendor, processor_field("vendor_id"));
-  if (utsname system{}; uname(&system) == 0) {
-    result.set(info::architecture, system.machine);
-    result.set(info::platform, message(system.sysname, ' ', system.release));
-  }
-  // A virtual machine has no cpufreq, and reports only its present clock.
-  result.set_positive(info::clock_hertz, leading_number(processor_field("cpu MHz")) * 1'000'000);
-  result.set_positive(info::clock_hertz, first_processor_number("cpufreq/cpuinfo_max_freq") * 1000);
+  result.set(info::vendor, processor.vendor);
+  result.set(info::architecture, system.architecture);
+  result.set(info::platform, system.release);
+  result.set_positive(info::clock_hertz, processor.clock_hertz);
   result.set(info::is_little_endian, std::endian::native == std::endian::little);
-  if (timespec step{}; clock_getres(CLOCK_MONOTONIC, &step) == 0) {
-    result.set_positive(info::timer_resolution_nanoseconds, step.tv_nsec);
-  }
-  describe_arithmetic(result);
-  describe_memory(result);
+  result.set_positive(info::timer_resolution_nanoseconds, system.timer_resolution_nanoseconds);
+  describe_arithmetic(result, processor);
+  describe_memory(result, processor);
 }
 
 }  // namespace tilefft::runtime

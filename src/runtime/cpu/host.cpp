@@ -1,7 +1,5 @@
 #include "runtime/cpu/host.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <new>
@@ -12,11 +10,14 @@
 #include "runtime/cpu/describe.hpp"
 #include "support/message.hpp"
 #include "support/os/fork.hpp"
+#include "support/os/host_info.hpp"
 
 namespace tilefft::runtime {
 namespace {
 
 constexpr std::align_val_t alignment{64};
+/// Assumed where the system reports a smaller L2 cache, or none.
+constexpr std::int64_t least_cache_bytes = 256 << 10;
 
 [[noreturn]] void no_kernels() {
   throw unsupported_configuration("the CPU runs no generated kernels");
@@ -83,10 +84,10 @@ class host final : public device {
  public:
   host() {
     id = "cpu";
-    name = processor_field("model name");
+    name = os::processor_model();
     if (name.empty()) name = "host processor";
     limits.compute_units = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-    limits.cache_bytes = std::max<std::int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10);
+    limits.cache_bytes = std::max(os::level2_cache_bytes(), least_cache_bytes);
   }
 
   std::shared_ptr<queue> make_queue() override {

@@ -1,7 +1,5 @@
 #include "runtime/cuda/nvrtc.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -89,6 +87,19 @@ std::optional<compiler> try_compiler(const std::string& file, int architecture) 
   }
 }
 
+/// NVRTC opens libnvrtc-builtins by name, which fails in a folder that the loader does not search
+/// unless that library is already loaded.
+void preload_builtins(const nvrtc_api& api) {
+  const std::string& file = api.library.file();
+  const std::string folder = file.substr(0, file.rfind('/') + 1);
+  try {
+    [[maybe_unused]] const os::shared_library builtins(
+        "NVRTC's built-ins", {message(folder, "libnvrtc-builtins.so.", version_of(api))});
+  } catch (const unsupported_configuration&) {
+    // NVRTC may still find it, and reports the failure if it does not.
+  }
+}
+
 /// Each release of NVRTC adds new architectures and drops old ones. This takes the first that knows
 /// the architecture, or else the one that comes nearest to it from below.
 compiler choose_compiler(int architecture) {
@@ -104,10 +115,7 @@ compiler choose_compiler(int architecture) {
                                             architecture,
                                             "; install an older CUDA beside it, or use OpenCL"));
   }
-  // NVRTC opens its other half by name, which fails in a folder that the loader does not search.
-  const std::string& file = best->api.library.file();
-  const std::string folder = file.substr(0, file.rfind('/') + 1);
-  dlopen(message(folder, "libnvrtc-builtins.so.", version_of(best->api)).c_str(), RTLD_NOW);
+  preload_builtins(best->api);
   log_line("device", "NVRTC ", best->version, " for sm_", architecture);
   return *std::move(best);
 }

@@ -40,7 +40,6 @@ class lent_device final : public device {
   }
 
   std::shared_ptr<queue> make_queue() override { refuse(); }
-  [[nodiscard]] bool has_addresses() const override { return true; }
 
  private:
   void describe(description& /*result*/) const override {}

@@ -22,6 +22,8 @@ class opencl_device final : public device {
 
   std::shared_ptr<queue> make_queue() override;
   std::vector<std::shared_ptr<device>> partition(int compute_units) override;
+  [[nodiscard]] bool has_addresses() const override { return false; }
+  [[nodiscard]] region region_of(const void* memory) const override;
 
   template <class T>
   [[nodiscard]] std::optional<T> ask(unsigned what) const {

@@ -1,5 +1,6 @@
-#include "runtime/opencl/memory.hpp"
+// What a cl_mem stands for.
 
+#include "runtime/opencl/device.hpp"
 #include "runtime/opencl/loader.hpp"
 
 namespace tilefft::runtime::opencl {
@@ -12,14 +13,16 @@ T property_of(memory_id memory, unsigned what) {
 
 }  // namespace
 
-region region_of(const void* handle) {
-  region part{static_cast<memory_id>(const_cast<void*>(handle))};
+region opencl_device::region_of(const void* memory) const {
+  auto* buffer = static_cast<memory_id>(const_cast<void*>(memory));
+  region part{buffer};
   // A sub-buffer has no sub-buffers of its own.
-  if (auto* const parent = property_of<memory_id>(part.buffer, cl_mem_associated_memobject)) {
-    part = {parent, static_cast<std::int64_t>(property_of<size_t>(part.buffer, cl_mem_offset))};
+  if (auto* const parent = property_of<memory_id>(buffer, cl_mem_associated_memobject)) {
+    part = {parent, static_cast<std::int64_t>(property_of<size_t>(buffer, cl_mem_offset))};
+    buffer = parent;
   }
-  if ((property_of<flags>(part.buffer, cl_mem_flags) & cl_mem_use_host_ptr) != 0) {
-    part.host_memory = property_of<void*>(part.buffer, cl_mem_host_ptr);
+  if ((property_of<flags>(buffer, cl_mem_flags) & cl_mem_use_host_ptr) != 0) {
+    part.host_memory = property_of<void*>(buffer, cl_mem_host_ptr);
   }
   return part;
 }

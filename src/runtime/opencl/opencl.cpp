@@ -1,12 +1,11 @@
 #include "runtime/opencl/opencl.hpp"
 
-#include <cstdlib>
-
 #include <tilefft/error.hpp>
 
 #include "runtime/opencl/context.hpp"
 #include "runtime/opencl/queue.hpp"
 #include "support/message.hpp"
+#include "support/os/environment.hpp"
 #include "support/os/fork.hpp"
 
 namespace tilefft::runtime {
@@ -28,7 +27,7 @@ std::vector<std::shared_ptr<device>> find_devices() {
       if (!is_usable(native)) continue;
       const auto next = opencl_device::of(native, message("opencl:", found.size()));
       // PoCL 7 otherwise reads local memory again after a barrier, when it has been overwritten.
-      if (next->is_pocl()) setenv("POCL_PREGION_VALUE_REMAT", "0", 0);
+      if (next->is_pocl()) os::set_default_variable("POCL_PREGION_VALUE_REMAT", "0");
       found.push_back(next);
     }
   }

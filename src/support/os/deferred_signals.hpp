@@ -12,7 +12,11 @@ namespace tilefft::os {
 /// left alone. Blocking the signals would not do, since any other thread could still take them.
 class deferred_signals {
  public:
-  deferred_signals() { exchange_handlers(SIG_DFL, note); }
+  deferred_signals() {
+    owner = getpid();
+    noted = 0;
+    exchange_handlers(SIG_DFL, note);
+  }
   deferred_signals(const deferred_signals&) = delete;
   deferred_signals& operator=(const deferred_signals&) = delete;
   ~deferred_signals() {
@@ -25,7 +29,15 @@ class deferred_signals {
  private:
   using handler = void (*)(int);
 
-  static void note(int signal) { noted = signal; }
+  static void note(int signal) {
+    if (getpid() == owner) {
+      noted = signal;
+      return;
+    }
+    // The child of another thread's fork inherits this handler, but never runs the destructor.
+    static_cast<void>(std::signal(signal, SIG_DFL));
+    kill(getpid(), signal);
+  }
 
   static void exchange_handlers(handler expected, handler wanted) {
     // Those of a terminal, of kill, of batch schedulers, and of the limits of ulimit.
@@ -40,6 +52,7 @@ class deferred_signals {
   }
 
   static inline std::atomic<int> noted = 0;
+  static inline std::atomic<pid_t> owner = 0;
 };
 
 }  // namespace tilefft::os
