@@ -8,7 +8,6 @@ target_sources(tilefft PRIVATE
   convolution.cpp
   descriptor.cpp
   device.cpp
-  element.cpp
   fft.cpp
   host.cpp
   info.cpp

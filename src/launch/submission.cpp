@@ -21,10 +21,12 @@ void wait_for(runtime::queue& target, std::span<const event> earlier) {
   target.context->device->check_usable();
   for (const event& each : earlier) {
     const std::shared_ptr<runtime::event>& pending = access::impl(each);
-    if (pending && &pending->owner() == target.context.get()) {
+    if (!pending) continue;
+    if (&pending->owner() == target.context.get()) {
       target.wait_for(*pending);
     } else {
-      each.wait();
+      pending->owner().device->check_usable();
+      pending->wait();
     }
   }
 }

@@ -1,4 +1,5 @@
 target_sources(tilefft PRIVATE
+  element.cpp
   os/cgroup.cpp
   os/fork.cpp
   os/host_info.cpp
