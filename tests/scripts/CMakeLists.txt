@@ -1,0 +1,4 @@
+find_program(TILEFFT_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+tilefft_test_run(layers
+  COMMAND ${TILEFFT_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_layers.py
+  ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
