@@ -68,12 +68,12 @@ power_grid power_spectra(const queue& target, const audio& sound, std::size_t le
   const auto committed = desc.commit(target);
 
   std::vector<float> mean(frames * bins);
-  const float share = 1.0F / sound.channels.size();
+  const float weight = 1.0F / sound.channels.size();
   for (const std::vector<float>& channel : sound.channels) {
     signal.write(channel, length / 2);
     committed.compute_forward(signal, power, {.load_arguments = {weights}});
     std::ranges::transform(mean, power.to_host(), mean.begin(),
-                           [&](float sum, float value) { return sum + share * value; });
+                           [&](float sum, float value) { return sum + weight * value; });
   }
   return {std::move(mean), bins, sound.rate / hop, length / sound.rate};
 }

@@ -171,9 +171,9 @@ void npy_array::read_type(std::string_view name) {
   kind_ = name[0];
   std::size_t bytes = 0;
   const char* const end = name.data() + name.size();
-  const bool whole = std::from_chars(name.data() + 1, end, bytes).ptr == end;
+  const bool is_number = std::from_chars(name.data() + 1, end, bytes).ptr == end;
   scalar_bytes_ = is_complex() ? bytes / 2 : bytes;
-  require(whole && (!is_complex() || bytes % 8 == 0) &&
+  require(is_number && (!is_complex() || bytes % 8 == 0) &&
               with_scalar_type(kind_, scalar_bytes_, [](auto /*type*/) {}),
           "its elements are not booleans, integers, real or complex numbers");
 }

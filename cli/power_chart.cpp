@@ -58,17 +58,17 @@ std::vector<double> pixel_decibels(const power_grid& grid, const chart_limits& l
 /// Calls `mark` with the pixel and the label of each round number from `low` to `high`.
 void for_each_tick(double low, double high, int pixels,
                    const std::function<void(int, const std::string&)>& mark) {
-  const double least_step = (high - low) / 10;
-  const double decade = std::pow(10, std::floor(std::log10(least_step)));
-  double step = decade;
+  const double least_spacing = (high - low) / 10;
+  const double decade = std::pow(10, std::floor(std::log10(least_spacing)));
+  double spacing = decade;
   for (const double multiple : {2, 5, 10}) {
-    if (step < least_step * 0.999) step = decade * multiple;
+    if (spacing < least_spacing * 0.999) spacing = decade * multiple;
   }
-  const int decimals = std::max(0, static_cast<int>(std::ceil(-std::log10(step) - 0.001)));
-  for (auto i = std::llround(std::ceil(low / step)); i * step <= high + step * 1e-9; ++i) {
+  const int decimals = std::max(0, static_cast<int>(std::ceil(-std::log10(spacing) - 0.001)));
+  for (auto i = std::llround(std::ceil(low / spacing)); i * spacing <= high + spacing * 1e-9; ++i) {
     std::array<char, 32> label{};
-    std::snprintf(label.data(), label.size(), "%.*f", decimals, i * step);
-    mark(static_cast<int>(std::lround((i * step - low) / (high - low) * (pixels - 1))),
+    std::snprintf(label.data(), label.size(), "%.*f", decimals, i * spacing);
+    mark(static_cast<int>(std::lround((i * spacing - low) / (high - low) * (pixels - 1))),
          label.data());
   }
 }

@@ -62,8 +62,8 @@ box slab(const std::vector<std::size_t>& lengths, int rank, int ranks, int axis)
 box pencil(const std::vector<std::size_t>& lengths, int rank, int ranks, int whole_axis) {
   const region grid = checked_grid(lengths);
   const int axes = static_cast<int>(lengths.size());
-  const int whole = checked_dimension(whole_axis, axes, rank, ranks);
-  return to_box({pencil_of(grid, whole, rank, ranks)}, axes);
+  const int whole_dimension = checked_dimension(whole_axis, axes, rank, ranks);
+  return to_box({pencil_of(grid, whole_dimension, rank, ranks)}, axes);
 }
 
 region checked_grid(const std::vector<std::size_t>& lengths, std::size_t batch) {
@@ -94,20 +94,20 @@ holding checked_holding(const box& given, const region& grid, int axes, const st
     throw invalid_configuration(message(field, " has the start ", given.start, " and the extents ",
                                         given.extents, "; it must lie in the grid of ", lengths));
   }
-  holding held{grid};
+  holding own{grid};
   const std::vector<int> order = checked_order(given, field);
   for (int axis = 0, first = dimensions - axes; axis < axes; ++axis) {
-    held.where.start[first + axis] = static_cast<std::int64_t>(given.start[axis]);
-    held.where.extents[first + axis] = static_cast<std::int64_t>(given.extents[axis]);
-    held.order[first + axis] = first + order[axis];
+    own.where.start[first + axis] = static_cast<std::int64_t>(given.start[axis]);
+    own.where.extents[first + axis] = static_cast<std::int64_t>(given.extents[axis]);
+    own.order[first + axis] = first + order[axis];
   }
-  return held.where.empty() ? holding{} : held;
+  return own.where.empty() ? holding{} : own;
 }
 
-box to_box(const holding& held, int axes) {
-  box result{along_axes(held.where.start, axes), along_axes(held.where.extents, axes)};
-  if (held.order == row_major) return result;
-  for (const int d : held.order) {
+box to_box(const holding& own, int axes) {
+  box result{along_axes(own.where.start, axes), along_axes(own.where.extents, axes)};
+  if (own.order == row_major) return result;
+  for (const int d : own.order) {
     if (d >= dimensions - axes) result.order.push_back(d - (dimensions - axes));
   }
   return result;

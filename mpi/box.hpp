@@ -21,7 +21,7 @@ region checked_grid(const std::vector<std::size_t>& lengths, std::size_t batch =
 /// Throws invalid_configuration, which names `field`, unless the box lies in the grid.
 holding checked_holding(const box& given, const region& grid, int axes, const std::string& field);
 
-box to_box(const holding& held, int axes);
+box to_box(const holding& own, int axes);
 /// The entries for the axes.
 std::vector<std::size_t> along_axes(const shape& values, int axes);
 

@@ -31,7 +31,8 @@ channel::channel(const communicator& ranks) : handle_(ranks.handle), rank_(ranks
   requests_.reserve(2 * static_cast<std::size_t>(ranks.ranks));
 }
 
-void channel::stage(const queue& owner, std::size_t send_bytes, std::size_t receive_bytes) {
+void channel::allocate_staging(const queue& owner, std::size_t send_bytes,
+                               std::size_t receive_bytes) {
   send_staging_.emplace(owner, send_bytes);
   receive_staging_.emplace(owner, receive_bytes);
 }

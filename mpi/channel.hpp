@@ -18,7 +18,7 @@ class channel {
   explicit channel(const communicator& ranks);
 
   /// From now on, messages pass through this much pinned memory in each direction.
-  void stage(const queue& owner, std::size_t send_bytes, std::size_t receive_bytes);
+  void allocate_staging(const queue& owner, std::size_t send_bytes, std::size_t receive_bytes);
 
   /// Before `start`: copies the messages to the host, if they are staged.
   void download(const transfer& messages, const call_arrays& arrays) const;

@@ -80,7 +80,7 @@ communicator::~communicator() {
   if (is_running()) MPI_Comm_free(&handle);
 }
 
-void communicator::share(const std::exception_ptr& failure) const {
+void communicator::rethrow_together(const std::exception_ptr& failure) const {
   int lowest = failure ? rank : ranks;
   MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, handle);
   if (lowest == ranks) return;

@@ -29,10 +29,10 @@ class communicator {
     } catch (...) {
       failure = std::current_exception();
     }
-    share(failure);
+    rethrow_together(failure);
   }
   /// The same, for an error that has been caught. It may be null.
-  void share(const std::exception_ptr& failure) const;
+  void rethrow_together(const std::exception_ptr& failure) const;
 
   /// Fills `all`, which has a place for each rank.
   template <class T>

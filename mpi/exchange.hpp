@@ -22,7 +22,7 @@ struct piece {
 
 /// Each rank cuts its old region into the same number of pieces. Unless it has to, it does not cut
 /// the dimensions in `transformed`, so that a piece can be transformed and sent on its own.
-std::vector<piece> cut_exchange(const problem& task, const layout& from, const layout& to,
+std::vector<piece> cut_exchange(const problem& problem, const layout& from, const layout& to,
                                 const dimension_order& order, dimension_set transformed, int rank);
 
 }  // namespace tilefft::mpi

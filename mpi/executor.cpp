@@ -30,19 +30,19 @@ void* checked_handle(const queue& on, const input_data& array, const char* role,
 
 }  // namespace
 
-executor::executor(const communicator& ranks, const queue& target, const problem& task,
+executor::executor(const communicator& ranks, const queue& target, const problem& problem,
                    const route& path, int max_threads, bool staged)
-    : arrays_{target, task.common.precision},
-      is_real_(task.common.is_real),
+    : arrays_{target, problem.common.precision},
+      is_real_(problem.common.is_real),
       channels_{channel(ranks), channel(ranks)} {
-  commit(make_schedule(task, path, ranks.rank),
-         {direction::forward, task.common.forward_scale, max_threads});
-  commit(make_schedule(task, reversed(path), ranks.rank),
-         {direction::backward, task.common.backward_scale, max_threads});
+  commit(make_schedule(problem, path, ranks.rank),
+         {direction::forward, problem.common.forward_scale, max_threads});
+  commit(make_schedule(problem, reversed(path), ranks.rank),
+         {direction::backward, problem.common.backward_scale, max_threads});
   for (const array_id array : {first_work_array, second_work_array}) {
     arrays_.handles[array] = work_arrays_.emplace_back(target, work_bytes_[array]).native_handle();
   }
-  if (staged) stage();
+  if (staged) allocate_staging();
 }
 
 void executor::commit(schedule steps, const pass_settings& settings) {
@@ -59,7 +59,7 @@ void executor::commit(schedule steps, const pass_settings& settings) {
   }
 }
 
-void executor::stage() {
+void executor::allocate_staging() {
   std::array<std::size_t, channel_count> send_bytes{}, receive_bytes{};
   const auto cover = [&](std::size_t& bytes, const transfer_side& side) {
     for (const message_run& run : side.messages) {
@@ -75,7 +75,7 @@ void executor::stage() {
     }
   }
   for (int i = 0; i < channel_count; ++i) {
-    channels_[i].stage(arrays_.queue, send_bytes[i], receive_bytes[i]);
+    channels_[i].allocate_staging(arrays_.queue, send_bytes[i], receive_bytes[i]);
     staging_bytes_ += send_bytes[i] + receive_bytes[i];
   }
 }
@@ -140,7 +140,7 @@ std::exception_ptr executor::run(direction direction) {
       attempt([&] { busy.upload(arrays_); });
     } else {
       attempt([&] {
-        latest = {};  // An event that is still held costs a GPU's queue a mark.
+        latest = {};  // A GPU's queue must record an event that is still held.
         latest = next_plan++->run(arrays_);
       });
       advance();

@@ -20,8 +20,8 @@ struct committed_schedule : schedule {
 class executor {
  public:
   /// Makes no MPI call. With `staged`, MPI never sees the device's memory.
-  executor(const communicator& ranks, const queue& target, const problem& task, const route& path,
-           int max_threads, bool staged);
+  executor(const communicator& ranks, const queue& target, const problem& problem,
+           const route& path, int max_threads, bool staged);
 
   /// Checks the user's arrays, and takes them for the next run. Makes no MPI call.
   void bind(direction direction, const input_data& in, const output_data& out);
@@ -38,7 +38,7 @@ class executor {
     return directions_[static_cast<int>(direction)];
   }
   void commit(schedule steps, const pass_settings& settings);
-  void stage();
+  void allocate_staging();
   /// Most networks start to move data only inside a call to MPI. False if none is under way.
   bool advance();
   void wait_for(const event& work);

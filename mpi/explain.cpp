@@ -12,17 +12,17 @@ std::string counted(std::size_t count, const char* noun) {
   return message(count, ' ', noun, count == 1 ? "" : "s");
 }
 
-std::string name_of(const problem& task, dimension_set transformed) {
+std::string name_of(const problem& problem, dimension_set transformed) {
   if (transformed.none()) return "a copy";
   std::vector<int> axes;
-  for (int axis = 0; axis < task.common.axes; ++axis) {
-    if (transformed[dimensions - task.common.axes + axis]) axes.push_back(axis);
+  for (int axis = 0; axis < problem.common.axes; ++axis) {
+    if (transformed[dimensions - problem.common.axes + axis]) axes.push_back(axis);
   }
   return message("the transform along ", axes);
 }
 
-std::string name_of(const problem& task, const holding& held) {
-  const box part = to_box(held, task.common.axes);
+std::string name_of(const problem& problem, const holding& own) {
+  const box part = to_box(own, problem.common.axes);
   if (part.count() == 0) return "nothing";
   return message(part.extents, " at ", part.start,
                  part.order.empty() ? "" : message(" in the order ", part.order));
@@ -30,18 +30,18 @@ std::string name_of(const problem& task, const holding& held) {
 
 }  // namespace
 
-std::string explain_boxes(const problem& task, const route& path, int rank) {
+std::string explain_boxes(const problem& problem, const route& path, int rank) {
   return message("rank ", rank, " of ", path.input.orders.size(), ": from ",
-                 name_of(task, path.input.of(rank)), " to ", name_of(task, path.output.of(rank)),
-                 '\n');
+                 name_of(problem, path.input.of(rank)), " to ",
+                 name_of(problem, path.output.of(rank)), '\n');
 }
 
-std::string explain_pass(const problem& task, const local_pass& pass) {
-  return message("pass: ", name_of(task, pass.axes), '\n');
+std::string explain_pass(const problem& problem, const local_pass& pass) {
+  return message("pass: ", name_of(problem, pass.axes), '\n');
 }
 
-std::string explain_exchange(const problem& task, const pipeline& job) {
-  const std::int64_t element_bytes = task.element_bytes(job.target.first.is_real);
+std::string explain_exchange(const problem& problem, const pipeline& job) {
+  const std::int64_t element_bytes = problem.element_bytes(job.target.first.is_real);
   std::set<int> peers;
   std::int64_t sent = 0, largest = 0;
   for (const piece& part : job.pieces) {
@@ -53,11 +53,11 @@ std::string explain_exchange(const problem& task, const pipeline& job) {
     }
   }
   const bool overlaps = job.ring && job.pieces.size() > 1;
-  return message("exchange to ", name_of(task, holding{job.target.where}), ": sends ", sent,
-                 " bytes to ", counted(peers.size(), "rank"), "\n  ",
-                 counted(job.pieces.size(), "piece"), overlaps ? ", overlapped" : "",
-                 ", in messages of up to ", largest, " bytes\n  packed by ",
-                 name_of(task, job.packed), ", unpacked by ", name_of(task, job.unpacked), '\n');
+  return message(
+      "exchange to ", name_of(problem, holding{job.target.where}), ": sends ", sent, " bytes to ",
+      counted(peers.size(), "rank"), "\n  ", counted(job.pieces.size(), "piece"),
+      overlaps ? ", overlapped" : "", ", in messages of up to ", largest, " bytes\n  packed by ",
+      name_of(problem, job.packed), ", unpacked by ", name_of(problem, job.unpacked), '\n');
 }
 
 std::string explain_memory(const schedule& made) {

@@ -33,15 +33,16 @@ void add_message(transfer_side& side, int peer, const address& first, std::int64
 /// Returns where the block that the rank keeps is afterwards.
 stored pack(const pipeline& job, const piece& part, piece_steps& steps) {
   transfer_side& send = steps.send;
-  const stored whole{part.source, job.order, send.first};
+  const stored packed_piece{part.source, job.order, send.first};
   const bool fused = job.packed.any();
   if (fused && !part.source.empty()) {
-    steps.pack.push_back(make_pass(job.source, whole, part.source, job.packed));
+    steps.pack.push_back(make_pass(job.source, packed_piece, part.source, job.packed));
   }
   stored kept = job.source;
   for (const auto& [peer, where] : part.outgoing) {
     if (peer == job.rank && !fused && job.ring) continue;
-    const stored run{where, job.order, fused ? whole.at(where).first : send.first + steps.sent};
+    const stored run{where, job.order,
+                     fused ? packed_piece.at(where).first : send.first + steps.sent};
     steps.sent += where.count();
     if (!fused) steps.pack.push_back(make_pass(job.source, run, where));
     if (peer == job.rank) {

@@ -32,7 +32,7 @@ void plan::compute(direction direction, const input_data& in, const output_data&
     }
     state_->runner->bind(direction, in, out);
   });
-  ranks.share(state_->runner->run(direction));
+  ranks.rethrow_together(state_->runner->run(direction));
 }
 
 const box& plan::forward_box() const { return state_->forward_box; }
@@ -64,8 +64,8 @@ plan any_descriptor::commit(const queue& target) const {
   ranks.gather(own, requests);
   ranks.together([&] { check_against_others(requests, ranks.rank); });
   ranks.together([&] {
-    const problem task = make_problem(requests);
-    const route path = find_route(task);
+    const problem problem = make_problem(requests);
+    const route path = find_route(problem);
     made->forward_box = to_box(path.input.of(ranks.rank), own.axes);
     made->backward_box = to_box(path.output.of(ranks.rank), own.axes);
     const auto processors = static_cast<int>(std::thread::hardware_concurrency());
@@ -73,7 +73,8 @@ plan any_descriptor::commit(const queue& target) const {
         kind == backend::cpu || (kind == backend::cuda && cuda_aware.value_or(is_cuda_aware()));
     const int threads = max_threads.value_or(std::max(1, processors / neighbours));
     made->is_denied_threads = kind == backend::cpu && threads > 1 && !allows_threads();
-    made->runner.emplace(ranks, target, task, path, made->is_denied_threads ? 1 : threads, !direct);
+    made->runner.emplace(ranks, target, problem, path, made->is_denied_threads ? 1 : threads,
+                         !direct);
   });
   return plan(std::move(made));
 }
@@ -96,9 +97,9 @@ std::string any_descriptor::explain(std::span<const box> forward_boxes,
     requests.push_back(make_request(fields, backend::cpu));
     check_against_others(requests, static_cast<int>(i));
   }
-  const problem task = make_problem(requests);
-  const route path = find_route(task);
-  return make_schedule(task, direction == direction::forward ? path : reversed(path), rank).text;
+  const problem problem = make_problem(requests);
+  const route path = find_route(problem);
+  return make_schedule(problem, direction == direction::forward ? path : reversed(path), rank).text;
 }
 
 }  // namespace tilefft::mpi

@@ -119,23 +119,23 @@ problem make_problem(std::span<const request> requests) {
   const request& common = requests[0];
   const bool on_cpus =
       std::all_of(requests.begin(), requests.end(), [](const request& one) { return one.on_cpu; });
-  problem task{common,
-               checked_side(requests, &request::forward, common.grid, "forward_box"),
-               {},
-               on_cpus ? cpu_piece_bytes : gpu_piece_bytes};
-  task.forward.where.is_real = common.is_real;
+  problem problem{common,
+                  checked_side(requests, &request::forward, common.grid, "forward_box"),
+                  {},
+                  on_cpus ? cpu_piece_bytes : gpu_piece_bytes};
+  problem.forward.where.is_real = common.is_real;
   if (!common.transposed) {
-    task.backward =
+    problem.backward =
         checked_side(requests, &request::backward, common.backward_grid(), "backward_box");
   }
   if (common.piece_bytes > 0) {
-    task.piece_bytes =
+    problem.piece_bytes =
         static_cast<std::int64_t>(std::min<std::size_t>(common.piece_bytes, INT64_MAX));
   } else {
-    task.message_bytes = least_message_bytes;
-    task.run_elements = least_run_elements;
+    problem.message_bytes = least_message_bytes;
+    problem.run_elements = least_run_elements;
   }
-  return task;
+  return problem;
 }
 
 }  // namespace tilefft::mpi

@@ -16,12 +16,12 @@ region intersection(const region& a, const region& b) {
   return both;
 }
 
-region part_of(region whole, int dimension, std::int64_t index, std::int64_t parts) {
-  const std::int64_t size = whole.extents[dimension] / parts;
-  const std::int64_t longer = whole.extents[dimension] % parts;
-  whole.start[dimension] += index * size + std::min(index, longer);
-  whole.extents[dimension] = size + (index < longer ? 1 : 0);
-  return whole.empty() ? region{} : whole;
+region part_of(region all, int dimension, std::int64_t index, std::int64_t parts) {
+  const std::int64_t size = all.extents[dimension] / parts;
+  const std::int64_t longer = all.extents[dimension] % parts;
+  all.start[dimension] += index * size + std::min(index, longer);
+  all.extents[dimension] = size + (index < longer ? 1 : 0);
+  return all.empty() ? region{} : all;
 }
 
 region pencil_of(const region& grid, int whole_dimension, int rank, int ranks) {
@@ -55,7 +55,7 @@ shape packed_strides(const shape& extents, const dimension_order& order) {
 }
 
 // The regions cover the grid, so if all of them start at 0 then all of them reach the end.
-dimension_set layout::whole() const {
+dimension_set layout::whole_dimensions() const {
   dimension_set cut;
   for (const region& each : regions) {
     for (int d = 0; d < dimensions; ++d) {

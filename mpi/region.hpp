@@ -34,7 +34,7 @@ struct region {
 
 region intersection(const region& a, const region& b);
 /// One of `parts` runs along a dimension, whose sizes differ by at most one.
-region part_of(region whole, int dimension, std::int64_t index, std::int64_t parts);
+region part_of(region all, int dimension, std::int64_t index, std::int64_t parts);
 /// A rank's part of a grid whose axes, other than `whole_dimension`, are cut evenly.
 region pencil_of(const region& grid, int whole_dimension, int rank, int ranks);
 
@@ -45,8 +45,8 @@ struct layout {
   std::vector<region> regions;
   bool is_real = false;
 
-  /// The dimensions that no region cuts.
-  [[nodiscard]] dimension_set whole() const;
+  /// A dimension is whole if no region cuts it, so that a rank can transform along it.
+  [[nodiscard]] dimension_set whole_dimensions() const;
   [[nodiscard]] int largest_rank() const;
   [[nodiscard]] std::int64_t largest_count() const { return regions[largest_rank()].count(); }
   /// The ranks whose regions meet `part`.

@@ -8,12 +8,20 @@
 namespace tilefft::mpi {
 namespace {
 
+/// The fixed cost of a message, as the bytes that a network could move during its latency.
+constexpr double message_start_bytes = 32 << 10;
+/// Packing and unpacking are taken to move bytes this many times as fast as the network does.
+constexpr std::int64_t memory_speedup = 2;
+/// The largest region sets the memory that a rank needs. So a layout is passed over if its largest
+/// region exceeds that of the most even layout by more than one part in this many.
+constexpr std::int64_t imbalance_parts = 4;
+
 /// Makes dimension `joined` whole and cuts `split` in its place, with exchanges only among ranks
-/// whose regions lie in a row. That turns slabs into slabs, and pencils or bricks into pencils.
+/// whose regions lie in a row. That takes slabs to slabs, and pencils or bricks to pencils.
 /// Nothing if the regions do not lie in rows.
-std::optional<layout> swap_cut(layout held, const region& grid, int joined, int split) {
+std::optional<layout> swap_cut(layout current, const region& grid, int joined, int split) {
   std::map<std::pair<shape, shape>, std::vector<region*>> rows;  // By their starts and extents.
-  for (region& each : held.regions) {
+  for (region& each : current.regions) {
     if (each.empty()) continue;
     region row = each;
     row.start[joined] = 0;
@@ -29,37 +37,37 @@ std::optional<layout> swap_cut(layout held, const region& grid, int joined, int 
       *members[i] = part_of(row, split, i, std::ssize(members));
     }
   }
-  return held;
+  return current;
 }
 
 /// Tries every sequence of layouts in which each transforms another axis, so at most three.
 class search {
  public:
-  explicit search(const problem& task) : task_(task) {
+  explicit search(const problem& problem) : problem_(problem) {
     dimension_set axes;
     for (int d = 1; d < dimensions; ++d) {
-      axes[d] = task.common.grid.extents[d] > 1 || d == last_dimension;
+      axes[d] = problem.common.grid.extents[d] > 1 || d == last_dimension;
     }
-    visit(task.forward.where, axes, 0);
+    visit(problem.forward.where, axes, 0);
   }
 
   std::vector<stop> best;
 
  private:
-  /// The real axis comes first.
-  static dimension_set ready(const layout& held, dimension_set left) {
-    const dimension_set whole = held.whole();
-    return held.is_real && !whole[last_dimension] ? dimension_set() : whole & left;
+  /// Those of the axes `left` that this layout can transform. The real axis must come first.
+  static dimension_set ready(const layout& current, dimension_set left) {
+    const dimension_set uncut = current.whole_dimensions();
+    return current.is_real && !uncut[last_dimension] ? dimension_set() : uncut & left;
   }
 
-  void visit(const layout& held, dimension_set left, double cost) {
+  void visit(const layout& current, dimension_set left, double cost) {
     if (cost >= least_cost_) return;
-    const dimension_set axes = ready(held, left);
-    const std::int64_t bins = task_.common.backward_grid().extents[last_dimension];
-    const layout after = held.is_real && axes.any() ? held.with_rows(bins, false) : held;
+    const dimension_set axes = ready(current, left);
+    const std::int64_t bins = problem_.common.backward_grid().extents[last_dimension];
+    const layout after = current.is_real && axes.any() ? current.with_rows(bins, false) : current;
     left &= ~axes;
-    path_.push_back({held, after, axes});
-    if (left.none() && (task_.common.transposed || after == task_.backward.where)) {
+    path_.push_back({current, after, axes});
+    if (left.none() && (problem_.common.transposed || after == problem_.backward.where)) {
       least_cost_ = cost;
       best = path_;
     } else {
@@ -70,28 +78,28 @@ class search {
     path_.pop_back();
   }
 
-  [[nodiscard]] std::vector<layout> choices(const layout& held, dimension_set left) const {
-    std::vector<layout> found = even_layouts(held);
+  [[nodiscard]] std::vector<layout> choices(const layout& current, dimension_set left) const {
+    std::vector<layout> found = even_layouts(current);
     std::erase_if(found, [&](const layout& next) { return ready(next, left).none(); });
-    // The largest region sets the memory that a rank needs, so it must be near the least.
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
     for (const layout& next : found) least = std::min(least, next.largest_count());
-    std::erase_if(found,
-                  [&](const layout& next) { return next.largest_count() > least + least / 4; });
+    std::erase_if(found, [&](const layout& next) {
+      return next.largest_count() > least + least / imbalance_parts;
+    });
 
-    const layout& output = task_.backward.where;
-    if (!task_.common.transposed && (left & ~output.whole()).none()) {
-      const std::int64_t length = task_.common.grid.extents[last_dimension];
-      found.insert(found.begin(), held.is_real ? output.with_rows(length, true) : output);
+    const layout& output = problem_.backward.where;
+    if (!problem_.common.transposed && (left & ~output.whole_dimensions()).none()) {
+      const std::int64_t length = problem_.common.grid.extents[last_dimension];
+      found.insert(found.begin(), current.is_real ? output.with_rows(length, true) : output);
     }
     return found;
   }
 
-  /// Slabs and pencils, and those that are near to `held`.
-  [[nodiscard]] std::vector<layout> even_layouts(const layout& held) const {
-    const region grid = held.is_real ? task_.common.grid : task_.common.backward_grid();
-    const int ranks = static_cast<int>(held.regions.size());
-    const dimension_set whole = held.whole();
+  /// Even slabs and pencils, and the layouts that one swap_cut makes of `current`.
+  [[nodiscard]] std::vector<layout> even_layouts(const layout& current) const {
+    const region grid = current.is_real ? problem_.common.grid : problem_.common.backward_grid();
+    const int ranks = static_cast<int>(current.regions.size());
+    const dimension_set uncut = current.whole_dimensions();
     std::vector<layout> found;
     const auto add = [&](layout next) {
       if (std::find(found.begin(), found.end(), next) == found.end()) {
@@ -100,12 +108,12 @@ class search {
     };
     for (int d = 1; d < dimensions; ++d) {
       for (int joined = 1; joined < dimensions; ++joined) {
-        if (joined == d || whole[joined]) continue;
-        if (std::optional<layout> next = swap_cut(held, grid, joined, d)) add(std::move(*next));
+        if (joined == d || uncut[joined]) continue;
+        if (std::optional<layout> next = swap_cut(current, grid, joined, d)) add(std::move(*next));
       }
     }
     for (int d = 1; d < dimensions; ++d) {
-      layout slabs{{}, held.is_real}, pencils{{}, held.is_real};
+      layout slabs{{}, current.is_real}, pencils{{}, current.is_real};
       for (int rank = 0; rank < ranks; ++rank) {
         slabs.regions.push_back(part_of(grid, d, rank, ranks));
         pencils.regions.push_back(pencil_of(grid, d, rank, ranks));
@@ -116,22 +124,22 @@ class search {
     return found;
   }
 
-  /// In bytes on the network, for the busiest rank: what it sends or receives, a start for each
-  /// message, and a trip through its own memory, which is taken to be twice as fast.
+  /// The busiest rank's cost, in bytes on the network: what it sends or receives, the packing of
+  /// its region, and the start of a message to each peer.
   [[nodiscard]] double exchange_cost(const layout& from, const layout& to) const {
-    constexpr double start_bytes = 32 << 10;
     std::int64_t moved = 0;
     for (std::size_t rank = 0; rank < from.regions.size(); ++rank) {
       const region &before = from.regions[rank], &after = to.regions[rank];
       const std::int64_t kept = intersection(before, after).count();
       moved = std::max(moved, std::max(before.count(), after.count()) - kept);
     }
-    const std::int64_t bytes = (moved + to.largest_count() / 2) * task_.element_bytes(from.is_real);
+    const std::int64_t bytes =
+        (moved + to.largest_count() / memory_speedup) * problem_.element_bytes(from.is_real);
     const std::size_t peers = to.ranks_meeting(from.regions[from.largest_rank()]).size();
-    return static_cast<double>(bytes) + start_bytes * static_cast<double>(peers);
+    return static_cast<double>(bytes) + message_start_bytes * static_cast<double>(peers);
   }
 
-  const problem& task_;
+  const problem& problem_;
   std::vector<stop> path_;
   double least_cost_ = std::numeric_limits<double>::infinity();
 };
@@ -143,10 +151,10 @@ void move_to_front(dimension_order& order, int dimension) {
 
 }  // namespace
 
-route find_route(const problem& task) {
-  route path{search(task).best, task.forward, task.backward};
-  if (task.common.transposed) {
-    path.output = {path.stops.back().departure, task.forward.orders};
+route find_route(const problem& problem) {
+  route path{search(problem).best, problem.forward, problem.backward};
+  if (problem.common.transposed) {
+    path.output = {path.stops.back().departure, problem.forward.orders};
     if (path.stops.size() > 1) {
       dimension_order order = message_orders(path).back();
       move_to_front(order, 0);  // In a user's array, the batch is the slowest.
@@ -164,7 +172,7 @@ route reversed(route forward) {
 }
 
 std::optional<int> split_dimension(const layout& from, const layout& to) {
-  const dimension_set split = from.whole() & ~to.whole();
+  const dimension_set split = from.whole_dimensions() & ~to.whole_dimensions();
   for (int d = 1; d < dimensions; ++d) {
     if (split[d]) return d;
   }

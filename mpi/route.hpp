@@ -23,7 +23,7 @@ struct route {
 };
 
 /// The forward route of least estimated traffic.
-route find_route(const problem& task);
+route find_route(const problem& problem);
 route reversed(route forward);
 
 /// The axis that is whole before an exchange and is cut by it, if there is one.

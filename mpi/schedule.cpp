@@ -8,11 +8,11 @@
 namespace tilefft::mpi {
 namespace {
 
-/// Between the input and the output, the data lives in the two work arrays by turns.
+/// Between the input and the output, the data alternates between the two work arrays.
 class scheduler {
  public:
-  scheduler(const problem& task, const route& path, int rank)
-      : task_(task),
+  scheduler(const problem& problem, const route& path, int rank)
+      : problem_(problem),
         rank_(rank),
         output_(user_array(output_array, path.output)),
         data_(user_array(input_array, path.input)),
@@ -32,26 +32,26 @@ class scheduler {
   schedule result;
 
  private:
-  [[nodiscard]] std::int64_t bytes_of(const layout& held) const {
-    return held.regions[rank_].count() * task_.element_bytes(held.is_real);
+  [[nodiscard]] std::int64_t bytes_of(const layout& where) const {
+    return where.regions[rank_].count() * problem_.element_bytes(where.is_real);
   }
 
-  stored user_array(array_id array, const side& held) {
-    result.bytes[array] = bytes_of(held.where);
-    return {held.where.regions[rank_], held.orders[rank_], {array, 0, held.where.is_real}};
+  stored user_array(array_id array, const side& boxes) {
+    result.bytes[array] = bytes_of(boxes.where);
+    return {boxes.where.regions[rank_], boxes.orders[rank_], {array, 0, boxes.where.is_real}};
   }
 
-  [[nodiscard]] stored next_work_array(const layout& held, const dimension_order& order) const {
-    return {held.regions[rank_], order, {other_work_array(data_.first.array), 0, held.is_real}};
+  [[nodiscard]] stored next_work_array(const layout& where, const dimension_order& order) const {
+    return {where.regions[rank_], order, {other_work_array(data_.first.array), 0, where.is_real}};
   }
 
   /// Transforms the pending axes of all the rank's data.
   void transform_into(const stored& next) {
     if (!next.where.empty()) {
-      local_pass whole = make_pass(data_, next, next.where, pending_);
-      if (next.first.array == output_array) whole.spare = other_work_array(data_.first.array);
-      result.steps.emplace_back(whole);
-      result.text += explain_pass(task_, whole);
+      local_pass pass = make_pass(data_, next, next.where, pending_);
+      if (next.first.array == output_array) pass.spare = other_work_array(data_.first.array);
+      result.steps.emplace_back(pass);
+      result.text += explain_pass(problem_, pass);
     }
     pending_.reset();
     data_ = next;
@@ -60,9 +60,10 @@ class scheduler {
   /// An axis that is whole on both sides is whole in every block, so the unpacking can transform it
   /// and need not be a mere copy. The packing keeps an axis, if it has any.
   [[nodiscard]] dimension_set axes_to_unpack(const layout& from, const stop& next) const {
-    dimension_set whole = from.is_real ? dimension_set() : from.whole() & next.arrival.whole();
-    if (task_.common.is_real) whole.reset(last_dimension);
-    const dimension_set later = whole & next.axes, earlier = whole & pending_;
+    dimension_set uncut =
+        from.is_real ? dimension_set() : from.whole_dimensions() & next.arrival.whole_dimensions();
+    if (problem_.common.is_real) uncut.reset(last_dimension);
+    const dimension_set later = uncut & next.axes, earlier = uncut & pending_;
     return later.any() || earlier == pending_ ? later : earlier;
   }
 
@@ -73,13 +74,15 @@ class scheduler {
     }
     const std::int64_t room =
         job.ring == output_array ? result.bytes[output_array] : result.share_bytes;
-    if (job.ring_count() * task_.element_bytes(job.target.first.is_real) > room) job.ring.reset();
+    if (job.ring_count() * problem_.element_bytes(job.target.first.is_real) > room) {
+      job.ring.reset();
+    }
   }
 
   void exchange(const layout& from, const stop& next, const dimension_order& order, bool is_last) {
     const layout& to = next.arrival;
     const dimension_set unpacked = axes_to_unpack(from, next);
-    std::vector<piece> pieces = cut_exchange(task_, from, to, order, pending_ | unpacked, rank_);
+    std::vector<piece> pieces = cut_exchange(problem_, from, to, order, pending_ | unpacked, rank_);
     pending_ &= ~unpacked;
     if (pending_.any() && !can_fuse_packing(pieces, from.regions[rank_], pending_, order)) {
       const bool in_place = data_.first.array != input_array && data_.first.is_real == from.is_real;
@@ -90,7 +93,7 @@ class scheduler {
     pipeline job{rank_, std::move(pieces), order, data_, target, pending_, unpacked};
     place_ring(job);
     job.add_steps(result.steps);
-    result.text += explain_exchange(task_, job);
+    result.text += explain_exchange(problem_, job);
     data_ = target;
     pending_ = next.axes & ~unpacked;
   }
@@ -103,12 +106,12 @@ class scheduler {
       for (const address& end : {pass->from.end(), pass->to.end()}) {
         if (end.array < first_work_array) continue;
         std::int64_t& bytes = result.bytes[end.array];
-        bytes = std::max(bytes, end.offset * task_.element_bytes(end.is_real));
+        bytes = std::max(bytes, end.offset * problem_.element_bytes(end.is_real));
       }
     }
   }
 
-  const problem& task_;
+  const problem& problem_;
   const int rank_;
   const stored output_;
   /// Where the rank's data is now, and the axes that are still to be transformed in that layout.
@@ -118,11 +121,11 @@ class scheduler {
 
 }  // namespace
 
-schedule make_schedule(const problem& task, const route& path, int rank) {
-  if (task.common.batch == 0)
+schedule make_schedule(const problem& problem, const route& path, int rank) {
+  if (problem.common.batch == 0)
     return {.steps{}, .text = "The batch is empty: a call does nothing.\n"};
-  schedule made = scheduler(task, path, rank).result;
-  made.text = explain_boxes(task, path, rank) + made.text + explain_memory(made);
+  schedule made = scheduler(problem, path, rank).result;
+  made.text = explain_boxes(problem, path, rank) + made.text + explain_memory(made);
   return made;
 }
 

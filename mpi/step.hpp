@@ -1,6 +1,7 @@
 #pragma once
 
-// What a rank can do, as plain data.
+// The steps of a rank's schedule, as plain data. A step is a local pass, the start of a transfer,
+// or the wait for its arrival.
 
 #include <optional>
 #include <variant>

@@ -281,9 +281,9 @@ tilefft_status tilefft_get_counts(const tilefft_descriptor* descriptor, int dire
                                   size_t* input_count, size_t* output_count) {
   return guarded([&] {
     const tf::any_descriptor& d = need(descriptor, "the descriptor");
-    const tf::direction way = direction_of(direction);
+    const tf::direction chosen = direction_of(direction);
     std::tie(need(input_count, "input_count"), need(output_count, "output_count")) =
-        std::pair(d.input_count(way), d.output_count(way));
+        std::pair(d.input_count(chosen), d.output_count(chosen));
   });
 }
 

@@ -48,14 +48,14 @@ plan_pointer make_plan(const request& wanted, int rank, int batch_rank,
                        const auto& add_dimensions) {
   if (rank < 0 || batch_rank < 0 || std::max(rank, batch_rank) > 64) return nullptr;
   try {
-    problem whole{tilefft::element_type_of<R>().scalar, wanted.domain, wanted.direction,
-                  wanted.is_split};
-    whole.threads = planner_threads();
-    add_dimensions(whole);
+    problem stated{tilefft::element_type_of<R>().scalar, wanted.domain, wanted.direction,
+                   wanted.is_split};
+    stated.threads = planner_threads();
+    add_dimensions(stated);
     for (int d = 0; d < rank && wanted.kinds != nullptr; ++d) {
-      whole.kinds.push_back(wanted.kinds[d]);
+      stated.kinds.push_back(wanted.kinds[d]);
     }
-    return new X(plan_s)(whole, wanted.in, wanted.out);
+    return new X(plan_s)(stated, wanted.in, wanted.out);
   } catch (const std::exception&) {
     return nullptr;
   }
@@ -64,9 +64,9 @@ plan_pointer make_plan(const request& wanted, int rank, int batch_rank,
 template <class Dimension>
 plan_pointer guru(const request& wanted, int rank, const Dimension* axes, int batch_rank,
                   const Dimension* batch) {
-  return make_plan(wanted, rank, batch_rank, [&](problem& whole) {
-    for (const auto& d : std::span(axes, rank)) whole.axes.push_back({d.n, d.is, d.os});
-    for (const auto& d : std::span(batch, batch_rank)) whole.batch.push_back({d.n, d.is, d.os});
+  return make_plan(wanted, rank, batch_rank, [&](problem& stated) {
+    for (const auto& d : std::span(axes, rank)) stated.axes.push_back({d.n, d.is, d.os});
+    for (const auto& d : std::span(batch, batch_rank)) stated.batch.push_back({d.n, d.is, d.os});
   });
 }
 
@@ -78,8 +78,8 @@ struct embedding {
 
 plan_pointer many(const request& wanted, int rank, const int* n, int count = 1, embedding in = {},
                   embedding out = {}) {
-  return make_plan(wanted, rank, 1, [&](problem& whole) {
-    const auto step_over = [&](embedding& array, int d, bool is_spectrum) {
+  return make_plan(wanted, rank, 1, [&](problem& stated) {
+    const auto grow_stride = [&](embedding& array, int d, bool is_spectrum) {
       std::int64_t extent = n[d];
       if (array.embed != nullptr) {
         extent = array.embed[d];
@@ -91,12 +91,12 @@ plan_pointer many(const request& wanted, int rank, const int* n, int count = 1, 
         throw std::overflow_error("a stride overflows");
       }
     };
-    whole.batch = {{count, in.distance, out.distance}};
-    whole.axes.resize(rank);
+    stated.batch = {{count, in.distance, out.distance}};
+    stated.axes.resize(rank);
     for (int d = rank - 1; d >= 0; --d) {
-      whole.axes[d] = {n[d], in.stride, out.stride};
-      step_over(in, d, wanted.direction == direction::backward);
-      step_over(out, d, wanted.direction == direction::forward);
+      stated.axes[d] = {n[d], in.stride, out.stride};
+      grow_stride(in, d, wanted.direction == direction::backward);
+      grow_stride(out, d, wanted.direction == direction::forward);
     }
   });
 }

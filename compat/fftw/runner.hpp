@@ -8,7 +8,7 @@
 
 namespace tilefft::fftw {
 
-/// How the memory of a call's output lies to that of its input.
+/// Whether the memory of a call's output overlaps that of its input, and how.
 enum class aliasing { apart, same_start, other };
 
 /// The bytes of one side's arrays. FFTW counts from element (0, 0, ...), and tilefft from the

@@ -52,8 +52,9 @@ double transform::operations() const {
     return std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies<>());
   };
   const double count = std::max(product(problem_.in.shape), product(problem_.out.shape));
-  const array_transform& what = problem_.transform;
-  return (what.domain == domain::complex ? 5 : 2.5) * count * std::log2(product(what.lengths));
+  const array_transform& settings = problem_.transform;
+  return (settings.domain == domain::complex ? 5 : 2.5) * count *
+         std::log2(product(settings.lengths));
 }
 
 std::string transform::description() const {

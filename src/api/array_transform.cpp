@@ -84,7 +84,7 @@ sizes checked_lengths(const array_transform& transform, const sizes& axes, const
 }
 
 /// How many elements one of the transformed axes has in the domain that `side` reads.
-std::size_t whole_extent(domain kind, direction side, const sizes& lengths, std::size_t i) {
+std::size_t full_extent(domain kind, direction side, const sizes& lengths, std::size_t i) {
   const bool is_halved =
       kind == domain::real && side == direction::backward && i + 1 == lengths.size();
   return is_halved ? lengths[i] / 2 + 1 : lengths[i];
@@ -93,7 +93,7 @@ std::size_t whole_extent(domain kind, direction side, const sizes& lengths, std:
 sizes result_shape(const array_transform& transform, const sizes& axes, const sizes& lengths,
                    sizes shape) {
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    shape[axes[i]] = whole_extent(transform.domain, opposite(transform.direction), lengths, i);
+    shape[axes[i]] = full_extent(transform.domain, opposite(transform.direction), lengths, i);
   }
   return shape;
 }
@@ -129,16 +129,16 @@ void describe_domain(any_descriptor& fields, direction side, const array_layout&
 
   auto& strides = forward ? fields.forward_strides : fields.backward_strides;
   auto& extents = forward ? fields.forward_extents : fields.backward_extents;
-  const auto whole = [&](std::size_t i) {
-    return whole_extent(fields.domain, side, fields.lengths, i);
+  const auto full = [&](std::size_t i) {
+    return full_extent(fields.domain, side, fields.lengths, i);
   };
   bool is_short = false;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     strides.push_back(layout.strides[axes[i]]);
-    is_short = is_short || array.shape[axes[i]] < whole(i);
+    is_short = is_short || array.shape[axes[i]] < full(i);
   }
   for (std::size_t i = 0; is_short && i < axes.size(); ++i) {
-    extents.push_back(std::min(array.shape[axes[i]], whole(i)));
+    extents.push_back(std::min(array.shape[axes[i]], full(i)));
   }
 }
 

@@ -1,4 +1,4 @@
-// The way of every transform:
+// What happens to every transform:
 //
 //   descriptor --validate--> problem --lower--> program --back end--> executable
 //

@@ -25,7 +25,7 @@ struct commit_target {
 program_runner commit(const planner::problem& problem, planning effort,
                       const commit_target& target);
 
-/// The second of those alone, for a program that reads `input` and writes `output`.
+/// Gives the back end a program that is already lowered, which reads `input` and writes `output`.
 program_runner build(const planner::program& program, const planner::operand& input,
                      const planner::operand& output, const commit_target& target,
                      const std::optional<gpu::tunable_problem>& tunable = {});

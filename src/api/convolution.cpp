@@ -15,7 +15,8 @@ namespace {
 
 planner::convolution_programs plan_for(const planner::convolution_problem& problem,
                                        const runtime::device& device) {
-  // Half of what a group or a core can hold, which leaves room for tables and a second tile.
+  // Half of a group's shared memory or of a core's L2 cache, which leaves room for tables and a
+  // second tile.
   const std::int64_t chip_bytes = device.backend == backend::cpu ? device.limits.cache_bytes / 2
                                                                  : device.limits.group_local_bytes;
   const auto point_bytes = static_cast<std::int64_t>(2 * size_of(problem.fields.precision));

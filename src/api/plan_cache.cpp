@@ -17,7 +17,7 @@ settings current_settings(const runtime::context& context) {
   return {environment("TILEFFT_ISA"), environment("TILEFFT_NUM_THREADS")};
 }
 
-/// Of the fields that differ most often. Equality compares them all.
+/// Hashes only the fields that differ most often. Equality compares them all.
 std::size_t hash_of(const auto& fields) {
   std::size_t hash = fields.number_of_transforms;
   const auto mix = [&](auto number) { hash = hash * 1'000'003 + static_cast<std::size_t>(number); };
@@ -28,7 +28,7 @@ std::size_t hash_of(const auto& fields) {
 }
 
 /// The plan, by a pointer whose copies keep its workspace claimed.
-std::shared_ptr<const cached_plan> held(std::shared_ptr<const cached_plan> plan) {
+std::shared_ptr<const cached_plan> with_claim(std::shared_ptr<const cached_plan> plan) {
   struct holder {
     explicit holder(std::shared_ptr<const cached_plan> given) : plan(std::move(given)) {
       plan->workspace.hold();
@@ -118,10 +118,10 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
   std::unique_lock<os::fork_aware_mutex> building;
   for (found = find_entry(wanted, building); !building; found = find_entry(wanted, building)) {
     found->building.wait_until_unlocked();
-    if (!found->plan) continue;  // That build failed. Ours will say why, or do better.
+    if (!found->plan) continue;  // That build failed. Building it here reports why, or succeeds.
     ++hits_;
     log("hit");
-    return held(found->plan);
+    return with_claim(found->plan);
   }
 
   try {
@@ -135,7 +135,7 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
     throw;
   }
   building.unlock();
-  plan_pointer result = held(found->plan);
+  plan_pointer result = with_claim(found->plan);
   trim();
   return result;
 }
@@ -147,7 +147,7 @@ void plan_cache::unlink(entry_list::iterator place, entry_list& into) {
   into.splice(into.end(), entries_, place);
 }
 
-/// Asks of each plan in turn, from the most recently used. It allocates nothing.
+/// Tests each plan, from the most recently used to the least. It allocates nothing.
 void plan_cache::drop_if(const auto& condition) {
   entry_list dropped;  // Destroyed after the lock is released.
   const os::state_lock lock;

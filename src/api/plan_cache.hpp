@@ -24,7 +24,7 @@ class cached_plan {
   /// What it holds now. Call plan_cache::trim when this grows.
   [[nodiscard]] virtual std::size_t bytes() const = 0;
 
-  /// Add to it the workspace of each task that is built.
+  /// Add to it the workspace of each direction that is built.
   mutable runtime::workspace_claim workspace;
 };
 

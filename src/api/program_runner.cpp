@@ -18,6 +18,9 @@
 namespace tilefft::detail {
 namespace {
 
+/// An estimate of what a plan holds beside its tables and kernels, for the plan cache's limit.
+constexpr std::size_t schedule_bytes = 4096;
+
 std::intptr_t address_of(const void* handle) { return reinterpret_cast<std::intptr_t>(handle); }
 
 template <class... Parts>
@@ -71,8 +74,8 @@ program_runner::program_runner(const planner::program& program, planner::operand
       variants_(std::move(code.variants)),
       code_(std::move(code.executable)),
       workspace_(plain_bytes(workspace_bytes()), "workspace"),
-      // A kernel's machine code is about as long as its text, and a schedule takes a few KiB.
-      bytes_(4096 + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)),
+      // A kernel's machine code is about as long as its text.
+      bytes_(schedule_bytes + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)),
       is_bare_(context_->device->backend == backend::cpu && code_ && workspace_bytes() == 0 &&
                !input_.split && !output_.split &&
                parameter_count(input_) + parameter_count(output_) == 0) {
@@ -189,7 +192,7 @@ bool program_runner::is_plain(const input_data& in, const input_data& out,
          options.store_arguments.empty();
 }
 
-// Flattened, since a short transform on the CPU takes no longer than a few calls of functions.
+// Everything is inlined here, since a short transform on the CPU costs about a few function calls.
 [[gnu::flatten]] event program_runner::run(const queue& home, const input_data& in,
                                            const input_data& out, void* filter,
                                            const compute_options& options) const {

@@ -29,7 +29,7 @@ class program_runner {
             const compute_options& options) const;
 
   [[nodiscard]] std::size_t workspace_bytes() const;
-  /// About what it holds, on the host and the device.
+  /// An estimate of the memory that it holds, on the host and the device.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::string explain() const;
   [[nodiscard]] std::string kernel_source() const;
@@ -58,7 +58,8 @@ class program_runner {
     element_type type, other_type;
   };
 
-  /// Whether the call of a bare program clearly passes every check, and has nothing to wait for.
+  /// The fast path for a bare program (see is_bare_): whether the call clearly passes every check,
+  /// and has nothing to wait for.
   [[nodiscard]] bool is_plain(const input_data& in, const input_data& out,
                               const compute_options& options) const;
   event check_and_run(const queue& home, const input_data& in, const input_data& out, void* filter,

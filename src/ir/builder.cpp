@@ -20,7 +20,7 @@ bool value::is(double number) const {
 std::size_t builder::node_hash::operator()(const node& n) const {
   auto hash = static_cast<std::size_t>(n.integer);
   const auto mix = [&](auto part) { hash = hash * 1000003 + static_cast<std::size_t>(part); };
-  mix(n.what);
+  mix(n.op);
   for (const id operand : n.operands) mix(operand);
   for (const auto& [addend, multiplier] : n.addends) mix(addend + 31 * multiplier);
   return hash;
@@ -65,16 +65,16 @@ value builder::argument(int number, interval range) {
   return intern(with_range({.kind = node_kind::argument, .type = of, .integer = number}, range));
 }
 
-value builder::apply(operation what, value a, value b, value c) {
+value builder::apply(operation op, value a, value b, value c) {
   using enum operation;
-  const bool compares = what == less || what == less_equal || what == equal;
-  const type result = compares ? type::boolean : (what == select ? b : a).type();
-  node made{node_kind::apply, result, what, {a.id, b.id, c.id}};
+  const bool compares = op == less || op == less_equal || op == equal;
+  const type result = compares ? type::boolean : (op == select ? b : a).type();
+  node made{node_kind::apply, result, op, {a.id, b.id, c.id}};
   for (const value operand : {a, b, c}) {
     made.varying = made.varying || (operand.id != none && operand.definition().varying);
   }
   if (result != type::index) return intern(made);
-  // Of the operations that give an index, only a selection comes this way.
+  // Of the operations that give an index, only `select` reaches this point.
   return intern(with_range(
       made, {std::min(b.range().low, c.range().low), std::max(b.range().high, c.range().high)}));
 }
@@ -161,7 +161,8 @@ value builder::load(int array, value index, value condition) {
   const read_key key{next.at, condition.id};
   if (const auto found = reads_.find(key); found != reads_.end()) return found->second;
 
-  // No store lies between the loads that end the body, so any of them can take this one along.
+  // No store lies among the loads at the end of the body, so this one may join any of them as the
+  // second half of a vector load.
   std::size_t place = first_load_;
   while (place < kernel_.body.size() && !completes_pair(kernel_.body[place], next)) ++place;
   const id lane = place < kernel_.body.size() ? 1 : 0;
@@ -208,31 +209,32 @@ void builder::fence(scope among) {
   add({.kind = statement_kind::fence, .which = static_cast<int>(among)});
 }
 
-value builder::across_lanes(lane_operation what, value a, value b) {
+value builder::across_lanes(lane_operation op, value a, value b) {
   const int number = add({.kind = statement_kind::across_lanes,
                           .values = {a.id, b.id},
-                          .which = static_cast<int>(what)});
+                          .which = static_cast<int>(op)});
   return result(number, type::uint32);
 }
 
 variable::variable(value initial, interval range)
     : owner_(initial.owner),
       type_(initial.type()),
-      held_(type_ != type::index         ? type_
-            : with_range({}, range).wide ? type::int64
-                                         : type::int32),
+      declared_type_(type_ != type::index         ? type_
+                     : with_range({}, range).wide ? type::int64
+                                                  : type::int32),
       range_(range),
-      number_(
-          owner_->add({.kind = statement_kind::declare, .values = {convert(initial, held_).id}})) {}
+      number_(owner_->add(
+          {.kind = statement_kind::declare, .values = {convert(initial, declared_type_).id}})) {}
 
 value variable::get() const {
   const int number = owner_->add({.kind = statement_kind::read, .which = number_});
-  return owner_->convert(owner_->result(number, held_), type_, range_);
+  return owner_->convert(owner_->result(number, declared_type_), type_, range_);
 }
 
 void variable::set(value next) const {
-  owner_->add(
-      {.kind = statement_kind::assign, .values = {convert(next, held_).id}, .which = number_});
+  owner_->add({.kind = statement_kind::assign,
+               .values = {convert(next, declared_type_).id},
+               .which = number_});
 }
 
 value operator+(value a, value b) {
@@ -261,7 +263,7 @@ value operator-(value a) {
   if (n.kind == node_kind::constant && is_real(n.type)) {
     return a.owner->real(-std::bit_cast<double>(n.integer), n.type);
   }
-  if (n.kind == node_kind::apply && n.what == operation::negate) return {a.owner, n.operands[0]};
+  if (n.kind == node_kind::apply && n.op == operation::negate) return {a.owner, n.operands[0]};
   return a.owner->apply(operation::negate, a);
 }
 

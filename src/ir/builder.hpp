@@ -34,7 +34,7 @@ class variable {
 
  private:
   builder* owner_;
-  type type_, held_;
+  type type_, declared_type_;  ///< They differ for an index, which is declared as a plain integer.
   interval range_;
   int number_;
 };
@@ -56,7 +56,7 @@ class builder {
   value argument(int number, interval range = {});
 
   /// The operation just as C does it, with nothing folded.
-  value apply(operation what, value a, value b = {}, value c = {});
+  value apply(operation op, value a, value b = {}, value c = {});
   /// A conversion to an index promises that the value lies in `range`.
   value convert(value from, type to, interval range = {});
 
@@ -73,7 +73,7 @@ class builder {
   void barrier();
   void fence(scope among);
   /// Needs device_limits::has_sub_groups. All lanes must reach it. Gives a uint32.
-  value across_lanes(lane_operation what, value a, value b = {});
+  value across_lanes(lane_operation op, value a, value b = {});
 
   /// Adds a statement just as it is, and returns its number.
   int add(statement next);
@@ -89,7 +89,7 @@ class builder {
     block({statement_kind::begin_branch, condition.id}, body);
   }
 
-  /// The statements that `body` makes run `count` times. It gets the index of the turn.
+  /// The statements that `body` makes run `count` times. It gets the number of the iteration.
   template <class Body>
   void repeat(std::int64_t count, const Body& body) {
     if (count == 1) return body(integer(0));
@@ -140,12 +140,12 @@ class builder {
   std::unordered_map<node, id, node_hash> known_;
   /// The loads from read-only arrays since the last barrier, which later ones reuse.
   std::map<read_key, value> reads_;
-  /// The first statement of the loads that end the body.
+  /// Where the run of loads at the end of the body starts.
   std::size_t first_load_ = 0;
 };
 
-// Arithmetic for our own algorithms. On reals it takes x * 0 to be 0, so that padding costs
-// nothing.
+// Arithmetic for the library's own algorithms, which folds constants. On reals it takes x * 0 to be
+// 0 even if x is NaN, so that the zeros of padding cost no instructions.
 
 value operator+(value a, value b);
 value operator-(value a, value b);

@@ -113,7 +113,7 @@ __device__ void post(volatile unsigned long long* p, unsigned long long x) {
   asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(p), "l"(x) : "memory");
 }
 )",
-    // From C, the compiler makes twice as many instructions.
+    // In PTX, since from C the compiler makes twice as many instructions.
     .lane_support = R"(__device__ unsigned match_bit(unsigned x, unsigned bit) {
   unsigned lanes;
   asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"

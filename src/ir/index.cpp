@@ -42,46 +42,46 @@ void accumulate(linear& total, const linear& more, std::int64_t factor) {
   }
 }
 
-value ranged(operation what, value a, value b, interval range) {
+value ranged(operation op, value a, value b, interval range) {
   if (range.low == range.high) return a.owner->integer(range.low);
-  node result{node_kind::apply, type::index, what, {a.id, b.id, none}};
+  node result{node_kind::apply, type::index, op, {a.id, b.id, none}};
   result.varying = a.definition().varying || b.definition().varying;
   return a.owner->intern(with_range(result, range));
 }
 
-/// index = divisor * whole + rest, where the least that `rest` can be lies in [0, divisor).
+/// index = divisor * quotient + rest, where the least that `rest` can be lies in [0, divisor).
 struct division {
-  value whole, rest;
+  value quotient, rest;
 };
 
 division divide(value index, std::int64_t divisor) {
   const linear parts = parts_of(index);
-  linear whole, rest{{}, parts.constant};
+  linear quotient, rest{{}, parts.constant};
   for (const auto& [addend, multiplier] : parts.addends) {
     if (multiplier % divisor == 0) {
-      whole.addends.emplace_back(addend, multiplier / divisor);
+      quotient.addends.emplace_back(addend, multiplier / divisor);
     } else {
       rest.addends.emplace_back(addend, multiplier);
     }
   }
-  whole.constant = floor_div(make_index(*index.owner, rest).range().low, divisor);
-  rest.constant -= whole.constant * divisor;
-  return {make_index(*index.owner, whole), make_index(*index.owner, rest)};
+  quotient.constant = floor_div(make_index(*index.owner, rest).range().low, divisor);
+  rest.constant -= quotient.constant * divisor;
+  return {make_index(*index.owner, quotient), make_index(*index.owner, rest)};
 }
 
-/// Compares the variable part of a difference with its constant, which many guards then share.
-value compare_with_zero(operation what, value difference) {
+/// Writes `x + c < 0` as `x < -c`, so that guards which differ only in c compute x once.
+value compare_with_zero(operation op, value difference) {
   const linear parts = parts_of(difference);
   builder& owner = *difference.owner;
-  return owner.apply(what, make_index(owner, {parts.addends}), owner.integer(-parts.constant));
+  return owner.apply(op, make_index(owner, {parts.addends}), owner.integer(-parts.constant));
 }
 
-/// x / n + y is negative just where x + n y is, which needs no division.
+/// Takes a division out of a guard: x / n + y < 0 exactly where x + n * y < 0.
 value without_quotient(value difference) {
   for (const auto& [addend, multiplier] : parts_of(difference).addends) {
     const value quotient{difference.owner, addend};
     const node& n = quotient.definition();
-    if (n.kind != node_kind::apply || n.what != operation::divide || multiplier != 1) continue;
+    if (n.kind != node_kind::apply || n.op != operation::divide || multiplier != 1) continue;
     const value dividend{difference.owner, n.operands[0]}, divisor{difference.owner, n.operands[1]};
     const value scaled = add_multiple(dividend, difference - quotient, divisor.range().low);
     if (!scaled.definition().wide) return scaled;
@@ -137,9 +137,9 @@ value multiply_indices(value a, value b) {
 }
 
 value operator/(value index, std::int64_t divisor) {
-  const auto [whole, rest] = divide(index, divisor);
+  const auto [quotient, rest] = divide(index, divisor);
   const interval range{0, rest.range().high / divisor};
-  return whole + ranged(operation::divide, rest, index.owner->integer(divisor), range);
+  return quotient + ranged(operation::divide, rest, index.owner->integer(divisor), range);
 }
 
 value operator%(value index, std::int64_t divisor) {
@@ -206,11 +206,11 @@ linear without_remainders(value index) {
   linear total{{}, parts.constant};
   for (const auto& [addend, multiplier] : parts.addends) {
     const node& n = value{index.owner, addend}.definition();
-    if (n.kind == node_kind::apply && n.what == operation::remainder) {
-      const value whole{index.owner, n.operands[0]};
+    if (n.kind == node_kind::apply && n.op == operation::remainder) {
+      const value dividend{index.owner, n.operands[0]};
       const std::int64_t divisor = n.range.high + 1;
-      accumulate(total, without_remainders(whole), multiplier);
-      accumulate(total, parts_of(whole / divisor), -multiplier * divisor);
+      accumulate(total, without_remainders(dividend), multiplier);
+      accumulate(total, parts_of(dividend / divisor), -multiplier * divisor);
     } else {
       accumulate(total, {{{addend, 1}}}, multiplier);
     }

@@ -37,8 +37,8 @@ value clamp(value index, std::int64_t low, std::int64_t high);
 /// The same index, with a promise that it lies in this range.
 value assume(value index, interval range);
 
-/// The same index with each x % n written as x - n * (x / n). Its range is looser, but the digits
-/// of a number that are laid side by side add up to that number again.
+/// The same index with each x % n written as x - n * (x / n). Its range is looser, but terms
+/// cancel: n * (x / n) + x % n becomes x, so a contiguous layout needs no division.
 linear without_remainders(value index);
 
 /// The definition of an index that lies in this range.

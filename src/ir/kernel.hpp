@@ -1,6 +1,10 @@
 #pragma once
 
-// A kernel as plain data: pure values, which have no place of their own, and ordered statements.
+// A kernel as plain data: pure values, which the printer places where they are needed, and ordered
+// statements.
+//
+// Names in the code follow OpenCL. In CUDA's words, a `group` is a thread block, a `sub_group` is a
+// warp, `local` memory is shared memory, and a compute unit is an SM.
 
 #include <array>
 #include <bit>
@@ -77,7 +81,7 @@ enum class node_kind : std::uint8_t {
 struct node {
   node_kind kind = node_kind::constant;
   ir::type type = type::index;
-  operation what = operation::add;
+  operation op = operation::add;
   std::array<id, 3> operands{none, none, none};
   std::int64_t integer = 0;  ///< A real constant keeps the bits of its double here.
   terms addends{};
@@ -97,10 +101,10 @@ enum class usage : std::uint8_t {
   polled,     ///< The same, with no other ordering: an access of one word is atomic.
 };
 
-/// Scalars in local memory, or from `start` on in the memory that an argument points to.
+/// Scalars in shared memory, or from `start` on in the memory that an argument points to.
 struct array {
   ir::type type = type::float32;
-  int argument = none;  ///< None for local memory.
+  int argument = none;  ///< None for shared memory.
   id start = none;
   ir::usage usage = usage::plain;
   /// Scalar 0 is aligned for a pair, so that two neighbours can move in one access.
@@ -138,11 +142,11 @@ enum class atomic_operation : std::uint8_t {
   compare_exchange,
 };
 
-/// What all the lanes of a sub-group do together, on 32 bits.
+/// What all the lanes of a warp do together, on 32 bits.
 enum class lane_operation : std::uint8_t {
   shuffle,       ///< The value of the lane that the second operand names.
   shuffle_up,    ///< That of the lane so many below, or its own if there is none.
-  shuffle_down,  ///< The same, above.
+  shuffle_down,  ///< The same, from a higher lane.
   ballot,        ///< A bit for each lane whose condition holds.
   match,         ///< A bit for each lane that has the same value.
   match_bit,     ///< The same, for the one bit that the second operand has.
@@ -164,7 +168,8 @@ enum class statement_kind : std::uint8_t {
   signal,  ///< Adds 1 to a counter, once the group's earlier stores can be seen by all.
   atomic,
   across_lanes,
-  /// Orders a thread's accesses, as those in its scope see them. A sub-group's lanes also meet.
+  /// Orders a thread's accesses, as the threads in its scope see them. For a warp it is also a
+  /// barrier.
   fence,
   declare,  ///< A variable, which starts as values[0].
   read,
@@ -177,7 +182,7 @@ struct statement {
   statement_kind kind = statement_kind::barrier;
   id condition = none;
   address at{};
-  int lanes = 1;  ///< 1, 2 or 4.
+  int lanes = 1;  ///< The width of a vector access: 1, 2 or 4 scalars.
   std::vector<id> values{};
   /// The atomic_operation, lane_operation or scope, or the statement that declares the variable.
   int which = 0;
@@ -192,7 +197,7 @@ struct argument {
 struct kernel {
   std::string name;
   int threads = 1;
-  /// How many groups should fit on one compute unit, which limits the registers of a thread.
+  /// The occupancy to compile for, in groups per compute unit. It caps the registers of a thread.
   int resident_groups = 1;
   std::int64_t local_bytes = 0;
   std::vector<argument> arguments;

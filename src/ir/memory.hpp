@@ -1,6 +1,6 @@
 #pragma once
 
-// Global and local memory, addressed in bytes. Everything moves as unsigned words, as wide as its
+// Global and shared memory, addressed in bytes. Everything moves as unsigned words, as wide as its
 // alignment allows, so one place can hold any type. Where a condition fails, no memory is touched,
 // and the result is 0.
 
@@ -15,7 +15,7 @@ namespace tilefft::ir {
 inline constexpr int widest_access = 16;
 
 struct pointer {
-  int argument = none;  ///< None for local memory.
+  int argument = none;  ///< None for shared memory.
   value offset;         ///< An index, in bytes.
   ir::usage usage = usage::plain;
 
@@ -24,7 +24,7 @@ struct pointer {
 
 /// Adds an argument that points to global memory.
 pointer add_pointer(builder& code, usage use = usage::plain);
-/// More local memory, aligned for the widest access.
+/// More shared memory, aligned for the widest access.
 pointer allocate_local(builder& code, std::int64_t bytes);
 
 /// One scalar of a run of bytes. Its offset is a multiple of its size.
@@ -50,7 +50,7 @@ void store(pointer to, value stored, value condition);
 /// Updates a scalar of 32 or 64 bits, of the operand's type, and gives what it was. Reals take all
 /// but the bit operations. compare_exchange stores the operand if memory has the bits of
 /// `expected`. Throws unsupported_configuration if the device has no atomics of that size.
-value atomic(const device_limits& device, atomic_operation what, pointer at, value operand,
+value atomic(const device_limits& device, atomic_operation op, pointer at, value operand,
              value condition, value expected = {});
 
 /// The bytes of a run as unsigned words of `word_bytes` each, and the reverse.

@@ -37,9 +37,9 @@ string fill(std::string_view pattern, std::initializer_list<string> operands) {
   return text;
 }
 
-bool has_effect(const statement& step) {
+bool has_effect(const statement& current) {
   using enum statement_kind;
-  return step.kind != load && step.kind != read && step.kind != across_lanes;
+  return current.kind != load && current.kind != read && current.kind != across_lanes;
 }
 
 /// Declares an index or a condition just before the first statement that needs it.
@@ -77,9 +77,9 @@ class printer {
   void keep_statement(std::size_t s) {
     if (live_[s]) return;
     live_[s] = true;
-    const statement& step = code_.body[s];
-    for (const id v : {step.condition, step.at.base, step.at.index}) keep(v);
-    for (const id v : step.values) keep(v);
+    const statement& current = code_.body[s];
+    for (const id v : {current.condition, current.at.base, current.at.index}) keep(v);
+    for (const id v : current.values) keep(v);
   }
 
   void keep(id v) {
@@ -184,9 +184,9 @@ class printer {
 
   string application(const node& n) {
     using enum operation;
-    const auto entry = static_cast<std::size_t>(n.what);
+    const auto entry = static_cast<std::size_t>(n.op);
     // Indices are always compared as a sum with no constant, and a constant.
-    if (const node& compared = code_.nodes[n.operands[0]]; (n.what == less || n.what == equal) &&
+    if (const node& compared = code_.nodes[n.operands[0]]; (n.op == less || n.op == equal) &&
                                                            compared.kind == node_kind::sum &&
                                                            !language_.compares_differences) {
       return balanced_comparison(operations[entry], compared, code_.nodes[n.operands[1]].integer);
@@ -196,10 +196,10 @@ class printer {
         entry < operations.size()
             ? operations[entry]
             : language_.bit_operations[2 * (entry - operations.size()) + bytes_of(n.type) / 8];
-    if (n.what == abs && !is_real(n.type)) pattern = "$0 < 0 ? -$0 : $0";
-    if (n.what == remainder && is_real(n.type)) pattern = "fmod($0, $1)";
-    if (n.type == type::index && n.what == multiply) first = "(" + type_name(n) + ")" + first;
-    if (n.type == type::index && (n.what == divide || n.what == remainder)) {
+    if (n.op == abs && !is_real(n.type)) pattern = "$0 < 0 ? -$0 : $0";
+    if (n.op == remainder && is_real(n.type)) pattern = "fmod($0, $1)";
+    if (n.type == type::index && n.op == multiply) first = "(" + type_name(n) + ")" + first;
+    if (n.type == type::index && (n.op == divide || n.op == remainder)) {
       first = "(" + type_name(code_.nodes[n.operands[0]].wide ? type::uint64 : type::uint32) + ")" +
               first;
     }
@@ -262,8 +262,8 @@ class printer {
            (code_.nodes[v].kind == node_kind::constant && code_.nodes[v].integer == number);
   }
 
-  string pointer(const statement& step) {
-    const array& view = code_.arrays[step.at.array];
+  string pointer(const statement& current) {
+    const array& view = code_.arrays[current.at.array];
     const bool is_local = view.argument == none;
     const string qualifiers = string(is_local ? language_.local : language_.global) +
                               (view.usage == usage::read_only ? "const "
@@ -274,16 +274,16 @@ class printer {
                   (is_local ? "tile" : "a" + to_string(view.argument));
     string terms;
     bool may_precede_array = false;
-    for (const id part : {view.start, step.at.base, step.at.index}) {
+    for (const id part : {view.start, current.at.base, current.at.index}) {
       if (is_constant(part, 0)) continue;
       terms += " + " + name(part);
       may_precede_array = may_precede_array || code_.nodes[part].range.low < 0;
     }
-    if (step.at.offset != 0) terms += " + " + integer(step.at.offset);
+    if (current.at.offset != 0) terms += " + " + integer(current.at.offset);
     // C forbids a pointer before its array, even as a partial sum.
     text += is_local && may_precede_array ? " + (" + terms.substr(3) + ")" : terms;
-    if (step.lanes == 1 && !view.by_bytes) return "(" + text + ")";
-    return fill("($0$1*)($2)", {qualifiers, type_name(view.type, step.lanes), text});
+    if (current.lanes == 1 && !view.by_bytes) return "(" + text + ")";
+    return fill("($0$1*)($2)", {qualifiers, type_name(view.type, current.lanes), text});
   }
 
   /// The items, with commas between them.
@@ -293,49 +293,50 @@ class printer {
     return list;
   }
 
-  string operands(const statement& step) {
-    return listed(step.values, [&](id v) { return name(v); });
+  string operands(const statement& current) {
+    return listed(current.values, [&](id v) { return name(v); });
   }
 
-  [[nodiscard]] string vector_of(const statement& step, const string& lanes) const {
-    if (step.lanes == 1) return lanes;
+  [[nodiscard]] string vector_of(const statement& current, const string& lanes) const {
+    if (current.lanes == 1) return lanes;
     return fill(language_.make_vector,
-                {type_name(code_.arrays[step.at.array].type, step.lanes), lanes});
+                {type_name(code_.arrays[current.at.array].type, current.lanes), lanes});
   }
 
   /// Declares what a statement gives.
   void print_result(std::size_t number, type of, string given) {
-    const statement& step = code_.body[number];
-    if (!is_constant(step.condition, 1)) {
+    const statement& current = code_.body[number];
+    if (!is_constant(current.condition, 1)) {
       const string zeros =
-          listed(std::vector(step.lanes, "(" + type_name(of) + ")0"), std::identity());
-      given = name(step.condition) + " ? " + given + " : " + vector_of(step, zeros);
+          listed(std::vector(current.lanes, "(" + type_name(of) + ")0"), std::identity());
+      given = name(current.condition) + " ? " + given + " : " + vector_of(current, zeros);
     }
-    line("const " + type_name(of, step.lanes) + " m" + to_string(number) + " = " + given + ";");
+    line("const " + type_name(of, current.lanes) + " m" + to_string(number) + " = " + given + ";");
   }
 
-  void print_load(const statement& step, std::size_t number) {
-    const array& view = code_.arrays[step.at.array];
+  void print_load(const statement& current, std::size_t number) {
+    const array& view = code_.arrays[current.at.array];
     print_result(number, view.type,
-                 fill(language_.load[static_cast<std::size_t>(view.usage)], {pointer(step)}));
+                 fill(language_.load[static_cast<std::size_t>(view.usage)], {pointer(current)}));
   }
 
-  void print_atomic(const statement& step, std::size_t number) {
-    const type of = code_.arrays[step.at.array].type;
+  void print_atomic(const statement& current, std::size_t number) {
+    const type of = code_.arrays[current.at.array].type;
     const bool wide = bytes_of(of) == 8;
     if (wide) require(language_.wide_atomic_support);
     print_result(number, of,
-                 fill("$0$1($2, $3)",
-                      {string(language_.atomic_prefixes[wide ? 1 : 0]),
-                       string(language_.atomics[step.which]), pointer(step), operands(step)}));
+                 fill("$0$1($2, $3)", {string(language_.atomic_prefixes[wide ? 1 : 0]),
+                                       string(language_.atomics[current.which]), pointer(current),
+                                       operands(current)}));
   }
 
-  void print_guarded(const statement& step, const string& text) {
-    line(is_constant(step.condition, 1) ? text : "if (" + name(step.condition) + ") " + text);
+  void print_guarded(const statement& current, const string& text) {
+    line(is_constant(current.condition, 1) ? text : "if (" + name(current.condition) + ") " + text);
   }
 
-  void print_effect(const statement& step, std::string_view pattern) {
-    print_guarded(step, fill(pattern, {pointer(step), vector_of(step, operands(step))}));
+  void print_effect(const statement& current, std::string_view pattern) {
+    print_guarded(current,
+                  fill(pattern, {pointer(current), vector_of(current, operands(current))}));
   }
 
   [[nodiscard]] type variable_type(std::size_t declaration) const {
@@ -343,45 +344,46 @@ class printer {
   }
 
   void print_statement(std::size_t number) {
-    const statement& step = code_.body[number];
-    if (step.kind != statement_kind::store) catch_up(step.values_before);
-    switch (step.kind) {
-      case statement_kind::load: return print_load(step, number);
+    const statement& current = code_.body[number];
+    if (current.kind != statement_kind::store) catch_up(current.values_before);
+    switch (current.kind) {
+      case statement_kind::load: return print_load(current, number);
       case statement_kind::store:
         return print_effect(
-            step, language_.store[static_cast<std::size_t>(code_.arrays[step.at.array].usage)]);
-      case statement_kind::prefetch: return print_effect(step, language_.prefetch);
-      case statement_kind::wait: return print_effect(step, language_.wait);
-      case statement_kind::signal: return print_effect(step, language_.signal);
+            current,
+            language_.store[static_cast<std::size_t>(code_.arrays[current.at.array].usage)]);
+      case statement_kind::prefetch: return print_effect(current, language_.prefetch);
+      case statement_kind::wait: return print_effect(current, language_.wait);
+      case statement_kind::signal: return print_effect(current, language_.signal);
       case statement_kind::barrier: return line(string(language_.barrier));
-      case statement_kind::atomic: return print_atomic(step, number);
+      case statement_kind::atomic: return print_atomic(current, number);
       case statement_kind::across_lanes:
         require(language_.lane_support);
         return print_result(number, type::uint32,
-                            fill(language_.lane_operations[step.which],
-                                 {name(step.values[0]), name(step.values[1])}));
-      case statement_kind::fence: return line(string(language_.fences[step.which]));
+                            fill(language_.lane_operations[current.which],
+                                 {name(current.values[0]), name(current.values[1])}));
+      case statement_kind::fence: return line(string(language_.fences[current.which]));
       case statement_kind::declare:
         return line(fill("$0 x$1 = $2;",
-                         {type_name(variable_type(number)), to_string(number), operands(step)}));
+                         {type_name(variable_type(number)), to_string(number), operands(current)}));
       case statement_kind::read:
-        return print_result(number, variable_type(step.which), "x" + to_string(step.which));
+        return print_result(number, variable_type(current.which), "x" + to_string(current.which));
       case statement_kind::assign:
-        return line(fill("x$0 = $1;", {to_string(step.which), operands(step)}));
-      case statement_kind::leave: return print_guarded(step, "break;");
+        return line(fill("x$0 = $1;", {to_string(current.which), operands(current)}));
+      case statement_kind::leave: return print_guarded(current, "break;");
       case statement_kind::begin_forever:
         line("for (;;) {");
         scopes_.emplace_back();
         return;
       case statement_kind::begin_branch:
-        line("if (" + name(step.condition) + ") {");
+        line("if (" + name(current.condition) + ") {");
         scopes_.emplace_back();
         return;
       case statement_kind::begin_loop: {
-        const string count = name(step.values[0]);
+        const string count = name(current.values[0]);
         line("#pragma unroll 1");
         line(fill("for ($0 i$1 = 0; i$1 < $2; ++i$1) {",
-                  {type_name(code_.nodes[step.values[0]]), to_string(number), count}));
+                  {type_name(code_.nodes[current.values[0]]), to_string(number), count}));
         scopes_.emplace_back();
         return;
       }

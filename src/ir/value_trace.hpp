@@ -24,9 +24,9 @@ class value_trace : public Interface {
   id reinterpret(id from, scalar_type to) override {
     return code_.reinterpret(of(from), type_of(to)).id;
   }
-  id apply(operation what, id a, id b, id c) override {
-    const int count = operand_count(what);
-    return code_.apply(what, of(a), of(count > 1 ? b : none), of(count > 2 ? c : none)).id;
+  id apply(operation op, id a, id b, id c) override {
+    const int count = operand_count(op);
+    return code_.apply(op, of(a), of(count > 1 ? b : none), of(count > 2 ? c : none)).id;
   }
 
   [[nodiscard]] value of(id number) const { return {&code_, number}; }

@@ -41,7 +41,7 @@ std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::co
                                                std::string key,
                                                const std::function<ir::kernel()>& write);
 
-/// Lets go of them all, and so of their contexts.
+/// Drops all stored kernels, and with them the references to their contexts.
 void forget_kernels();
 
 }  // namespace tilefft::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// What every call does on its way to a queue: check its arrays, wait for events, borrow workspace.
+// The start of every call: it checks its arrays, waits for events, and borrows workspace.
 
 #include <cstring>
 #include <optional>
@@ -22,7 +22,7 @@ std::size_t reachable_bytes(runtime::context& context, const array_view& array, 
 /// Later work on `target` starts after these events, of any context.
 void wait_for(runtime::queue& target, std::span<const event> earlier);
 
-/// Workspace from a queue's allocator or its pool, for as long as one call takes to give its work.
+/// Workspace from a queue's allocator or its pool, on loan while one call enqueues its work.
 class borrowed_workspace {
  public:
   borrowed_workspace(const queue& on, std::size_t bytes);

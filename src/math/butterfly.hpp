@@ -10,7 +10,7 @@
 #include "math/roots.hpp"
 
 #define TILEFFT_UNROLL _Pragma("GCC unroll 64")
-/// A lambda that must vanish into its caller.
+/// Marks a lambda that must be inlined.
 #define TILEFFT_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace tilefft::math {
@@ -20,7 +20,7 @@ TILEFFT_INLINE void butterfly(const Load& load, const Store& store);
 
 namespace butterflies {
 
-/// A root of unity, and the smaller of its parts over the larger.
+/// A root of unity, and the ratio of the smaller of its real and imaginary parts to the larger.
 template <class Real>
 struct constant_root {
   Real re, im, slope;
@@ -101,7 +101,7 @@ constexpr int remainder_weight(int factor, int other) {
 }
 
 /// P transforms of length Q, then Q of length P. Coprime factors use the index maps of Good and
-/// Thomas; others use those of Cooley and Tukey, with twiddles between the two rounds.
+/// Thomas; others use those of Cooley and Tukey, with twiddles between the two stages.
 template <int P, int Q, class Real, class Load, class Store>
 TILEFFT_INLINE void composite(const Load& load, const Store& store) {
   using value = decltype(load(0));

@@ -10,15 +10,15 @@
 namespace tilefft::math {
 namespace {
 
-/// One Stockham step, after steps whose radices multiply to `done`. A Radix of 0 stands for any,
-/// by the defining sum.
+/// One Stockham stage, after stages whose radices multiply to `done`. With a Radix of 0 it takes
+/// any radix, and evaluates the sum that defines the DFT.
 template <int Radix>
-void step(const table& from, table& to, const table& roots, std::size_t radix, std::size_t done) {
+void stage(const table& from, table& to, const table& roots, std::size_t radix, std::size_t done) {
   const std::size_t count = from.size() / radix, blocks = count / done;
   for (std::size_t block = 0; block < blocks; ++block) {
     for (std::size_t k = 0; k < done; ++k) {
-      const auto leg = [&](std::size_t q, std::size_t turn = 0) {
-        const std::size_t exponent = q * k * blocks + turn;
+      const auto leg = [&](std::size_t q, std::size_t extra = 0) {
+        const std::size_t exponent = q * k * blocks + extra;
         return from[block * done + k + q * count] *
                roots[exponent - (exponent < roots.size() ? 0 : roots.size())];
       };
@@ -28,9 +28,9 @@ void step(const table& from, table& to, const table& roots, std::size_t radix, s
       if constexpr (Radix > 0) butterfly<Radix, double>(leg, store);
       for (std::size_t q = 0; Radix == 0 && q < radix; ++q) {
         complex<double> sum = leg(0);
-        for (std::size_t j = 1, turn = q; j < radix; ++j, turn += q) {
-          turn -= turn < radix ? 0 : radix;
-          sum = sum + leg(j, turn * count);
+        for (std::size_t j = 1, extra = q; j < radix; ++j, extra += q) {
+          extra -= extra < radix ? 0 : radix;
+          sum = sum + leg(j, extra * count);
         }
         store(q, sum);
       }
@@ -46,12 +46,12 @@ table normalised_spectrum(table values) {
   table roots(values.size()), other(values.size());
   for (std::int64_t k = 0; k < n; ++k)
     roots[k] = 2 * k <= n ? exact.at<double>(k) : conj(roots[n - k]);
-  constexpr std::array steps{step<0>, step<0>, step<2>, step<3>, step<4>,
-                             step<5>, step<6>, step<7>, step<8>};
+  constexpr std::array stages{stage<0>, stage<0>, stage<2>, stage<3>, stage<4>,
+                              stage<5>, stage<6>, stage<7>, stage<8>};
   for (std::int64_t done = 1; done < n;) {
-    std::size_t radix = steps.size() - 1;
+    std::size_t radix = stages.size() - 1;
     while (n / done % radix != 0) --radix;
-    const auto run = steps[radix];
+    const auto run = stages[radix];
     if (radix == 1) radix = prime_factors(n / done).front();
     run(values, other, roots, radix, done);
     values.swap(other);

@@ -29,8 +29,8 @@ std::vector<std::int64_t> generator_powers(std::int64_t prime);
 /// w^(g^-j) for j < n - 1, from the powers of g.
 table rader_kernel(const std::vector<std::int64_t>& powers);
 
-/// The forward transform of a kernel, over its length. It is plain and scalar, for tables that are
-/// made before any engine exists.
+/// The forward transform of a kernel, divided by its length. It is plain and scalar, for tables
+/// that are made before any engine exists.
 table normalised_spectrum(table values);
 
 inline table chirp_spectrum(std::int64_t n, std::int64_t padded) {

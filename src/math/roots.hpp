@@ -9,7 +9,7 @@
 
 namespace tilefft::math {
 
-/// exp(-2 pi i k / n), for any k and 0 < n < 2^60. Quarter turns are exact.
+/// exp(-2 pi i k / n), for any k and 0 < n < 2^60. Multiples of pi / 2 are exact.
 ///
 /// The angle is reduced to [0, pi / 4] in integers, so no rounding of a large angle enters. The
 /// series is our own because it must run at compile time, and give the same digits everywhere.
@@ -56,7 +56,7 @@ class root_table {
   std::int64_t order_;
   int shift_;
   std::vector<std::array<complex<double>, 2>> coarse_;
-  std::vector<complex<double>> fine_;  ///< Less 1.
+  std::vector<complex<double>> fine_;  ///< f - 1 for each fine root f.
 };
 
 }  // namespace tilefft::math

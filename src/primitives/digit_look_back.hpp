@@ -4,9 +4,9 @@
 
 namespace tilefft::detail::primitives {
 
-/// A word for each tile and digit. Its two highest bits say whether the rest is the tile's own
-/// count, or that of all tiles so far. Odd passes flip the highest, so that what the pass before
-/// has left reads as neither.
+/// The radix sort's decoupled look-back, with a word for each tile and digit. The two highest bits
+/// say whether the rest is the tile's own count, or that of all tiles so far. Odd passes flip the
+/// highest bit, so that words left by the previous pass read as not ready, and need no clearing.
 class digit_look_back {
  public:
   digit_look_back(group& threads, const item_array& words, int digits, value which, value phase)
@@ -32,7 +32,7 @@ class digit_look_back {
     const ir::variable sum(code.integer(0, type_)), unread(which_, which_.range());
     code.when(threads_.thread < digits_ && !equals(which_, 0), [&] {
       code.forever([&] {
-        // Several tiles at once, since each trip to memory is as long as many tiles are apart.
+        // Poll several tiles at once, since many tiles start within the latency of one load.
         constexpr int window = 4;
         const value end = unread.get();
         std::vector<value> seen;

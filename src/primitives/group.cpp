@@ -36,8 +36,8 @@ tile group::tile_at(value which, value count) const {
 void group::for_each_tile(value count, value span, const std::function<void(const tile&)>& body) {
   const value start = assume(number * span, {0, most_elements});
   const value length = assume(ir::min(count - start, span), {0, most_elements});
-  code.repeat((length + (size.tile() - 1)) / size.tile(), [&](value turn) {
-    const tile within = tile_at(turn, length);
+  code.repeat((length + (size.tile() - 1)) / size.tile(), [&](value iteration) {
+    const tile within = tile_at(iteration, length);
     body({start + within.first, within.count});
     code.barrier();
   });
@@ -70,8 +70,8 @@ void group::copy(const item_array& from, const item_array& to, value count) {
     for (int i = 0; i < size.items; i += run) to.store_run(place(i), runs[i / run], always());
   });
   code.when(is_short, [&] {
-    code.repeat(size.items, [&](value turn) {
-      const value place = turn * size.threads + thread;
+    code.repeat(size.items, [&](value iteration) {
+      const value place = iteration * size.threads + thread;
       to.store(place, from.load(place, place < count), place < count);
     });
   });
@@ -86,20 +86,20 @@ std::vector<item> group::load(const item_array& array, const tile& part, access_
     code.barrier();
     return staged.load_run(own, size.items, always());
   }
-  std::vector<item_variable> held;
-  held.reserve(size.items);
-  for (int i = 0; i < size.items; ++i) held.emplace_back(blank(code, array.type));
-  const value is_whole = holds(part, size.items - 1);
-  code.when(is_whole, [&] {
+  std::vector<item_variable> registers;
+  registers.reserve(size.items);
+  for (int i = 0; i < size.items; ++i) registers.emplace_back(blank(code, array.type));
+  const value is_full = holds(part, size.items - 1);
+  code.when(is_full, [&] {
     const std::vector<item> run = source.load_run(own, size.items, always());
-    for (int i = 0; i < size.items; ++i) held[i].set(run[i]);
+    for (int i = 0; i < size.items; ++i) registers[i].set(run[i]);
   });
-  code.when(!is_whole, [&] {
-    for (int i = 0; i + 1 < size.items; ++i) held[i].set(source.load(own + i, holds(part, i)));
+  code.when(!is_full, [&] {
+    for (int i = 0; i + 1 < size.items; ++i) registers[i].set(source.load(own + i, holds(part, i)));
   });
   std::vector<item> items;
   items.reserve(size.items);
-  for (const item_variable& each : held) items.push_back(each.get());
+  for (const item_variable& each : registers) items.push_back(each.get());
   return items;
 }
 
@@ -113,16 +113,16 @@ void group::store(const item_array& array, const tile& part, const std::vector<i
     code.barrier();
     return copy(staged, target, part.count);
   }
-  const value is_whole = holds(part, size.items - 1);
-  code.when(is_whole, [&] { target.store_run(own, items, always()); });
-  code.when(!is_whole, [&] {
+  const value is_full = holds(part, size.items - 1);
+  code.when(is_full, [&] { target.store_run(own, items, always()); });
+  code.when(!is_full, [&] {
     for (int i = 0; i + 1 < size.items; ++i) target.store(own + i, items[i], holds(part, i));
   });
 }
 
-item group::shuffle(ir::lane_operation how, const layout& type, const item& own, value which) {
+item group::shuffle(ir::lane_operation kind, const layout& type, const item& own, value which) {
   std::vector<value> words = words_of(type, own);
-  for (value& word : words) word = code.across_lanes(how, word, which);
+  for (value& word : words) word = code.across_lanes(kind, word, which);
   return from_words(type, words);
 }
 
@@ -135,7 +135,8 @@ item group::scan_lanes(const layout& type, item own, const combiner& op) {
 }
 
 group_sums group::scan(const layout& type, const item& own, const combiner& op, value active) {
-  // First each 32 threads, by their lanes or by one thread that walks through local memory.
+  // First scan each segment of 32 threads: by warp shuffles, or else serially by one thread in
+  // shared memory.
   const int segments = size.threads / lanes;
   const item_array totals = local_array(type, segments);
   partial_sum within{!equals(lane, 0), {}};
@@ -146,7 +147,7 @@ group_sums group::scan(const layout& type, const item& own, const combiner& op, 
                  equals(thread, ir::min(sub_group * lanes + lanes, active) - 1));
     code.barrier();
   } else {
-    const int pitch = lanes + 1;  // So that the walkers use different banks.
+    const int pitch = lanes + 1;  // Padding against bank conflicts between segments.
     const item_array sums = local_array(type, segments * pitch);
     sums.store(thread + sub_group, own);
     code.barrier();

@@ -1,6 +1,7 @@
 #pragma once
 
-// The layer of one group: its threads move a tile, and combine their values. All must take part.
+// The group layer: the threads of one thread block load, store and scan a tile together. Every
+// thread must reach each of these calls, since they contain barriers.
 
 #include "primitives/item.hpp"
 #include "primitives/shape.hpp"
@@ -9,7 +10,7 @@ namespace tilefft::detail::primitives {
 
 inline constexpr int lanes = ir::sub_group_lanes;
 
-/// The items of a group's turn. Only the last tile of an array can be short.
+/// The items that a group handles at one time. Only the last tile of an array can be short.
 struct tile {
   value first, count;
 };
@@ -49,13 +50,13 @@ class group {
   std::vector<item> load(const item_array& array, const tile& part, access_method method);
   void store(const item_array& array, const tile& part, const std::vector<item>& items,
              access_method method);
-  /// Copies `count` items, at most a tile, with neighbouring threads on neighbouring runs.
+  /// Copies `count` items, at most a tile, by coalesced vector accesses.
   void copy(const item_array& from, const item_array& to, value count);
 
   /// Sums one item from each of the first `active` threads, in order.
   group_sums scan(const layout& type, const item& own, const combiner& op, value active);
-  /// With sub-groups: an item from another lane, and the inclusive scan over the lanes.
-  item shuffle(ir::lane_operation how, const layout& type, const item& own, value which);
+  /// By warp shuffles, which need sub-groups: another lane's item, and the warp's inclusive scan.
+  item shuffle(ir::lane_operation kind, const layout& type, const item& own, value which);
   item scan_lanes(const layout& type, item own, const combiner& op);
 
   ir::builder& code;
@@ -64,7 +65,7 @@ class group {
   const value number, thread, sub_group, lane;
 
  private:
-  /// Room for a tile on its way through local memory. All types share it.
+  /// The shared memory in which a tile is transposed. One allocation serves all types.
   item_array staging(const layout& type);
 
   std::optional<ir::pointer> staging_;

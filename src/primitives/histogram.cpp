@@ -1,4 +1,4 @@
-// A group counts its span in local memory, and then adds its counts to the global ones.
+// A group counts its span in shared memory, and then adds its counts to the global ones.
 
 #include "primitives/algorithms.hpp"
 #include "primitives/checks.hpp"
@@ -8,32 +8,49 @@ namespace tilefft::detail::primitives {
 namespace {
 
 constexpr ir::type word = ir::type::uint32;
+constexpr int word_bytes = 4;
 
-/// A group's counts in local memory. Each channel has one more slot, for samples in no bin.
+/// A group zeroes and flushes its table once, so large groups spread that cost over more samples.
+constexpr int group_threads = 512;
+/// A thread loads four vectors at a time, so that their latencies overlap.
+constexpr int bytes_per_thread = 4 * ir::widest_access;
+constexpr int least_items = 2, most_items = 32;
+/// With a list of edges, a thread runs this many binary searches at once, each in a few registers.
+constexpr int searches_per_thread = 4, registers_per_search = 4;
+/// A table's size is compiled in, so all small numbers of bins get this size and share a kernel.
+constexpr std::int64_t least_slots = 64;
+/// Past this, zeroing and flushing a table is taken to cost more than atomics on global memory.
+constexpr std::int64_t most_slots = 32 << 10;
+/// Copies of a table are added only while this many groups still fit on a compute unit.
+constexpr int least_resident_groups = 3;
+/// The shared memory that the driver reserves for each resident group.
+constexpr int reserved_local_bytes = 1024;
+
+/// A group's counts in shared memory. Each channel has one more slot, for samples in no bin.
 struct local_table {
   int slots = 0;  ///< Of a channel. 0 if the counts go straight to global memory.
-  /// Of each slot, side by side. With 32, no two lanes ever meet in a bank.
+  /// Copies of each slot, side by side. With 32, each lane has its own bank and never conflicts.
   int copies = 1;
-  /// A slot stands for a value of a one-byte sample, whose bin is found once, at the end.
+  /// If not 0, one-byte samples are counted by value, and the 256 values are binned at the end.
   int by_value = 0;
 };
 
 local_table choose_table(const histogram_work& work, const histogram_config& config,
                          const device_limits& device, std::int64_t bins, bool may_count_values) {
-  const std::int64_t room = device.group_local_bytes / 4 / std::ssize(work.channels);
+  const std::int64_t room = device.group_local_bytes / word_bytes / std::ssize(work.channels);
   const bool by_value = may_count_values && work.samples.type.bytes == 1;
   if (config.local_bins) check_field("local_bins", *config.local_bins, 0, 1 << 24);
   // Sizes go in powers of two, so that few kernels serve all numbers of bins.
   const auto slots = by_value ? 256
                               : static_cast<std::int64_t>(std::bit_ceil(
-                                    static_cast<std::uint64_t>(std::max<std::int64_t>(bins, 64))));
-  if (config.local_bins ? bins > *config.local_bins
-                        : slots + 1 > std::min<std::int64_t>(room, 32 << 10))
+                                    static_cast<std::uint64_t>(std::max(bins, least_slots))));
+  if (config.local_bins ? bins > *config.local_bins : slots + 1 > std::min(room, most_slots))
     return {};
-  const std::int64_t shared_room =
-      std::min(room, device.unit_local_bytes / 3 / 4 / std::ssize(work.channels));
-  const auto copies = std::bit_floor(
-      static_cast<std::uint64_t>(std::clamp<std::int64_t>(shared_room / (slots + 1), 1, lanes)));
+  const std::int64_t room_for_copies =
+      std::min(room, device.unit_local_bytes / least_resident_groups / word_bytes /
+                         std::ssize(work.channels));
+  const auto copies = std::bit_floor(static_cast<std::uint64_t>(
+      std::clamp<std::int64_t>(room_for_copies / (slots + 1), 1, lanes)));
   return {static_cast<int>(slots), static_cast<int>(copies), by_value ? 1 : 0};
 }
 
@@ -91,7 +108,7 @@ class group_histogram {
     if (table.slots == 0) return;
     const int words = channel_words_ * static_cast<int>(channels.size());
     local_ = threads.local_array(layout_of<std::uint32_t>(), words);
-    share(words, [&](value i) { local_.store(i, {code_.integer(0, word)}); });
+    distribute(words, [&](value i) { local_.store(i, {code_.integer(0, word)}); });
     code_.barrier();
   }
 
@@ -123,7 +140,7 @@ class group_histogram {
     if (table_.slots == 0) return;
     code_.barrier();
     for (int c = 0; c < std::ssize(channels_); ++c) {
-      share(table_.slots, [&](value slot) {
+      distribute(table_.slots, [&](value slot) {
         value total = code_.integer(0, word);
         for (int copy = 0; copy < table_.copies; ++copy) {  // Each thread starts in another bank.
           total = total + local_
@@ -138,10 +155,10 @@ class group_histogram {
 
  private:
   /// Calls body(i) for each i below `count`, on some thread.
-  void share(int count, const std::function<void(value)>& body) const {
+  void distribute(int count, const std::function<void(value)>& body) const {
     const int stride = threads_.size.threads;
-    code_.repeat((count + stride - 1) / stride, [&](value turn) {
-      const value i = turn * stride + threads_.thread;
+    code_.repeat((count + stride - 1) / stride, [&](value iteration) {
+      const value i = iteration * stride + threads_.thread;
       code_.when(i < count, [&] { body(i); });
     });
   }
@@ -165,24 +182,24 @@ operand pixels_of(const histogram_work& work) {
   return pixels;
 }
 
-/// Whole tiles by wide accesses, and then the rest one by one. The order does not matter.
+/// Whole tiles by vector accesses, and then the rest one by one. The order does not matter.
 void count_span(group& threads, const group_histogram& counts, const item_array& pixels,
                 value length) {
   const shape& size = threads.size;
   const value tiles = length / size.tile();
-  threads.code.repeat(tiles, [&](value turn) {
+  threads.code.repeat(tiles, [&](value iteration) {
     const int run = pixels.run_length(size.items);
     std::vector<item> own;
     for (int i = 0; i < size.items; i += run) {
-      const value first = turn * size.tile() + threads.thread * run + i * size.threads;
+      const value first = iteration * size.tile() + threads.thread * run + i * size.threads;
       std::ranges::copy(pixels.load_run(first, run, threads.always()), std::back_inserter(own));
     }
     counts.count(own);
   });
-  threads.code.repeat(
-      (length % size.tile() + (size.threads - 1) - threads.thread) / size.threads, [&](value turn) {
-        counts.count({pixels.load(tiles * size.tile() + turn * size.threads + threads.thread)});
-      });
+  const value rest = (length % size.tile() + (size.threads - 1) - threads.thread) / size.threads;
+  threads.code.repeat(rest, [&](value iteration) {
+    counts.count({pixels.load(tiles * size.tile() + iteration * size.threads + threads.thread)});
+  });
 }
 
 }  // namespace
@@ -201,17 +218,21 @@ void plan_counting(job& plan, const histogram_work& work, const histogram_config
       choose_table(work, config, plan.device, most_bins, group_spans == nullptr);
   const bool searches = work.channels[0].edges && table.by_value == 0;
   const int items =
-      searches ? 4 : std::clamp(64 / static_cast<int>(std::bit_ceil(pixels.type.bytes)), 2, 32);
-  shape size = choose_shape(config,
-                            {.threads = 512,
-                             .items = items,
-                             .registers_per_item = searches ? 4 : pixels.type.bytes / 4.0},
-                            plan.device);
+      searches ? searches_per_thread
+               : std::clamp(bytes_per_thread / static_cast<int>(std::bit_ceil(pixels.type.bytes)),
+                            least_items, most_items);
+  shape size = choose_shape(
+      config,
+      {.threads = group_threads,
+       .items = items,
+       .registers_per_item = searches ? registers_per_search : pixels.type.bytes / 4.0},
+      plan.device);
   const std::int64_t local_bytes =
-      std::int64_t{4} * (table.slots + 1) * table.copies * std::ssize(work.channels) + 1024;
+      std::int64_t{word_bytes} * (table.slots + 1) * table.copies * std::ssize(work.channels) +
+      reserved_local_bytes;
   size.resident_groups = static_cast<int>(std::clamp<std::int64_t>(
       plan.device.unit_local_bytes / local_bytes, 1, size.resident_groups));
-  // A count in local memory has 32 bits.
+  // One wave of groups, or more to keep a span within the 32 bits of a count in shared memory.
   const spans cut =
       group_spans != nullptr
           ? *group_spans

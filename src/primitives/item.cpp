@@ -36,8 +36,8 @@ item select(value condition, const item& yes, const item& no) {
 
 int words_in(const layout& type) { return (used_bytes(type) + 3) / 4; }
 
-std::vector<value> words_of(const layout& type, const item& whole) {
-  return pack(fields_of(type), whole, 4);
+std::vector<value> words_of(const layout& type, const item& scalars) {
+  return pack(fields_of(type), scalars, 4);
 }
 
 item from_words(const layout& type, const std::vector<value>& words) {
@@ -57,23 +57,23 @@ void item_variable::set(const item& next) const {
 item item_function::operator()(const item& first, const item& second) const {
   ir::value_trace<trace> kernel(*first.front().owner);
   std::vector<value_id> ids;
-  const auto replay = [&](const tape::step& step) {
+  const auto replay = [&](const tape::step& instruction) {
     using enum tape::instruction_kind;
-    const auto operand = [&](int which) { return ids[step.operands[which]]; };
-    switch (step.kind) {
-      // The inputs come before all other steps.
+    const auto operand = [&](int which) { return ids[instruction.operands[which]]; };
+    switch (instruction.kind) {
+      // The inputs come before all other instructions.
       case input:
         return (ids.size() < first.size() ? first[ids.size()] : second[ids.size() - first.size()])
             .id;
-      case integer: return kernel.integer(step.number, step.type);
-      case real: return kernel.real(std::bit_cast<double>(step.number), step.type);
-      case boolean: return kernel.boolean(step.number != 0);
-      case convert: return kernel.convert(operand(0), step.type);
-      case reinterpret: return kernel.reinterpret(operand(0), step.type);
-      default: return kernel.apply(step.what, operand(0), operand(1), operand(2));
+      case integer: return kernel.integer(instruction.number, instruction.type);
+      case real: return kernel.real(std::bit_cast<double>(instruction.number), instruction.type);
+      case boolean: return kernel.boolean(instruction.number != 0);
+      case convert: return kernel.convert(operand(0), instruction.type);
+      case reinterpret: return kernel.reinterpret(operand(0), instruction.type);
+      default: return kernel.apply(instruction.what, operand(0), operand(1), operand(2));
     }
   };
-  for (const tape::step& step : recorded->steps) ids.push_back(replay(step));
+  for (const tape::step& instruction : recorded->steps) ids.push_back(replay(instruction));
   item result;
   for (const value_id id : recorded->results) result.push_back(kernel.of(ids[id]));
   return result;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The layer of one thread: users' values in its registers, and arrays of them.
+// The thread layer: users' values in its registers, and arrays of them.
 
 #include <functional>
 #include <vector>
@@ -27,7 +27,7 @@ item select(value condition, const item& yes, const item& no);
 
 /// An item as uint32, and back.
 int words_in(const layout& type);
-std::vector<value> words_of(const layout& type, const item& whole);
+std::vector<value> words_of(const layout& type, const item& scalars);
 item from_words(const layout& type, const std::vector<value>& words);
 
 /// A sum that may have no terms, since operators need have no identity.
@@ -63,7 +63,7 @@ struct item_function {
 
 tape identity_tape(const layout& type);
 
-/// Items in global or local memory. Where a condition fails, a load gives zeros.
+/// Items in global or shared memory. Where a condition fails, a load gives zeros.
 struct item_array {
   ir::pointer start;
   layout type;
@@ -85,11 +85,11 @@ struct item_array {
     store(index, stored, index.owner->boolean(true));
   }
 
-  /// Consecutive items, by wide accesses. Their number must divide `first`.
+  /// Consecutive items, by vector accesses. Their number must divide `first`.
   [[nodiscard]] std::vector<item> load_run(value first, int count, value condition) const;
   void store_run(value first, const std::vector<item>& items, value condition) const;
 
-  /// How many items fill the widest access, or the most that divides `items` if that is less.
+  /// The items of one vector access: as many as fill it, but a divisor of `items`.
   [[nodiscard]] int run_length(int items) const;
 };
 

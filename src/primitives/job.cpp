@@ -9,7 +9,7 @@
 namespace tilefft::detail::primitives {
 namespace {
 
-/// Arrays in the workspace start on lines of the cache.
+/// Arrays in the workspace start on cache lines.
 constexpr std::int64_t scratch_alignment = 128;
 
 std::int64_t aligned(std::int64_t bytes) {
@@ -79,8 +79,8 @@ std::size_t job::workspace_bytes() const {
 }
 
 void job::zero(const operand& array) {
-  steps_.push_back({.arguments = {argument_of(array.bytes()), argument_of(array.memory.handle),
-                                  argument_of(array.offset)}});
+  commands_.push_back({.arguments = {argument_of(array.bytes()), argument_of(array.memory.handle),
+                                     argument_of(array.offset)}});
 }
 
 runtime::location job::location_of(const operand& array) const {
@@ -95,7 +95,7 @@ void job::run(operand& workspace) {
   const std::int64_t start = location_of(workspace).address + workspace.offset;
   workspace.offset += aligned(start) - start;
   queue_.has_begun = true;
-  for (step& next : steps_) {
+  for (command& next : commands_) {
     std::vector<runtime::kernel_argument>& arguments = next.arguments;
     for (std::size_t a = 0; a < arguments.size(); ++a) {
       if (!arguments[a].is_array) continue;
@@ -125,18 +125,18 @@ launch::launch(job& owner, const char* name, const shape& size)
                   size.has_sub_groups)) {
   key_.reserve(1024);
   declared_.reserve(32);
-  step_.arguments.reserve(32);
+  command_.arguments.reserve(32);
   index(0);
 }
 
 int launch::add(ir::argument declared, runtime::kernel_argument bits) {
   declared_.push_back(declared);
-  step_.arguments.push_back(bits);
+  command_.arguments.push_back(bits);
   return static_cast<int>(declared_.size()) - 1;
 }
 
 parameter<item_array> launch::array(const operand& elements, ir::usage use) {
-  // Two alignments are told apart: the best, and that of the type.
+  // Kernels are compiled for one of two alignments: that of the widest access, or that of the type.
   const bool is_aligned =
       owner_.location_of(elements).is_aligned(ir::widest_access, elements.offset);
   const int alignment = is_aligned ? ir::widest_access : elements.type.alignment;
@@ -182,10 +182,10 @@ void launch::finish(std::int64_t groups, const std::function<void(group&)>& writ
     throw unsupported_configuration(
         message(name_, " needs more than 2^31 groups; use larger tiles"));
   }
-  step_.groups = groups;
-  step_.groups_per_launch =
+  command_.groups = groups;
+  command_.groups_per_launch =
       std::max<std::int64_t>(size_.size_limit / (span > 0 ? span : size_.tile()), 1);
-  step_.kernel = owner_.queue_.kernel(std::move(key_), [&] {
+  command_.kernel = owner_.queue_.kernel(std::move(key_), [&] {
     ir::builder code(name_, size_.threads);
     code.kernel().arguments = declared_;
     code.kernel().resident_groups = size_.resident_groups;
@@ -195,7 +195,7 @@ void launch::finish(std::int64_t groups, const std::function<void(group&)>& writ
     write(threads);
     return std::move(code.kernel());
   });
-  owner_.steps_.push_back(std::move(step_));
+  owner_.commands_.push_back(std::move(command_));
 }
 
 event run_call(const call& given, const std::vector<const operand*>& inputs,

@@ -1,6 +1,6 @@
 #pragma once
 
-// The layer of the device. A call first lists its launches, with their kernels compiled and their
+// The device layer. A call first lists its launches, with their kernels compiled and their
 // workspace laid out. So whatever can fail does so before anything is written.
 
 #include <tilefft/primitives/call.hpp>
@@ -19,9 +19,9 @@ class job {
   /// An array in the workspace. Its handle is null.
   operand scratch(const layout& type, std::int64_t count);
   void zero(const operand& array);
-  /// With room to align it.
+  /// Includes room to align the start.
   [[nodiscard]] std::size_t workspace_bytes() const;
-  /// How many groups fill the device.
+  /// How many groups are resident at once: one wave.
   [[nodiscard]] std::int64_t groups_at_once(const shape& size) const {
     return std::int64_t{device.compute_units} * size.resident_groups;
   }
@@ -43,7 +43,7 @@ class job {
   friend class launch;
 
   /// A launch, or with no kernel the zeroing of its one array.
-  struct step {
+  struct command {
     std::shared_ptr<runtime::kernel> kernel{};
     std::int64_t groups = 0, groups_per_launch = 0;
     /// The first is the number of the first group. An array has its handle, then its offset.
@@ -53,7 +53,7 @@ class job {
   submission& queue_;
   bool only_measures_;
   std::int64_t scratch_bytes_ = 0;
-  std::vector<step> steps_;
+  std::vector<command> commands_;
 };
 
 /// Something that a kernel is given. `*parameter` is its form inside the kernel.
@@ -86,7 +86,7 @@ class launch {
   parameter<value> index(std::int64_t number);
   parameter<item> given(const constant& number);
   item_function function(const tape& recorded);
-  /// What is compiled in.
+  /// Adds a compile-time choice to the key, and returns it.
   template <class T>
   T fixed(T choice) {
     append_key(key_, choice);
@@ -104,7 +104,7 @@ class launch {
   shape size_;
   std::string key_;
   std::vector<ir::argument> declared_;
-  job::step step_;
+  job::command command_;
   ir::builder* code_ = nullptr;  ///< While the kernel is being written.
 };
 

@@ -3,8 +3,15 @@
 namespace tilefft::detail::primitives {
 namespace {
 
-/// The counter has a line of the cache to itself.
+/// In 64-bit words. The ticket counter has the first cache line to itself.
 constexpr int first_entry = 16;
+
+/// A node of the tree has a child for each lane of a warp.
+constexpr int bits_per_level = 5;
+static_assert(1 << bits_per_level == lanes);
+
+/// The depth is compiled in, so it takes few values: 3 levels serve 32,768 tiles, then 5, then 7.
+constexpr int least_levels = 3, level_increment = 2;
 
 /// Each word of a sum travels with a flag of its own, in one atomic access of 64 bits. So a sum of
 /// any size needs no fence.
@@ -27,7 +34,7 @@ struct entry {
     return flagged;
   }
 
-  /// Polls again until what `seen` held is all there.
+  /// Spins until every word has its flag. `seen` is the result of a first poll.
   [[nodiscard]] std::vector<value> await(const item& seen, value condition) const {
     ir::builder& code = *condition.owner;
     const item_variable latest(seen);
@@ -46,8 +53,8 @@ struct entry {
 }  // namespace
 
 look_back::look_back(job& plan, launch& kernel, const layout& type, std::int64_t tiles)
-    : type_(type), words_(words_in(type)), levels_(3), tiles_(kernel.index(tiles)) {
-  while (tiles > std::int64_t{1} << 5 * levels_) levels_ += 2;  // By two, for fewer kernels.
+    : type_(type), words_(words_in(type)), levels_(least_levels), tiles_(kernel.index(tiles)) {
+  while (tiles > std::int64_t{1} << bits_per_level * levels_) levels_ += level_increment;
   kernel.fixed(levels_);
   const operand state = plan.scratch(layout_of<std::uint64_t>(),
                                      first_entry + (tiles + tiles / (lanes - 1)) * words_);
@@ -58,7 +65,7 @@ look_back::look_back(job& plan, launch& kernel, const layout& type, std::int64_t
 partial_sum look_back::exchange(group& threads, value which, const item& total,
                                 const combiner& op) const {
   ir::builder& code = threads.code;
-  const auto tiles_under = [](int level) { return std::int64_t{1} << 5 * level; };
+  const auto tiles_under = [](int level) { return std::int64_t{1} << bits_per_level * level; };
   const auto entry_at = [&](int level, value index) {
     for (int below = 0; below < level; ++below) index = index + *tiles_ / tiles_under(below);
     item_array words = (*state_).from(index * words_ + first_entry);

@@ -1,11 +1,11 @@
 #pragma once
 
-// How a tile learns the sum of those before it, in the launch that reads them.
+// Decoupled look-back: how a tile gets the sum of all earlier tiles within a single launch.
 //
 // Level 0 of a tree holds the total of each tile, and level l + 1 that of each 32 entries of level
 // l. In base 32, the digits of a tile's number say how many entries of each level lie before it. So
-// its lanes read at most one entry each from each level, no chain of waits is longer than the tree
-// is deep, and the brackets of the sum never depend on which group came first.
+// one warp's lanes read at most one entry each from each level, no chain of waits is longer than
+// the tree is deep, and the order of the additions never depends on which group came first.
 
 #include "primitives/job.hpp"
 

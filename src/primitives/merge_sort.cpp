@@ -1,11 +1,22 @@
-// Each group sorts a tile. Then each pass merges pairs of runs: one launch finds where the merge
-// stands at the start of each tile of its output, and another makes those tiles.
+// Each group sorts a tile in shared memory. Then each pass merges pairs of runs in two launches:
+// one searches the merge path for the inputs of each tile of output, and one merges them.
 
 #include "primitives/algorithms.hpp"
 #include "primitives/checks.hpp"
 
 namespace tilefft::detail::primitives {
 namespace {
+
+/// Large tiles leave fewer merge passes through global memory.
+constexpr int group_threads = 512;
+/// The registers that a thread gives to its keys and values. Single words take fewer, since the
+/// comparisons of a thread's own sort grow with the square of its items.
+constexpr int words_per_thread = 24, single_words_per_thread = 16;
+/// The search for splits has only one thread for each tile, so small groups spread it over the
+/// compute units.
+constexpr int split_threads = 64;
+/// The bounds and addresses of that search, some of them 64-bit.
+constexpr double split_registers = 16;
 
 /// Two sorted runs that lie side by side: [first, middle) and [middle, last).
 struct run_pair {
@@ -21,8 +32,8 @@ run_pair pair_around(value which, value width, int unit, value count) {
           ir::min(first + width * (2 * unit), count)};
 }
 
-/// Where the first run stands when the merge has reached `place`. The second then stands at
-/// middle + place - that.
+/// The merge path: the position a in the first run when the merge has written all before `place`.
+/// The position in the second run is then middle + place - a.
 value merge_path(const item_array& keys, const run_pair& runs, value place, item_function less) {
   ir::builder& code = *place.owner;
   const ir::interval range{0, runs.last.range().high};
@@ -42,7 +53,7 @@ value merge_path(const item_array& keys, const run_pair& runs, value place, item
 /// Keys, then values if there are any.
 using columns = std::vector<item_array>;
 
-/// A tile in local memory.
+/// A tile in shared memory.
 class local_tile {
  public:
   local_tile(group& threads, const columns& like, item_function less)
@@ -71,15 +82,15 @@ class local_tile {
     }
   }
 
-  /// Each thread sorts its own items, by swaps of neighbours, which keep equal ones in order.
+  /// Each thread sorts its own items, by odd-even transposition, which is stable.
   void sort_threads(value count) const {
     const int items = threads_.size.items;
     std::vector<std::vector<item>> own;
     for (const item_array& column : local_) {
       own.push_back(column.load_run(threads_.thread * items, items, threads_.always()));
     }
-    for (int round = 0; round < items; ++round) {
-      for (int i = round % 2; i + 1 < items; i += 2) {
+    for (int sweep = 0; sweep < items; ++sweep) {
+      for (int i = sweep % 2; i + 1 < items; i += 2) {
         const value swaps =
             threads_.thread * items + i + 1 < count && less_(own[0][i + 1], own[0][i]).front();
         for (std::vector<item>& column : own) {
@@ -123,7 +134,7 @@ class local_tile {
     code_.barrier();
   }
 
-  /// All the loads come before the first store.
+  /// A coalesced copy. All its loads come before the first store, so that their latencies overlap.
   void move(value count, const std::function<item(value, value)>& load,
             const item_array& to) const {
     threads_.split_on_full(count, [&](value known) {
@@ -165,16 +176,16 @@ void plan_tile_sort(job& plan, const shape& size, const tape& order, const opera
   const item_function less = kernel.function(order);
   kernel.finish(size.tiles(from[0].count), [&](group& threads) {
     const tile part = threads.tile_at(threads.number, *count);
-    const local_tile held(threads, *input, less);
-    held.gather(*input, part.count, [&](value i) { return part.first + i; });
-    held.sort_threads(part.count);
-    threads.code.repeat(std::bit_width(static_cast<unsigned>(size.threads - 1)), [&](value round) {
+    const local_tile in_shared(threads, *input, less);
+    in_shared.gather(*input, part.count, [&](value i) { return part.first + i; });
+    in_shared.sort_threads(part.count);
+    threads.code.repeat(std::bit_width(static_cast<unsigned>(size.threads - 1)), [&](value level) {
       const value width =
-          to_index(threads.code.integer(1, ir::type::int32) << convert(round, ir::type::int32),
+          to_index(threads.code.integer(1, ir::type::int32) << convert(level, ir::type::int32),
                    {1, size.threads});
-      held.merge(pair_around(threads.thread, width, size.items, part.count));
+      in_shared.merge(pair_around(threads.thread, width, size.items, part.count));
     });
-    held.write(*output, part);
+    in_shared.write(*output, part);
   });
 }
 
@@ -182,9 +193,11 @@ void plan_tile_sort(job& plan, const shape& size, const tape& order, const opera
 void plan_merge_pass(job& plan, const shape& size, const tape& order, std::int64_t run_tiles,
                      const operand& splits, const operands& from, const operands& to) {
   const std::int64_t tiles = splits.count;
-  const shape one_each = choose_shape(
-      transform_config{},
-      {.threads = 64, .items = 1, .registers_per_item = 16.0 + from[0].type.bytes}, plan.device);
+  const shape one_each = choose_shape(transform_config{},
+                                      {.threads = split_threads,
+                                       .items = 1,
+                                       .registers_per_item = split_registers + from[0].type.bytes},
+                                      plan.device);
   {
     launch kernel(plan, "split_merges", one_each);
     const auto keys = kernel.input(from[0]), output = kernel.array(splits);
@@ -217,14 +230,15 @@ void plan_merge_pass(job& plan, const shape& size, const tape& order, std::int64
     const value goes_on = part.first + part.count < runs.last;
     const value a = split(threads.number, threads.always()), b = runs.middle + part.first - a;
     const value a_end = select(goes_on, split(threads.number + 1, goes_on), runs.middle);
-    // Only a comparison that is no order can make the bounds matter.
+    // The clamp matters only if `less` is not a strict weak order. It keeps accesses in bounds.
     const value from_a =
         assume(ir::max(ir::min(a_end - a, part.count), threads.code.integer(0)), {0, size.tile()});
-    const local_tile held(threads, *input, less);
+    const local_tile in_shared(threads, *input, less);
     const value b_shifted = assume(b - from_a, {0, most_elements});
-    held.gather(*input, part.count, [&](value i) { return select(i < from_a, a, b_shifted) + i; });
-    held.merge({threads.code.integer(0), from_a, part.count});
-    held.write(*output, part);
+    in_shared.gather(*input, part.count,
+                     [&](value i) { return select(i < from_a, a, b_shifted) + i; });
+    in_shared.merge({threads.code.integer(0), from_a, part.count});
+    in_shared.write(*output, part);
   });
 }
 
@@ -241,10 +255,16 @@ void plan_merge_sort(job& plan, const sort_work& work, const merge_sort_config& 
     bytes += column.type.bytes;
     words += words_in(column.type);
   }
-  // An odd number of items, so that threads use different banks.
-  const int items = (words == 1 ? 16 : 24 / words) | 1;
-  const shape size =
-      choose_shape(config, {512, items, 2, bytes, bytes / 2, 1.0 * words}, plan.device);
+  // An odd number of items avoids bank conflicts, and a decrement of 2 keeps it odd.
+  const int items = (words == 1 ? single_words_per_thread : words_per_thread / words) | 1;
+  const shape size = choose_shape(config,
+                                  {.threads = group_threads,
+                                   .items = items,
+                                   .item_decrement = 2,
+                                   .local_bytes_per_item = bytes,
+                                   .local_bytes_per_thread = bytes / 2,
+                                   .registers_per_item = 1.0 * words},
+                                  plan.device);
   const std::int64_t tiles = size.tiles(in[0].count);
   if (tiles == 1) return plan_tile_sort(plan, size, work.less, in, out);
 

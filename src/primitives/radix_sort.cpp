@@ -1,7 +1,7 @@
-// One pass for each digit, from the lowest. A group orders a tile by digit in local memory, and
+// One pass for each digit, from the lowest. A group orders a tile by digit in shared memory, and
 // then writes each digit's keys after those of the earlier tiles. It learns how many those are by
-// looking back (Adinets and Merrill's onesweep), or from a count of each span that precedes each
-// pass.
+// decoupled look-back (Adinets and Merrill's Onesweep), or else from a histogram of each span,
+// which is made and scanned before each pass.
 
 #include "primitives/algorithms.hpp"
 #include "primitives/digit_look_back.hpp"
@@ -9,6 +9,27 @@
 
 namespace tilefft::detail::primitives {
 namespace {
+
+/// 256 digits: one for each thread of the smaller group, and four passes for a 32-bit key.
+constexpr int default_radix_bits = 8;
+/// No group has more than 2^10 threads, and a thread handles one digit.
+constexpr int most_radix_bits = 10;
+/// A long tile has long runs of each digit, so its stores coalesce. Pairs take more registers, so
+/// their tiles are made long by more threads with fewer bytes each.
+constexpr int key_threads = 256, pair_threads = 512;
+constexpr int key_bytes_per_thread = 256, pair_bytes_per_thread = 128;
+/// Without warp shuffles, ranking takes two barriers for each item, so a thread has few.
+constexpr int bytes_per_thread_without_shuffles = 32;
+constexpr int most_items = 32;
+/// An estimate of the registers for an item's digit and rank, beside its key and value.
+constexpr double rank_registers = 0.75;
+/// A thread's part of the shared memory for the digits' offsets and for their scan.
+constexpr int offset_bytes_per_thread = 16;
+/// Without look-back, the keys are cut into spans for this many waves of groups. More would balance
+/// the load better, but each span adds a count for every digit to the scan.
+constexpr int waves = 2;
+/// Up to this many keys for each compute unit, a merge sort costs less than the radix passes.
+constexpr int merge_sort_keys_per_unit = 256;
 
 struct records {
   operand keys;
@@ -59,7 +80,7 @@ class scatterer {
       for (int i = 0; i < items; ++i) {
         keys[i] = (*keys_in_).load(part.first + source(i), source(i) < length);
       }
-      // What lies past the end has the highest digit, and so stays there.
+      // Items past the tile's end get the highest digit, so they stay at the end.
       for (int i = 0; i < items; ++i) {
         own_digits[i] = select(source(i) < length, digit_of(keys[i]), code.integer(digits - 1));
       }
@@ -111,18 +132,23 @@ shape shape_for(const radix_sort_work& work, const radix_sort_config& config,
   const int widest = std::max({key_bytes, value_bytes, 4});
   const bool has_sub_groups =
       device.has_sub_groups && config.algorithm != block_algorithm::local_memory;
-  // Each 32 threads have a row of counts, and perhaps one of masks.
+  // Each warp has a row of 32-bit counts, and without shuffles a row of masks too.
   const int row_bytes =
-      (4 << std::clamp(config.radix_bits.value_or(8), 0, 10)) * (has_sub_groups ? 1 : 2);
-  // Long tiles give long runs of each digit to write. Pairs write twice as many runs.
-  const int threads = has_sub_groups && work.values_in ? 512 : 256;
-  const int bytes_per_thread = !has_sub_groups ? 32 : work.values_in ? 128 : 256;
-  const int items = std::clamp(bytes_per_thread / widest, 1, 32);
-  const double registers = 0.75 + words_in(work.keys_in.type) + value_bytes / 4.0;
-  return choose_shape(
-      config,
-      {threads, items, 1, std::max(key_bytes, value_bytes), row_bytes / lanes + 16, registers},
-      device);
+      (4 << std::clamp(config.radix_bits.value_or(default_radix_bits), 0, most_radix_bits)) *
+      (has_sub_groups ? 1 : 2);
+  const int threads = has_sub_groups && work.values_in ? pair_threads : key_threads;
+  const int bytes_per_thread = !has_sub_groups  ? bytes_per_thread_without_shuffles
+                               : work.values_in ? pair_bytes_per_thread
+                                                : key_bytes_per_thread;
+  const int items = std::clamp(bytes_per_thread / widest, 1, most_items);
+  const double registers = rank_registers + words_in(work.keys_in.type) + value_bytes / 4.0;
+  return choose_shape(config,
+                      {.threads = threads,
+                       .items = items,
+                       .local_bytes_per_item = std::max(key_bytes, value_bytes),
+                       .local_bytes_per_thread = row_bytes / lanes + offset_bytes_per_thread,
+                       .registers_per_item = registers},
+                      device);
 }
 
 /// Lists the launches of each pass.
@@ -136,10 +162,10 @@ class pass_planner {
         offset_type_(count_ + size_.tile() < 1 << 30 ? layout_of<std::uint32_t>()
                                                      : layout_of<std::uint64_t>()),
         looks_back_(looks_back(config.prefix, size_, plan.device)),
-        cut_(count_, size_, plan.groups_at_once(size_) * 2 + (count_ >> 31)) {
+        cut_(count_, size_, plan.groups_at_once(size_) * waves + (count_ >> 31)) {
     const int most_bits =
         static_cast<int>(std::bit_width(static_cast<unsigned>(size_.threads))) - 1;
-    bits_ = config.radix_bits.value_or(std::min(8, most_bits));
+    bits_ = config.radix_bits.value_or(std::min(default_radix_bits, most_bits));
     check_field("radix_bits", bits_, 2, most_bits);
     passes = (*work.order.end_bit - work.order.begin_bit + bits_ - 1) / bits_;
     starts_ = plan.scratch(offset_type_, (looks_back_ ? passes : cut_.groups) << bits_);
@@ -234,7 +260,7 @@ class pass_planner {
   const radix_sort_work& work_;
   std::int64_t count_;
   shape size_;
-  layout offset_type_;
+  layout offset_type_;  ///< 32 bits if an offset leaves the look-back its two status bits.
   bool looks_back_;
   spans cut_;
   int bits_;
@@ -245,7 +271,8 @@ class pass_planner {
 
 void plan_radix_sort(job& plan, const radix_sort_work& work, const radix_sort_config& config) {
   const std::int64_t count = work.keys_in.count;
-  if (count <= config.merge_sort_limit.value_or(plan.device.compute_units * 256)) {
+  if (count <=
+      config.merge_sort_limit.value_or(plan.device.compute_units * merge_sort_keys_per_unit)) {
     return plan_merge_sort(plan, work, config.merge_sort);
   }
   const pass_planner planner(plan, work, config);

@@ -6,7 +6,7 @@
 
 namespace tilefft::detail::primitives {
 
-/// Stable ranks of a tile's digits. Each 32 threads hold consecutive keys, 32 at a time.
+/// Stable ranks of a tile's digits. A warp holds consecutive keys, and ranks 32 at a time.
 class ranker {
  public:
   ranker(group& threads, int bits)
@@ -19,7 +19,7 @@ class ranker {
     if (!threads.size.has_sub_groups) masks_ = threads.local_array(places_.type, rows_ * digits_);
   }
 
-  /// Thread d's: how many keys have digit d, and how many a lower one.
+  /// In thread d: how many keys have digit d, and how many a lower one.
   struct digit_counts {
     value count, start;
   };
@@ -32,7 +32,7 @@ class ranker {
       own_row(places_).store(digit, {code_.integer(0, word)}, digit < digits_);
       if (masks_) own_row(*masks_).store(digit, {code_.integer(0, word)}, digit < digits_);
     }
-    meet();
+    synchronize();
     for (const value digit : digits) {
       update(ir::atomic_operation::add, places_, digit, code_.integer(1, word), threads_.always());
     }
@@ -62,14 +62,14 @@ class ranker {
     const value own_bit = code_.integer(1, word) << convert(threads_.lane, word);
     const value peers = masks_ ? peers_by_memory(digit, own_bit) : peers_by_ballot(digit);
     const value first = own_row(places_).load(digit).front();
-    meet();
+    synchronize();
     const value place = first + code_.apply(operation::pop_count, peers & (own_bit - 1));
     const value is_last = equals(peers & -(own_bit + own_bit), 0);
     own_row(places_).store(digit, {place + 1}, is_last);
     if (masks_) {
       update(ir::atomic_operation::bit_xor, *masks_, digit, peers, is_last);
     } else {
-      meet();
+      synchronize();
     }
     return to_index(place, {0, threads_.size.tile() - 1});
   }
@@ -81,12 +81,12 @@ class ranker {
     return table.from(threads_.sub_group * digits_);
   }
 
-  void update(ir::atomic_operation what, const item_array& table, value digit, value operand,
+  void update(ir::atomic_operation op, const item_array& table, value digit, value operand,
               value condition) const {
-    atomic(threads_.device, what, own_row(table).from(digit).start, operand, condition);
+    atomic(threads_.device, op, own_row(table).from(digit).start, operand, condition);
   }
 
-  void meet() const { masks_ ? code_.barrier() : code_.fence(ir::scope::sub_group); }
+  void synchronize() const { masks_ ? code_.barrier() : code_.fence(ir::scope::sub_group); }
 
   /// A bit for each lane that has the same digit.
   [[nodiscard]] value peers_by_ballot(value digit) const {
@@ -101,14 +101,14 @@ class ranker {
   /// Bits are set and cleared by xor, so the next key need not wait for the clearing.
   [[nodiscard]] value peers_by_memory(value digit, value own_bit) const {
     update(ir::atomic_operation::bit_xor, *masks_, digit, own_bit, threads_.always());
-    meet();
+    synchronize();
     return own_row(*masks_).load(digit).front();
   }
 
   group& threads_;
   ir::builder& code_;
   int bits_, digits_, rows_;
-  /// A row for each 32 threads: first their count of each digit, then the next place for it.
+  /// A row for each warp: first its count of each digit, then the next place for it.
   item_array places_;
   std::optional<item_array> masks_;
 };

@@ -8,6 +8,23 @@
 namespace tilefft::detail::primitives {
 namespace {
 
+/// A group scans its threads' sums once for each tile, so large tiles spread that cost.
+constexpr int reduce_threads = 512;
+/// A thread loads four vectors at a time, so that their latencies overlap.
+constexpr int reduce_bytes_per_thread = 4 * ir::widest_access;
+constexpr int most_reduce_items = 32;
+
+/// A scan keeps its tile in registers during the look-back. Its groups are smaller than those of a
+/// reduction, so that several are resident and one's wait overlaps another's loads.
+constexpr int scan_threads = 256;
+/// The register bytes for a thread's items: 7 vectors, or 11 where an item has 8 bytes or more.
+constexpr int narrow_scan_bytes = 7 * ir::widest_access, wide_scan_bytes = 11 * ir::widest_access;
+/// Just under a register for each 4 bytes, so that the estimate errs toward higher occupancy.
+constexpr double scan_registers_per_byte = 0.24;
+/// Without look-back, the input is cut into spans for this many waves of groups, to balance the
+/// load.
+constexpr int scan_waves = 4;
+
 /// A scan by key is a plain scan of terms with a flag: whether a run starts within them.
 layout term_type(const sum_work& work) {
   layout type = work.output.type;
@@ -44,7 +61,7 @@ class terms {
     };
   }
 
-  /// This thread's.
+  /// This thread's terms.
   std::vector<item> load(group& threads, const tile& part) const {
     std::vector<item> items = threads.load(*input_, part, method_);
     for (item& each : items) each = convert_(each);
@@ -131,8 +148,8 @@ void plan_reduce(job& plan, const sum_work& work, const reduce_config& config) {
   const access_method method = or_else(config.load_method, access_method::direct);
   const shape size =
       choose_shape(config,
-                   {.threads = 512,
-                    .items = std::clamp(64 / bytes, 1, 32),
+                   {.threads = reduce_threads,
+                    .items = std::clamp(reduce_bytes_per_thread / bytes, 1, most_reduce_items),
                     .local_bytes_per_item = method == access_method::transpose ? bytes : 0,
                     .local_bytes_per_thread = 2 * bytes,
                     .registers_per_item = bytes / 4.0},
@@ -148,7 +165,7 @@ void plan_reduce(job& plan, const sum_work& work, const reduce_config& config) {
               spans(cut.groups, size, 1), work.output, initial);
 }
 
-/// Scans one tile, and writes it. `exchange` turns its total into the sum of all before it.
+/// Scans one tile, and writes it. `exchange` takes its total, and gives the sum of earlier tiles.
 class tile_scanner {
  public:
   tile_scanner(launch& kernel, const sum_work& work, access_method load, access_method store)
@@ -209,17 +226,22 @@ partial_sum sum_of_totals(group& threads, const item_array& totals, value count,
 }  // namespace
 
 void plan_scan(job& plan, const sum_work& work, const scan_config& config) {
-  // A thread's items fill an odd number of wide accesses, so that threads use different banks.
+  // A thread's items fill an odd number of vector accesses, which avoids bank conflicts.
   const int bytes = widest_bytes(work), run = std::max(ir::widest_access / bytes, 1);
   const int register_bytes = std::max(bytes, 4) + (work.keys ? 4 : 0);
-  const int runs = std::max(((bytes < 8 ? 112 : 176) / register_bytes / run - 1) / 2, 0) * 2 + 1;
+  const int most_runs = (bytes < 8 ? narrow_scan_bytes : wide_scan_bytes) / register_bytes / run;
+  const int runs = std::max((most_runs - 1) / 2, 0) * 2 + 1;
   const access_method load = or_else(config.load_method, access_method::transpose),
                       store = or_else(config.store_method, access_method::transpose);
   const bool is_staged = load == access_method::transpose || store == access_method::transpose;
   const shape size = choose_shape(
       config,
-      {256, runs * run, 2 * run, is_staged ? bytes : 0,
-       plan.device.has_sub_groups ? 0 : 3 * term_type(work).bytes, register_bytes * 0.24},
+      {.threads = scan_threads,
+       .items = runs * run,
+       .item_decrement = 2 * run,
+       .local_bytes_per_item = is_staged ? bytes : 0,
+       .local_bytes_per_thread = plan.device.has_sub_groups ? 0 : 3 * term_type(work).bytes,
+       .registers_per_item = register_bytes * scan_registers_per_byte},
       plan.device);
   const std::int64_t tiles = size.tiles(work.input.count);
 
@@ -235,7 +257,7 @@ void plan_scan(job& plan, const sum_work& work, const scan_config& config) {
     });
   }
 
-  const spans cut(work.input.count, size, plan.groups_at_once(size) * 4);
+  const spans cut(work.input.count, size, plan.groups_at_once(size) * scan_waves);
   const operand totals = plan.scratch(term_type(work), cut.groups > 1 ? cut.groups : 0);
   if (cut.groups > 1) plan_totals(plan, work, size, load, cut, totals, nullptr);
   launch kernel(plan, "scan", size);

@@ -4,11 +4,20 @@
 namespace tilefft::detail::primitives {
 namespace {
 
+/// A search uses no shared memory and no barrier, so the size of a group matters little.
+constexpr int group_threads = 256;
+/// A thread runs two searches, whose loads overlap, if a key and a needle fit this many registers.
+constexpr int most_words_for_two = 4;
+/// The position and the address of one search.
+constexpr double registers_per_search = 4;
+
 void plan_search(job& plan, const search_work& work, const search_config& config) {
   const int words = (work.haystack.type.bytes + work.needles.type.bytes) / 4;
-  const shape size = choose_shape(
-      config, {.threads = 256, .items = words <= 4 ? 2 : 1, .registers_per_item = 4.0 + words},
-      plan.device);
+  const shape size = choose_shape(config,
+                                  {.threads = group_threads,
+                                   .items = words <= most_words_for_two ? 2 : 1,
+                                   .registers_per_item = registers_per_search + words},
+                                  plan.device);
   launch kernel(plan, "search", size);
   const auto haystack = kernel.input(work.haystack), needles = kernel.array(work.needles),
              output = kernel.array(work.output);
@@ -34,7 +43,7 @@ void plan_search(job& plan, const search_work& work, const search_config& config
 
 }  // namespace
 
-// The searches go in step, so their loads overlap, and threads never part ways.
+// All searches take the same number of iterations, so their loads overlap and no warp diverges.
 std::vector<value> partition_points(const item_array& haystack, value length,
                                     const std::vector<item>& needles, item_function precedes) {
   ir::builder& code = *length.owner;
@@ -44,12 +53,12 @@ std::vector<value> partition_points(const item_array& haystack, value length,
   found.reserve(needles.size());
   while (found.size() < needles.size()) found.emplace_back(code.integer(0), range);
   code.forever([&] {
-    const value rest = left.get(), step = (rest + 1) / 2;
+    const value rest = left.get(), half = (rest + 1) / 2;
     code.leave_if(equals(rest, 0));
     for (std::size_t i = 0; i < needles.size(); ++i) {
       const value start = found[i].get();
-      found[i].set(select(precedes(haystack.load(start + step - 1), needles[i]).front(),
-                          start + step, start));
+      found[i].set(select(precedes(haystack.load(start + half - 1), needles[i]).front(),
+                          start + half, start));
     }
     left.set(rest / 2);
   });

@@ -6,6 +6,22 @@
 #include "support/message.hpp"
 
 namespace tilefft::detail::primitives {
+namespace {
+
+/// A thread's items are unrolled into registers, so more would only spill.
+constexpr int most_items = 64;
+/// The shared memory that a tile may take even if no second group then fits beside it.
+constexpr std::int64_t least_tile_room = 32 << 10;
+/// The shared memory that a kernel needs beside its tile, for the warps' totals and broadcasts.
+constexpr int extra_local_bytes = 512;
+/// An allowance for the shared memory that the driver reserves for each resident group.
+constexpr int reserved_local_bytes = 512;
+/// The registers that a thread needs beside its items, for addresses, counts and loop state.
+constexpr int base_registers = 24;
+/// The smallest limit on thread blocks for each SM among NVIDIA's architectures.
+constexpr int most_resident_groups = 16;
+
+}  // namespace
 
 void check_field(const char* name, std::int64_t number, std::int64_t low, std::int64_t high) {
   if (number < low || number > high) {
@@ -29,7 +45,7 @@ shape choose_shape(const common_config& config, const preference& wanted,
                                             ", but the device's groups have at most ",
                                             device.max_group_threads, " threads"));
   }
-  check_field("items_per_thread", items, 1, 64);
+  check_field("items_per_thread", items, 1, most_items);
   const std::int64_t size_limit = config.size_limit.value_or(most_elements);
   check_field("size_limit", size_limit, 1, INT64_MAX);
   if (config.algorithm == block_algorithm::sub_groups && !device.has_sub_groups) {
@@ -37,27 +53,28 @@ shape choose_shape(const common_config& config, const preference& wanted,
         "algorithm is sub_groups, which the device lacks; use local_memory");
   }
 
-  // A tile should leave room for a second group, where that is the tighter limit.
-  const std::int64_t room = std::min(device.group_local_bytes,
-                                     std::max<std::int64_t>(device.unit_local_bytes / 2, 32 << 10));
+  // Leave shared memory for a second resident group, which hides the barriers of the first.
+  const std::int64_t room =
+      std::min(device.group_local_bytes, std::max(device.unit_local_bytes / 2, least_tile_room));
   const auto local_bytes = [&] {
     return std::int64_t{threads} *
                (items * wanted.local_bytes_per_item + wanted.local_bytes_per_thread) +
-           512;
+           extra_local_bytes;
   };
   while (!config.items_per_thread && items > 1 && local_bytes() > room) {
-    items = std::max(items - wanted.item_step, 1);
+    items = std::max(items - wanted.item_decrement, 1);
   }
   while (!config.block_size && threads > lanes && local_bytes() > room) threads -= lanes;
 
-  const auto registers = static_cast<int>(24 + items * wanted.registers_per_item);
-  std::int64_t resident = std::min<std::int64_t>({device.unit_threads / threads,
-                                                  device.unit_registers / (threads * registers),
-                                                  device.unit_local_bytes / (local_bytes() + 512)});
+  // Occupancy is limited by threads, by registers and by shared memory.
+  const auto registers = static_cast<int>(base_registers + items * wanted.registers_per_item);
+  std::int64_t resident = std::min<std::int64_t>(
+      {device.unit_threads / threads, device.unit_registers / (threads * registers),
+       device.unit_local_bytes / (local_bytes() + reserved_local_bytes)});
   return {threads,
           items,
           size_limit,
-          static_cast<int>(std::clamp<std::int64_t>(resident, 1, 16)),
+          static_cast<int>(std::clamp<std::int64_t>(resident, 1, most_resident_groups)),
           wanted.local_bytes_per_item,
           device.has_sub_groups && config.algorithm != block_algorithm::local_memory};
 }

@@ -13,17 +13,18 @@ inline constexpr std::int64_t most_elements = std::int64_t{1} << 40;
 /// What an algorithm would choose, and what its kernels need.
 struct preference {
   int threads, items;
-  /// Fewer items may do, by this many at a time.
-  int item_step = 1;
+  /// If a tile does not fit shared memory, `items` goes down by this much until it does.
+  int item_decrement = 1;
   int local_bytes_per_item = 0, local_bytes_per_thread = 0;
-  /// An estimate. With it, the compiler is held to registers that let the most groups run.
+  /// An estimate, from which follows the occupancy that the compiler is asked to allow.
   double registers_per_item = 0;
 };
 
+/// The launch configuration of a kernel: threads in a group, and items for each thread.
 struct shape {
   int threads, items;
   std::int64_t size_limit;
-  int resident_groups;  ///< On one compute unit.
+  int resident_groups;  ///< The occupancy: groups on one compute unit.
   int local_bytes_per_item;
   bool has_sub_groups;
 

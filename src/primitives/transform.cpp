@@ -4,17 +4,21 @@
 namespace tilefft::detail::primitives {
 namespace {
 
+/// The kernel uses no shared memory and no barrier, so the size of a group matters little.
+constexpr int group_threads = 256;
+
 void plan_transform(job& plan, const transform_work& work, const transform_config& config) {
   int narrowest = work.output.type.bytes, widest = narrowest;
   for (const operand& input : work.inputs) {
     narrowest = std::min<int>(narrowest, input.type.bytes);
     widest = std::max<int>(widest, input.type.bytes);
   }
-  // One wide access for the narrowest type, unless that would take the widest more than two.
+  // A thread takes one vector access of the narrowest type, but at most two of the widest.
   const int items =
       std::max(std::min(ir::widest_access / narrowest, 2 * ir::widest_access / widest), 1);
   const shape size = choose_shape(
-      config, {.threads = 256, .items = items, .registers_per_item = widest / 2.0}, plan.device);
+      config, {.threads = group_threads, .items = items, .registers_per_item = widest / 2.0},
+      plan.device);
 
   launch kernel(plan, "transform", size);
   std::vector<parameter<item_array>> inputs;

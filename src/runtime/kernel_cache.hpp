@@ -22,7 +22,7 @@ std::optional<std::string> find(const std::string& key);
 /// Then removes the least recently used entries that are past the limit.
 void store(const std::string& key, const std::string& image);
 
-/// What `make` gives for these inputs, by way of the cache. The result depends on the library's own
+/// What `make` gives for these inputs, through the cache. The result depends on the library's own
 /// code as well, so no other build of the library finds the entry.
 std::string remember(const std::string& inputs, const std::function<std::string()>& make);
 

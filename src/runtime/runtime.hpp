@@ -66,11 +66,12 @@ struct kernel_source {
 class kernel {
  public:
   virtual ~kernel() = default;
-  /// What each thread keeps in memory for want of registers; 0 if the back end cannot tell.
+  /// The register spills of each thread; 0 if the back end cannot tell.
   [[nodiscard]] virtual std::size_t spilled_bytes() const { return 0; }
 };
 
-/// For a kernel that did not compile: null if the log blames its local memory. Throws device_error.
+/// The result of a failed compile: null if the log says that the kernel has too much shared memory.
+/// For any other cause, throws device_error.
 std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& log);
 
 /// The bits of one kernel argument: a number, a pointer or a cl_mem.
@@ -137,7 +138,7 @@ class context : public std::enable_shared_from_this<context> {
   /// array_view::unknown_size. Throws invalid_configuration if this context cannot reach it.
   virtual std::size_t reachable_bytes(const detail::array_view& array, const char* role) = 0;
 
-  /// Null if the kernel needs more registers or local memory than its threads can have.
+  /// Null if the kernel needs more registers or shared memory than its threads can have.
   /// Goes through the kernel cache. Threads may compile at the same time.
   std::shared_ptr<kernel> compile(const kernel_source& source);
 
@@ -157,7 +158,7 @@ class context : public std::enable_shared_from_this<context> {
                                               const std::string& image) = 0;
 };
 
-/// Runs work in the order given.
+/// Runs work in the order in which it is enqueued, like a CUDA stream.
 class queue {
  public:
   explicit queue(std::shared_ptr<runtime::context> context) : context(std::move(context)) {}
@@ -171,7 +172,7 @@ class queue {
                       std::span<const kernel_argument> arguments) = 0;
   /// Later work starts after an event of the same context.
   virtual void wait_for(event& earlier) = 0;
-  /// An event for the work given so far; null if that is already done.
+  /// An event for the work enqueued so far; null if that is already done.
   virtual std::shared_ptr<event> record() = 0;
   virtual void finish() = 0;
   [[nodiscard]] virtual void* native_handle() const = 0;

@@ -15,8 +15,8 @@ class context;
 class memory;
 class workspace_pool;
 
-/// Scratch memory on loan to one call. The call gives all its work to the queue before it lets go,
-/// so the queue's order keeps two calls apart.
+/// Scratch memory on loan to one call. The call enqueues all its work before it ends the loan, so
+/// the queue's order keeps two calls from using the block at once.
 struct workspace_loan {
   struct give_back {
     void operator()(workspace_pool* pool) const;
@@ -65,7 +65,7 @@ class alignas(64) workspace_pool {  // Threads that use different pools share no
   os::fork_aware_mutex mutex_;  ///< Locked for the length of a loan.
   std::shared_ptr<memory> block_;
   std::atomic<std::size_t> bytes_ = 0;  ///< Of the block; it may be read without a lock.
-  /// Whether the block has yet to be weighed against the limit, since it was on loan.
+  /// Whether the block has yet to be counted against the limit, because it was on loan.
   std::atomic<bool> escaped_trim_ = false;
   bool is_shared_ = false;
   workspace_pool* next_shared_ = nullptr;

@@ -4,7 +4,7 @@
 
 namespace tilefft::detail {
 
-/// The library's way into the private parts of its public classes.
+/// The library's access to the private parts of its public classes.
 struct access {
   template <class Public, class... Parts>
   static Public make(Parts&&... parts) {

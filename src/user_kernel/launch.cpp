@@ -89,7 +89,8 @@ void merge_overlapping_sub_buffers(runtime::context& context,
 }
 
 void run_on_host(const user_kernel& user, std::int64_t count) {
-  // What an item costs is unknown, so all threads are asked. None that comes late is waited for.
+  // What an item costs is unknown, so ask for every thread. The call does not wait for a thread
+  // that starts after the work is done.
   const int threads = host_threads(std::numeric_limits<double>::infinity());
   host_ranges(threads, count, [&](std::int64_t begin, std::int64_t end) {
     std::vector<aligned_array<std::byte>> local;

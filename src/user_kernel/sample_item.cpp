@@ -25,8 +25,8 @@ void sample_item::convert(value_id id, value_id from, scalar_type type) {
   set(id, planner::converted(values_[from], type));
 }
 
-void sample_item::apply(value_id id, detail::operation what, value_id a, value_id b, value_id c) {
-  set(id, planner::applied(what, values_[a], values_[b], values_[c]));
+void sample_item::apply(value_id id, detail::operation op, value_id a, value_id b, value_id c) {
+  set(id, planner::applied(op, values_[a], values_[b], values_[c]));
 }
 
 void sample_item::where(value_id id, detail::kernel_trace::position which) {
@@ -40,10 +40,11 @@ void sample_item::scalar_argument(value_id id, int number) {
   set(id, planner::range_at(given.array.handle, given.type.scalar));
 }
 
-void sample_item::enter(value_id turn, value_id control) {
-  const planner::integer_range turns = values_[control];
-  if (doubtful_blocks_ > 0 || !turns.is_single() || turns.low <= 0) ++doubtful_blocks_;
-  constant(turn, is_last_ && doubtful_blocks_ == 0 ? static_cast<std::int64_t>(turns.low - 1) : 0,
+void sample_item::enter(value_id iteration, value_id control) {
+  const planner::integer_range iterations = values_[control];
+  if (doubtful_blocks_ > 0 || !iterations.is_single() || iterations.low <= 0) ++doubtful_blocks_;
+  constant(iteration,
+           is_last_ && doubtful_blocks_ == 0 ? static_cast<std::int64_t>(iterations.low - 1) : 0,
            scalar_type::int64);
 }
 

@@ -15,7 +15,8 @@ class sample_item {
  public:
   using value_id = detail::value_id;
 
-  /// The first item of the launch, in the first turn of each loop; or the last, in the last turn.
+  /// The first item of the launch, in the first iteration of each loop; or the last item, in the
+  /// last iteration.
   sample_item(std::span<const detail::launch_argument> arguments, std::int64_t count,
               int group_size, bool is_last);
 
@@ -23,12 +24,12 @@ class sample_item {
   void unknown(value_id id, scalar_type type);
   void constant(value_id id, std::int64_t number, scalar_type type);
   void convert(value_id id, value_id from, scalar_type type);
-  void apply(value_id id, detail::operation what, value_id a, value_id b, value_id c);
+  void apply(value_id id, detail::operation op, value_id a, value_id b, value_id c);
   void where(value_id id, detail::kernel_trace::position which);
   void scalar_argument(value_id id, int number);
 
-  /// A branch or a loop, whose `control` is its condition or its count of turns.
-  void enter(value_id turn, value_id control);
+  /// A branch or a loop, whose `control` is its condition or its count of iterations.
+  void enter(value_id iteration, value_id control);
   void leave();
 
   /// Throws invalid_configuration if the item is sure to touch these bytes, outside their array.

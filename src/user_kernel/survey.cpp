@@ -16,7 +16,7 @@ using detail::operation;
 using detail::traced_address;
 using detail::value_id;
 
-/// Writes down each call as a letter and some numbers. Every result gets a new id.
+/// Appends each traced operation to the key, as a letter and its operands. Results get new ids.
 class surveyor final : public detail::kernel_trace {
  public:
   surveyor(std::span<const detail::launch_argument> arguments, std::int64_t count, int group_size)
@@ -39,11 +39,11 @@ class surveyor final : public detail::kernel_trace {
     // Between integers of one size, that is a conversion. Any other result is unknown either way.
     return follow(&sample_item::convert, note('C', use(from), type), from, type);
   }
-  value_id apply(operation what, value_id a, value_id b, value_id c) override {
-    const int count = operand_count(what);
+  value_id apply(operation op, value_id a, value_id b, value_id c) override {
+    const int count = operand_count(op);
     b = count > 1 ? use(b) : 0;
     c = count > 2 ? use(c) : 0;
-    return follow(&sample_item::apply, note('a', what, use(a), b, c), what, a, b, c);
+    return follow(&sample_item::apply, note('a', op, use(a), b, c), op, a, b, c);
   }
 
   value_id where(position which) override {
@@ -66,9 +66,9 @@ class surveyor final : public detail::kernel_trace {
     use(lanes);
     access(to, type_of(lanes.front()), lanes.size());
   }
-  value_id atomic(atomic_op what, traced_address at, value_id operand, value_id expected) override {
+  value_id atomic(atomic_op op, traced_address at, value_id operand, value_id expected) override {
     require_item();
-    const value_id old = note('A', what, use(at), use(operand), use(expected));
+    const value_id old = note('A', op, use(at), use(operand), use(expected));
     access(at, type_of(operand), 1);
     return follow(&sample_item::unknown, old, type_of(operand));
   }
@@ -83,16 +83,16 @@ class surveyor final : public detail::kernel_trace {
     const bool is_phase = kind == block::phase;
     if (is_phase && in_item_) throw invalid_configuration("a phase cannot lie inside another");
     use(state);
-    const value_id turn = note('{', kind, is_phase ? 0 : use(control));
+    const value_id iteration = note('{', kind, is_phase ? 0 : use(control));
     renew(state);
     const bool was_in_item = std::exchange(in_item_, in_item_ || is_phase);
-    if (!is_phase) follow(&sample_item::enter, turn, control);
-    body(turn);
+    if (!is_phase) follow(&sample_item::enter, iteration, control);
+    body(iteration);
     if (!is_phase) std::ranges::for_each(samples_, &sample_item::leave);
     in_item_ = was_in_item;
     use(state);
     note('}');
-    std::fill(in_scope_.begin() + turn, in_scope_.end(), 0);
+    std::fill(in_scope_.begin() + iteration, in_scope_.end(), 0);
     renew(state);
   }
 

@@ -20,9 +20,9 @@ using detail::value_id;
 /// Far more than any memory holds, and yet a sum of two such fits 64 bits.
 constexpr ir::interval any_index{-(std::int64_t{1} << 60), std::int64_t{1} << 60};
 
-ir::atomic_operation operation_of(atomic_op what) {
+ir::atomic_operation operation_of(atomic_op op) {
   using enum ir::atomic_operation;
-  switch (what) {
+  switch (op) {
     case atomic_op::min: return min;
     case atomic_op::max: return max;
     case atomic_op::bit_and: return bit_and;
@@ -80,10 +80,10 @@ class writer final : public ir::value_trace<detail::kernel_trace> {
     ir::store(place(to), fields, values, alignment, of(to.condition));
   }
 
-  value_id atomic(atomic_op what, traced_address at, value_id operand, value_id expected) override {
-    const ir::value given = what == atomic_op::load ? ir::bits_of(of(operand)) : of(operand);
+  value_id atomic(atomic_op op, traced_address at, value_id operand, value_id expected) override {
+    const ir::value given = op == atomic_op::load ? ir::bits_of(of(operand)) : of(operand);
     const ir::value old =
-        ir::atomic(device_, operation_of(what), place(at), given, of(at.condition), of(expected));
+        ir::atomic(device_, operation_of(op), place(at), given, of(at.condition), of(expected));
     return ir::reinterpret(old, of(operand).type()).id;
   }
 
@@ -101,9 +101,9 @@ class writer final : public ir::value_trace<detail::kernel_trace> {
     const auto read = [&] {
       std::ranges::transform(variables, state.begin(), [](const auto& x) { return x.get().id; });
     };
-    const auto run = [&](ir::value turn) {
+    const auto run = [&](ir::value iteration) {
       read();
-      body(ir::convert(turn, ir::type::int64).id);
+      body(ir::convert(iteration, ir::type::int64).id);
       for (std::size_t i = 0; i < state.size(); ++i) variables[i].set(of(state[i]));
     };
     if (kind == block::loop) {

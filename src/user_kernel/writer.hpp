@@ -8,7 +8,7 @@
 namespace tilefft::kernel {
 
 /// A user's kernel as IR, for groups of so many threads. Its first argument is the count of items
-/// or of groups. The user's follow: none for local memory, and two for a complex number or for a
+/// or of groups. The user's follow: none for shared memory, and two for a complex number or for a
 /// slice that starts within its array.
 ir::kernel write(const detail::user_kernel& user, bool has_groups, int threads,
                  const device_limits& device);

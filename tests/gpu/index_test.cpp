@@ -23,7 +23,7 @@ std::int64_t evaluate(const kernel& code, id v, std::int64_t thread) {
     return sum;
   }
   const std::int64_t a = operand(0), b = operand(1);
-  switch (n.what) {
+  switch (n.op) {
     case operation::divide: EXPECT_GE(a, 0); return a / b;
     case operation::remainder: EXPECT_GE(a, 0); return a % b;
     case operation::multiply: return a * b;

@@ -48,8 +48,8 @@ std::shared_ptr<cuda_context> cuda_context::of(cuda_device& gpu, CUctx_st* handl
 }
 
 std::shared_ptr<cuda_context> cuda_context::primary(cuda_device& gpu) {
-  CUctx_st* handle =
-      nullptr;  // Never released, as starting it again takes a large part of a second.
+  // It is never released, since starting it again takes a large part of a second.
+  CUctx_st* handle = nullptr;
   call(driver().retain_primary_context, &handle, gpu.handle);
   return of(gpu, handle);
 }
@@ -200,7 +200,8 @@ bool cuda_kernel::load(const std::string& image, const std::string& name) {
       all_shared > owner_->device->limits.group_local_bytes) {
     return false;
   }
-  if (all_shared > 48 << 10) {  // A kernel gets more than this only if it asks.
+  constexpr std::int64_t shared_bytes_without_opt_in = 48 << 10;
+  if (all_shared > shared_bytes_without_opt_in) {
     call(driver().set_function_attribute, function, cu_func_attribute_max_dynamic_shared_size_bytes,
          static_cast<int>(shared_bytes));
   }

@@ -12,12 +12,12 @@ const driver_api& driver() {
 }
 
 void fail(int status, const char* symbol) {
-  const char* text = nullptr;
-  driver().error_text(status, &text);
-  const std::string what = message(symbol, " failed with CUDA error ", status, ": ",
-                                   text != nullptr ? text : "unknown error");
-  if (status == cuda_error_out_of_memory) throw out_of_memory(what);
-  throw device_error(what);
+  const char* reason = nullptr;
+  driver().error_text(status, &reason);
+  const std::string text = message(symbol, " failed with CUDA error ", status, ": ",
+                                   reason != nullptr ? reason : "unknown error");
+  if (status == cuda_error_out_of_memory) throw out_of_memory(text);
+  throw device_error(text);
 }
 
 // If a scope cannot be entered, the first call inside it fails and says why.

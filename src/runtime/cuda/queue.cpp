@@ -152,13 +152,13 @@ void cuda_queue::keep_for_graph(const std::shared_ptr<const void>& object) {
 }
 
 void cuda_queue::supersede_event(const std::shared_ptr<cuda_event>& next) {
-  std::shared_ptr<cuda_event> held;
+  std::shared_ptr<cuda_event> previous;
   {
     const std::lock_guard lock(mutex_);
-    held = std::exchange(latest_event_, next).lock();
+    previous = std::exchange(latest_event_, next).lock();
   }
-  // A mark inside a capture belongs to the graph, and the host could never wait for it.
-  if (held && held->needs_mark() && !is_capturing()) held->mark();
+  // An event recorded in a capture belongs to the graph, and the host could never wait for it.
+  if (previous && previous->needs_mark() && !is_capturing()) previous->mark();
 }
 
 template <class Function, class... Arguments>
@@ -231,7 +231,7 @@ std::shared_ptr<event> cuda_queue::record() {
   if (has_filled_) record_progress();
   owner_.reclaimer.collect_if_idle();
   auto next = std::make_shared<cuda_event>(shared_from_this());
-  if (is_per_thread()) next->mark();  // Later, on another thread, it would be another stream.
+  if (is_per_thread()) next->mark();  // On another thread, the handle names another stream.
   supersede_event(next);
   return next;
 }

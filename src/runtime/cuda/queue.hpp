@@ -36,12 +36,12 @@ class cuda_queue final : public queue, public std::enable_shared_from_this<cuda_
   friend class cuda_event;
   void check_not_capturing() const;
   [[nodiscard]] bool is_per_thread() const { return address_of(stream_) == per_thread_stream; }
-  /// Replaces the latest event, and marks its place in the stream if anyone still holds it.
+  /// Replaces the latest event, and records it in the stream if anyone still holds it.
   void supersede_event(const std::shared_ptr<cuda_event>& next = nullptr);
-  /// Gives the stream one piece of work.
+  /// Enqueues one operation on the stream.
   template <class Function, class... Arguments>
   void enqueue(const Function& function, Arguments... arguments);
-  /// Tells the reclaimer of the work given so far. This cannot wait until something is freed: by
+  /// Tells the reclaimer of the work enqueued so far. This cannot wait until something is freed: by
   /// then the stream may be in a capture, or be another thread's.
   void record_progress();
 

@@ -18,7 +18,7 @@ namespace tilefft::runtime::cuda {
 /// There is one for each context. Its stream and its events go when the context does.
 class reclaimer {
  public:
-  /// An event that its holder records after each piece of work that it gives to one stream.
+  /// An event that its holder records after each operation that it enqueues on one stream.
   using progress = std::list<CUevent_st*>::iterator;
 
   explicit reclaimer(CUctx_st* context);

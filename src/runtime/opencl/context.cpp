@@ -31,7 +31,7 @@ std::string image_of(program_id program, device_id native) {
 }
 
 /// Oclgrind crashes if two threads build at once. Other drivers take no lock.
-std::unique_lock<std::mutex> turn_to_build(const opencl_device& target) {
+std::unique_lock<std::mutex> lock_for_build(const opencl_device& target) {
   static std::mutex building;
   if (target.name.starts_with("Oclgrind")) return std::unique_lock(building);
   return {};
@@ -62,8 +62,7 @@ void* opencl_context::try_allocate(std::size_t bytes, const void* contents) {
   if (means_no_room(status)) return nullptr;
   check(status, loader().create_buffer.symbol());
 
-  // Drivers allocate on first use. Writing a byte makes that fail here, not half way through a
-  // call.
+  // Drivers allocate on first use. Writing a byte makes that fail here, and not in a call.
   const char zero = 0;
   status =
       loader().write(upload_queue_.get(), buffer.get(), cl_true, 0, contents != nullptr ? bytes : 1,
@@ -120,7 +119,7 @@ std::string opencl_context::toolchain() const {
 std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source,
                                                      std::string* image) {
   check_compilers_remain();
-  const auto turn = turn_to_build(target_);
+  const auto lock = lock_for_build(target_);
   const char* text = source.text.c_str();
   auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
   program_id built = program.get();
@@ -132,7 +131,7 @@ std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source
 std::shared_ptr<kernel> opencl_context::load_kernel(const kernel_source& source,
                                                     const std::string& image) {
   check_compilers_remain();
-  const auto turn = turn_to_build(target_);
+  const auto lock = lock_for_build(target_);
   device_id native = target_.handle.get();
   const size_t size = image.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(image.data());

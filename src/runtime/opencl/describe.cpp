@@ -62,12 +62,12 @@ void describe_threads(const opencl_device& device, description& result) {
   }
 
   std::vector<info::partition_kind> kinds;
-  const auto ways = device.ask<std::vector<std::intptr_t>>(cl_device_partition_properties);
-  for (const std::intptr_t way : ways.value_or(std::vector<std::intptr_t>{})) {
+  const auto properties = device.ask<std::vector<std::intptr_t>>(cl_device_partition_properties);
+  for (const std::intptr_t property : properties.value_or(std::vector<std::intptr_t>{})) {
     using enum info::partition_kind;
-    if (way == cl_device_partition_equally) kinds.push_back(equally);
-    if (way == cl_device_partition_by_counts) kinds.push_back(by_counts);
-    if (way == cl_device_partition_by_affinity_domain) kinds.push_back(by_affinity_domain);
+    if (property == cl_device_partition_equally) kinds.push_back(equally);
+    if (property == cl_device_partition_by_counts) kinds.push_back(by_counts);
+    if (property == cl_device_partition_by_affinity_domain) kinds.push_back(by_affinity_domain);
   }
   if (kinds.empty()) return;
   result.set(info::partition_kinds, kinds);
@@ -122,7 +122,7 @@ void describe_arithmetic(const opencl_device& device, description& result) {
 }
 
 void describe_memory(const opencl_device& device, description& result) {
-  const auto large = [&](unsigned what) { return device.ask<std::int64_t>(what); };
+  const auto large = [&](unsigned query) { return device.ask<std::int64_t>(query); };
   result.set_positive(info::global_memory_bytes, large(cl_device_global_mem_size));
   result.set_positive(info::local_memory_bytes, large(cl_device_local_mem_size));
   result.set_positive(info::constant_memory_bytes, large(cl_device_max_constant_buffer_size));
@@ -142,8 +142,8 @@ void describe_memory(const opencl_device& device, description& result) {
     result.set(info::system_allocations, (*bits & cl_device_svm_fine_grain_system) != 0);
   }
   if (device.ask<unsigned>(cl_device_image_support) == cl_true) {
-    const auto sizes = [&](auto... what) {
-      return signed_copy({device.ask<size_t>(what).value_or(0)...});
+    const auto sizes = [&](auto... query) {
+      return signed_copy({device.ask<size_t>(query).value_or(0)...});
     };
     result.set(info::max_image_2d_sizes,
                sizes(cl_device_image2d_max_width, cl_device_image2d_max_height));

@@ -26,8 +26,8 @@ opencl_device::opencl_device(device_id native, std::string identifier)
 }
 
 void opencl_device::read_limits() {
-  const auto number = [&](unsigned what, int otherwise) {
-    return ask<int>(what).value_or(otherwise);
+  const auto number = [&](unsigned query, int otherwise) {
+    return ask<int>(query).value_or(otherwise);
   };
   limits.has_double = ask<flags>(cl_device_double_fp_config).value_or(0) != 0;
   limits.has_64_bit_atomics =
@@ -48,12 +48,13 @@ void opencl_device::read_limits() {
   if (is_nvidia()) {
     limits.lockstep_threads = number(cl_device_warp_size_nv, limits.lockstep_threads);
     limits.unit_registers = number(cl_device_registers_per_block_nv, limits.unit_registers);
-    // A group gets 48 KiB of local memory. OpenCL does not say what a unit has, but its kind does.
-    const int kind = 10 * number(cl_device_compute_capability_major_nv, 0) +
-                     number(cl_device_compute_capability_minor_nv, 0);
-    const bool is_large = kind == 80 || kind == 90 || kind == 100;
-    limits.unit_local_bytes = (kind < 80 ? 64 : !is_large ? 100 : kind == 80 ? 164 : 228) << 10;
-    limits.unit_threads = is_large ? 2048 : 1024;
+    // OpenCL reports the 48 KiB that a group may use, but not the shared memory or the threads of
+    // an SM. Those follow from the compute capability.
+    const int sm = 10 * number(cl_device_compute_capability_major_nv, 0) +
+                   number(cl_device_compute_capability_minor_nv, 0);
+    const bool is_data_center = sm == 80 || sm == 90 || sm == 100;
+    limits.unit_local_bytes = (sm < 80 ? 64 : !is_data_center ? 100 : sm == 80 ? 164 : 228) << 10;
+    limits.unit_threads = is_data_center ? 2048 : 1024;
     limits.group_local_bytes -= 64;  // The compiler keeps a few bytes for itself.
   } else if (is_amd()) {
     limits.lockstep_threads = number(cl_device_wavefront_width_amd, limits.lockstep_threads);
@@ -62,9 +63,9 @@ void opencl_device::read_limits() {
   }
 }
 
-std::string opencl_device::platform_text(unsigned what) const {
+std::string opencl_device::platform_text(unsigned query) const {
   platform_id platform = ask<platform_id>(cl_device_platform).value_or(nullptr);
-  return opencl::ask<std::string>(loader().platform_info, platform, what).value_or("");
+  return opencl::ask<std::string>(loader().platform_info, platform, query).value_or("");
 }
 
 bool opencl_device::has_extension(std::string_view extension) const {
@@ -77,9 +78,9 @@ bool opencl_device::is_pocl() const {
 }
 
 std::vector<std::shared_ptr<device>> opencl_device::partition(int compute_units) {
-  const std::array<std::intptr_t, 3> way{cl_device_partition_equally, compute_units, 0};
+  const std::array<std::intptr_t, 3> properties{cl_device_partition_equally, compute_units, 0};
   const std::vector<device_id> made =
-      list_ids<device_id>(loader().create_sub_devices, handle.get(), way.data());
+      list_ids<device_id>(loader().create_sub_devices, handle.get(), properties.data());
   const std::vector<owned<device_id>> references(made.begin(), made.end());
   std::vector<std::shared_ptr<device>> parts(made.size());
   std::ranges::transform(made, parts.begin(), [&](device_id part) { return of(part, id); });

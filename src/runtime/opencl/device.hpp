@@ -26,18 +26,18 @@ class opencl_device final : public device {
   [[nodiscard]] region region_of(const void* memory) const override;
 
   template <class T>
-  [[nodiscard]] std::optional<T> ask(unsigned what) const {
-    return opencl::ask<T>(loader().device_info, handle.get(), what);
+  [[nodiscard]] std::optional<T> ask(unsigned query) const {
+    return opencl::ask<T>(loader().device_info, handle.get(), query);
   }
   /// Without the extension, its number may mean something else.
   template <class T>
-  [[nodiscard]] std::optional<T> ask_if(std::string_view extension, unsigned what) const {
-    return has_extension(extension) ? ask<T>(what) : std::nullopt;
+  [[nodiscard]] std::optional<T> ask_if(std::string_view extension, unsigned query) const {
+    return has_extension(extension) ? ask<T>(query) : std::nullopt;
   }
-  [[nodiscard]] std::string text(unsigned what) const {
-    return ask<std::string>(what).value_or("");
+  [[nodiscard]] std::string text(unsigned query) const {
+    return ask<std::string>(query).value_or("");
   }
-  [[nodiscard]] std::string platform_text(unsigned what) const;
+  [[nodiscard]] std::string platform_text(unsigned query) const;
   [[nodiscard]] bool has_extension(std::string_view extension) const;
   [[nodiscard]] bool is_nvidia() const { return has_extension("cl_nv_device_attribute_query"); }
   [[nodiscard]] bool is_amd() const { return has_extension("cl_amd_device_attribute_query"); }

@@ -26,11 +26,11 @@ const loader_api& loader() {
 
 void check(int status, const char* symbol) {
   if (status == cl_success) return;
-  const std::string what = message(symbol, " failed with OpenCL error ", status);
+  const std::string text = message(symbol, " failed with OpenCL error ", status);
   if (status == cl_mem_object_allocation_failure || status == cl_out_of_host_memory) {
-    throw out_of_memory(what + ": out of memory");
+    throw out_of_memory(text + ": out of memory");
   }
-  throw device_error(what);
+  throw device_error(text);
 }
 
 void stop_releasing_at_exit() {

@@ -7,8 +7,8 @@ namespace tilefft::runtime::opencl {
 namespace {
 
 template <class T>
-T property_of(memory_id memory, unsigned what) {
-  return ask<T>(loader().memory_info, memory, what).value_or(T{});
+T property_of(memory_id memory, unsigned query) {
+  return ask<T>(loader().memory_info, memory, query).value_or(T{});
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 // inside stays locked there for ever. So state that threads share is guarded by one of these
 // instead:
 //
-// - state_lock, for a few steps of bookkeeping. A fork waits until it is free.
+// - state_lock, for brief bookkeeping. A fork waits until it is free.
 // - fork_aware_mutex, for long work. A fork does not wait, and the child finds it unlocked.
 // - lazy and made_once, for values that are made on first use.
 
@@ -38,7 +38,7 @@ class state_lock {
 };
 
 /// A mutex that counts as unlocked once its holder has been lost in a fork. The holder's work may
-/// be cut short at any point, so it must publish its result in one step: by an atomic store, or
+/// be cut short at any point, so it must publish its result all at once: by an atomic store, or
 /// under the state_lock.
 class fork_aware_mutex {
  public:

@@ -65,12 +65,12 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
-/// Adds to `written` as it goes. It writes in steps, so that a deferred signal soon stops it.
+/// Adds to `written` as it goes. It writes in blocks, so that a deferred signal soon stops it.
 void write_pieces(int descriptor, piece_list pieces, off_t& written) {
-  constexpr std::size_t step_bytes = 16 << 20;
+  constexpr std::size_t block_bytes = 16 << 20;
   for (std::string_view rest : pieces) {
     while (!rest.empty()) {
-      const ssize_t count = ::write(descriptor, rest.data(), std::min(rest.size(), step_bytes));
+      const ssize_t count = ::write(descriptor, rest.data(), std::min(rest.size(), block_bytes));
       if (count >= 0) {
         rest.remove_prefix(count);
         written += count;
