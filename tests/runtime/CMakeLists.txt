@@ -7,7 +7,7 @@ tilefft_test_run(backend_oclgrind
 
 tilefft_add_test(runtime NO_RUN
   SOURCES ../api/main.cpp cache_test.cpp disk_cache_test.cpp exit_test.cpp fork_test.cpp heap.cpp
-    os_test.cpp process_test.cpp processors_test.cpp
+    os_test.cpp process_test.cpp processors_test.cpp tuning_file_test.cpp
   LIBRARIES test_support ${CMAKE_DL_LIBS})
 set(run runtime_tests --gtest_brief=1)
 tilefft_test_run(runtime_cpu COMMAND ${run} ENVIRONMENT TILEFFT_TEST_DEPTH=light LABELS sanitize)

@@ -139,7 +139,7 @@ TEST_P(backends, CompilesOnThreadsAndOrdersQueuesByEvents) {
   ASSERT_EQ(other->context, target->context);
 
   std::shared_ptr<event> done;
-  for (int round = 0; round < 5; ++round) {
+  for (int i = 0; i < 5; ++i) {
     launch(*target, *first, 1);
     other->wait_for(*target->record());
     launch(*other, *second, 2);
@@ -269,13 +269,27 @@ TEST(kernel_cache, StaysWithinItsLimitAndTouchesOnlyItsOwnFiles) {
   EXPECT_EQ(std::set<fs::path>(fs::directory_iterator(cache.folder), {}), foreign);
 }
 
+TEST(kernel_cache, SwitchedOffItNeitherWritesNorReads) {
+  for (const char* off : {"off", "0"}) {
+    SCOPED_TRACE(off);
+    const scratch_cache cache;
+    setenv("TILEFFT_CACHE", off, 1);
+    EXPECT_FALSE(kernel_cache::is_usable());
+    kernel_cache::store("key", "unwanted");
+    EXPECT_FALSE(fs::exists(cache.root));
+
+    unsetenv("TILEFFT_CACHE");
+    kernel_cache::store("key", "image");
+    setenv("TILEFFT_CACHE", off, 1);
+    EXPECT_EQ(kernel_cache::find("key"), std::nullopt);
+    kernel_cache::store("key", "unwanted");
+    unsetenv("TILEFFT_CACHE");
+    EXPECT_EQ(kernel_cache::find("key"), "image");
+  }
+}
+
 TEST(kernel_cache, AFolderThatCannotServeIsLeftAlone) {
   const scratch_cache cache;
-  setenv("TILEFFT_CACHE", "off", 1);
-  EXPECT_FALSE(kernel_cache::is_usable());
-  EXPECT_FALSE(fs::exists(cache.root));
-  unsetenv("TILEFFT_CACHE");
-
   kernel_cache::store("key", "image");
   fs::permissions(cache.folder, fs::perms::all);
   EXPECT_EQ(kernel_cache::find("key"), std::nullopt);

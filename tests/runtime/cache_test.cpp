@@ -100,6 +100,29 @@ TEST_F(plan_cache, AOneLineCallBuildsOnlyItsOwnDirection) {
   EXPECT_GT(get_plan_cache_info().bytes, one_direction);
 }
 
+TEST_F(plan_cache, TheBackwardDirectionAloneHoldsNoMoreThanTheForward) {
+  if (!on_cpu) GTEST_SKIP() << "it measures the host's heap";
+  constexpr std::size_t prime = 10007;  // Its tables dwarf all else that a plan holds.
+  const complex_descriptor fields({prime});
+  const std::vector<complex> in = noise(prime);
+  std::vector<complex> out(prime);
+  const auto held_by = [](const auto& work) {
+    work();  // The threads' scratch is made here, and stays.
+    clear_plan_cache();
+    const std::size_t before = heap_bytes();
+    work();
+    return heap_bytes() - before;
+  };
+  const auto expect_no_more = [](std::size_t bytes, std::size_t forward_bytes) {
+    EXPECT_GT(bytes, prime * sizeof(complex));
+    EXPECT_LT(bytes, forward_bytes + forward_bytes / 20);
+  };
+  expect_no_more(held_by([&] { static_cast<void>(fields.commit(target, backward)); }),
+                 held_by([&] { static_cast<void>(fields.commit(target, direction::forward)); }));
+  expect_no_more(held_by([&] { ifft(target, {prime}, {0}, in, out); }),
+                 held_by([&] { fft(target, {prime}, {0}, in, out); }));
+}
+
 TEST_F(plan_cache, MemoryStaysBoundedOverThousandsOfLengths) {
   if (!on_cpu) GTEST_SKIP() << "it measures the host's heap";
   constexpr std::size_t limit = 2 << 20, slack = 256 << 10;

@@ -1,4 +1,4 @@
-// The locks that survive a fork, and the limits of control groups.
+// The locks and signal handlers that survive a fork, and the limits of control groups.
 
 #include <latch>
 #include <thread>
@@ -7,6 +7,7 @@
 #include "runtime/common.hpp"
 #include "runtime/scratch_folder.hpp"
 #include "support/os/cgroup.hpp"
+#include "support/os/deferred_signals.hpp"
 #include "support/os/fork.hpp"
 
 namespace tilefft::test {
@@ -62,6 +63,12 @@ TEST(lazy, IsMadeAgainAfterAnExceptionOrAFork) {
   EXPECT_EQ(0, in_child([&] { EXPECT_EQ(value.get([] { return 2; }), 2); }));
   has_forked.count_down();
   EXPECT_EQ(value.get([] { return 3; }), 1);
+}
+
+TEST(deferred_signals, AreNotDeferredInAChild) {
+  const os::deferred_signals deferred;
+  const int status = in_child([] { static_cast<void>(std::raise(SIGTERM)); });
+  EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) << status;
 }
 
 TEST(cgroup, Version2TakesTheTightestLimitAboveTheProcess) {

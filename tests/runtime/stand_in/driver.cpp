@@ -118,7 +118,10 @@ int cuMemAlloc_v2(handle* memory, std::size_t bytes) {
 int cuMemFree_v2() { return release(state.frees, 0); }
 int cuMemFreeAsync(handle /*memory*/, handle stream) { return release(state.frees, stream); }
 
-int cuModuleLoadData(handle* module) { return make(module); }
+int cuModuleLoadData(handle* module) {
+  ++state.loads;
+  return make(module);
+}
 int cuModuleUnload() { return release(state.unloads, 0); }
 int cuModuleGetFunction(handle* function) { return make(function); }
 /// Attribute 0 is the most threads of a group.

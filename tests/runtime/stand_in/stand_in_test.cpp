@@ -41,6 +41,40 @@ TEST_F(stand_in, PassesAreFusedOnlyFromSm70On) {
   EXPECT_NE(volume.commit(sm_70).explain().find("in pieces"), std::string::npos);
 }
 
+TEST_F(stand_in, OneDirectionBuildsNoMoreThanTheOther) {
+  struct cost {
+    int kernels, allocations;
+    std::size_t bytes;
+  };
+  // With the kernel cache off, each module that is loaded has just been compiled.
+  const auto cost_of = [&](const auto& work) {
+    clear_plan_cache();
+    const stand_in_state before = driver;
+    work();
+    return cost{driver.loads - before.loads, driver.allocations - before.allocations,
+                get_plan_cache_info().bytes};
+  };
+  const auto expect_one_direction = [&](const auto& forward, const auto& backward) {
+    const cost first = cost_of(forward), second = cost_of(backward);
+    const cost both = cost_of([&] { forward(), backward(); });
+    EXPECT_GT(second.kernels, 0);
+    EXPECT_EQ(second.kernels, first.kernels);
+    EXPECT_EQ(second.allocations, first.allocations);
+    // The bytes count the kernels' text, which differs a little between the directions.
+    EXPECT_LT(second.bytes, first.bytes + first.bytes / 10);
+    EXPECT_EQ(both.kernels, 2 * first.kernels);
+  };
+  for (const std::size_t length : {256, 1009}) {
+    SCOPED_TRACE(length);
+    const complex_descriptor fields({length});
+    expect_one_direction([&] { static_cast<void>(fields.commit(sm_90, direction::forward)); },
+                         [&] { static_cast<void>(fields.commit(sm_90, direction::backward)); });
+    buffer<complex> in(sm_90, length), out(sm_90, length);
+    expect_one_direction([&] { fft(sm_90, {length}, {0}, in, out); },
+                         [&] { ifft(sm_90, {length}, {0}, in, out); });
+  }
+}
+
 TEST_F(stand_in, ThePrimitivesCompileForSm60) {
   buffer<float> in(sm_60, 1 << 20), out(sm_60, 1 << 20), total(sm_60, 1);
   buffer<std::uint32_t> counts(sm_60, 100);

@@ -7,7 +7,7 @@ struct stand_in_state {
   int launches = 0;
   /// So many of the first launches are done. A test sets it, and so does a wait.
   int finished_launches = 0;
-  int allocations = 0, frees = 0, unloads = 0;
+  int allocations = 0, frees = 0, loads = 0, unloads = 0;
   /// How often the host waited for a launch that was not done.
   int waits = 0;
   /// How often memory or a module was released, but not ordered after such a launch.
