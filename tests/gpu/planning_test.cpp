@@ -71,15 +71,13 @@ TEST(planning, one_pass_needs_no_workspace_and_a_batch_of_several_at_most_64_mib
   }
 }
 
-/// The text of every kernel, without the numbers in the names of its variables (v1, v2 and so on).
+/// The text of every kernel.
 std::string kernels_of(const planner::problem& problem, const recipe& recipe,
                        const device_limits& limits) {
   const schedule schedule = make_schedule(lower(problem), recipe, limits).value();
   std::string text;
   for (const written_kernel& kernel : written_program(schedule, limits, ir::cuda, true).kernels) {
-    for (const char c : kernel.source.text) {
-      if (c < '0' || c > '9' || !text.ends_with('v')) text += c;
-    }
+    text += kernel.source.text;
   }
   return text;
 }

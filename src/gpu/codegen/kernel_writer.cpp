@@ -98,7 +98,8 @@ class kernel_writer {
     std::vector<value> cell(order.size());
     for (const int d : order) {
       cell[d] = d == dynamic ? number : number % counts[d];
-      number = number / counts[d];
+      // Even an unused quotient would let the batch size change the names of later variables.
+      if (d != dynamic) number = number / counts[d];
     }
     return cell;
   }
