@@ -9,7 +9,6 @@ target_sources(tilefft PRIVATE
   descriptor.cpp
   device.cpp
   fft.cpp
-  host.cpp
   info.cpp
   memory.cpp
   plan.cpp

@@ -42,9 +42,11 @@ class real_bins final : public node {
   void clear(std::byte* first, const position& start, std::size_t d) const {
     const std::int64_t stride = side_.strides[d] * element_bytes_, extent = extents_[d];
     if (d < side_.spectrum_axes.size()) {
-      const std::int64_t middle = side_.spectrum_axes[d].middle - start[d];
+      const std::int64_t middle = side_.spectrum_axes[d].middle, in_slice = middle - start[d];
       if (start[d] == 0) clear(first, start, d + 1);
-      if (middle >= 0 && middle < extent) clear(first + middle * stride, start, d + 1);
+      if (middle > 0 && in_slice >= 0 && in_slice < extent) {
+        clear(first + in_slice * stride, start, d + 1);
+      }
     } else if (d + 1 < extents_.size()) {
       for (std::int64_t i = 0; i < extent; ++i) clear(first + i * stride, start, d + 1);
     } else if (scalar_bytes_ == 8) {

@@ -1,7 +1,8 @@
 target_sources(tilefft PRIVATE
+  element.cpp
+  host_loops.cpp
   thread_pool.cpp
   os/caches.cpp
-  element.cpp
   os/cgroup.cpp
   os/fork.cpp
   os/host_info.cpp

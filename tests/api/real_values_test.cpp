@@ -53,6 +53,15 @@ std::vector<T> noise(std::size_t count, int exponent = 0) {
   return values;
 }
 
+// An axis whose only such bin is 0 must not double the work of finding them.
+TEST_P(sweep, many_axes_of_one_point_cost_nothing) {
+  sizes lengths(40, 1);
+  lengths.insert(lengths.end(), {2, 3});
+  const std::vector<complex> bins = computed<complex>(
+      transform_of(domain::real, {lengths}), direction::forward, std::vector<float>(6, 1));
+  EXPECT_EQ(bins, (std::vector<complex>{6, 0, 0, 0}));
+}
+
 // test::check demands the +0 of every forward real transform. These reach each algorithm.
 TEST_P(sweep, bins_that_mirror_themselves_are_real) {
   const std::vector<batch> shapes{
