@@ -11,6 +11,7 @@ TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd 
   python3-numpy python3-scipy python3-matplotlib ccache
 MPI_PACKAGES = libopenmpi-dev openmpi-bin libfftw3-mpi-dev
 LINT_PACKAGES = git clang-format-14 clang-tidy-22 python3-venv
+DOCS_PACKAGES = doxygen python3-venv
 
 BUILD = cmake --build build --parallel $(JOBS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -21,7 +22,7 @@ CCACHE = -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
 export CCACHE_DEPEND = 1
 
 .PHONY: build demo install test test-mpi test-python test-long test-sanitize test-arm test-sycl \
-  bench-sycl lint format clean configure configure-tests
+  bench-sycl lint format docs docs-packages clean configure configure-tests
 .NOTPARALLEL:
 
 build: configure
@@ -88,8 +89,24 @@ format:
 	@scripts/require $(LINT_PACKAGES)
 	scripts/lint format
 
+# The manual, as a site. It compiles nothing, and any warning, such as a broken link, fails it.
+docs: build-docs/tools/installed.txt
+	rm -rf build-docs/html build-docs/xml
+	doxygen docs/site/Doxyfile
+	build-docs/tools/bin/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs/site \
+	  --doctree-dir build-docs/doctrees . build-docs/html
+	@echo "Open build-docs/html/index.html"
+
+build-docs/tools/installed.txt: docs/site/requirements.txt | docs-packages
+	python3 -m venv --clear build-docs/tools
+	build-docs/tools/bin/pip install --quiet --no-compile --requirement $<
+	cp $< $@
+
+docs-packages:
+	@scripts/require $(DOCS_PACKAGES)
+
 clean:
-	rm -rf build build-sanitize build-arm build-sycl build-python
+	rm -rf build build-sanitize build-arm build-sycl build-python build-docs
 
 configure:
 	@scripts/require $(BUILD_PACKAGES)

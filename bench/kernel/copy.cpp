@@ -109,7 +109,7 @@ void run(const tf::device& device) {
   std::printf("%s, %s\n", device.id().c_str(), device.name().c_str());
   for (const contender& each : all) {
     std::printf("%-26s %9.1f us  %.3f\n", each.name, median(each.rounds),
-                median(each.rounds) / median(all[0].rounds));
+                median(all[0].rounds) / median(each.rounds));
   }
   std::printf("%-26s %9.1f us\n", "a launch of 64 items",
               time(queue, 2000, [&] { kernel_copy<4>(queue, in, out, tf::vector_aligned, 64); }));

@@ -40,7 +40,7 @@ bool compare(const char* name, const words& keys, words& out, const std::functio
       agree = agree && (turn > 0 || out == our_result);
     });
   }
-  std::printf("%-32s %10.3f %10.3f %6.2f%s\n", name, our_best, their_best, our_best / their_best,
+  std::printf("%-32s %10.3f %10.3f %6.2f%s\n", name, our_best, their_best, their_best / our_best,
               agree ? "" : "  RESULTS DIFFER");
   return agree;
 }

@@ -83,7 +83,7 @@ int main(int argc, char** argv) try {
     std::ranges::sort(our_times);
     std::ranges::sort(their_times);
     std::printf("%-20s %10.1f %10.1f %6.2f%s\n", name, our_times[4], their_times[4],
-                our_times[4] / their_times[4], agree ? "" : "  RESULTS DIFFER");
+                their_times[4] / our_times[4], agree ? "" : "  RESULTS DIFFER");
   };
 
   std::printf("%s, 2^%d keys, microseconds\n%-20s %10s %10s %6s\n", queue.device().name().c_str(),

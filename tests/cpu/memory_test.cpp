@@ -44,7 +44,7 @@ void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
 namespace tilefft::cpu {
 namespace {
 
-/// What docs/cpu.md allows one thread: a copy of one transform's values, and 4 MiB.
+/// What docs/guide/cpu.md allows one thread: a copy of one transform's values, and 4 MiB.
 std::int64_t allowed_bytes(const any_descriptor& fields) {
   using enum trigonometric_kind;
   const auto scalar = static_cast<std::int64_t>(size_of(fields.precision));

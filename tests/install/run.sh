@@ -41,22 +41,45 @@ use_embedded() {
   fi
 }
 
-# Prints a program that runs each C++ example of some pages, in a scope of its own. An example that
-# begins with an #include sets things up for those after it.
+# Prints the code blocks in one language of some pages.
+blocks_of() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "${@:2}" | grep -v '^```'; }
+
+# Prints one program that runs the C++ examples of some pages, after the lines that docs/index.md
+# says they assume. Each example opens a scope that lasts to the end of its page.
 examples_of() {
-  awk 'BEGIN { print "#include <tilefft/tilefft.hpp>\nint main() {" }
-    /^```cpp$/ { inside = 1; shared = 0; print "{"; next }
-    inside && /^```$/ { inside = 0; if (shared) open++; else print "}"; next }
-    inside && /^#include/ { shared = 1; next }
-    inside { print }
-    END { while (open--) print "}"; print "}" }' "$@"
+  blocks_of cpp "$@" | grep '^#include'
+  blocks_of c++ "$source_dir/docs/index.md"
+  awk 'function close_scopes() { for (; open > 0; open--) print "}" }
+    BEGIN { print "int main() {" }
+    FNR == 1 { close_scopes() }
+    /^```cpp$/ { inside = 1; open++; printf "{\n#line %d \"%s\"\n", FNR + 1, FILENAME; next }
+    /^```$/ { inside = 0 }
+    inside { sub(/^#include.*|^int main\(\)/, ""); print }
+    END { close_scopes(); print "}" }' "$@"
+}
+
+run_examples() {
+  local guide=$source_dir/docs/guide pages=("$source_dir/README.md") page line
+  for page in "$guide"/*.md; do
+    [[ $page == */mpi.md ]] || pages+=("$page") # tests/mpi/installed.sh runs that one.
+  done
+  examples_of "${pages[@]}" >examples.cpp
+  run_with_pkg_config examples.cpp >output.txt
+  blocks_of text "$guide/tutorial.md" | while read -r line; do grep -Fx "$line" output.txt; done
+
+  if [[ -f prefix/include/tilefft.h ]]; then
+    blocks_of c "$guide/c.md" >example.c
+    local libraries
+    libraries=$(pkg-config --variable=libdir tilefft)
+    "$CXX" -x c -std=c99 example.c -Iprefix/include -L"$libraries" -ltilefft_c -o program
+    LD_LIBRARY_PATH=$libraries ./program
+  fi
 }
 
 case $1 in
   installed)
     use_installed "$build_dir"
-    examples_of "$source_dir/README.md" "$source_dir/docs/usage.md" >examples.cpp
-    run_with_pkg_config examples.cpp
+    run_examples
     ;;
   shared)
     cmake -G Ninja -S "$source_dir" -B shared -DBUILD_SHARED_LIBS=ON -DTILEFFT_BUILD_TESTS=OFF \

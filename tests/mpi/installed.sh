@@ -1,8 +1,8 @@
 #!/bin/bash
 # Usage: installed.sh SOURCE_DIR BUILD_DIR MPIEXEC
-# Builds the first example of docs/mpi.md against an install, as that page says to, and runs it.
+# Builds the first example of docs/guide/mpi.md against an install, as it says to, and runs it.
 set -euxo pipefail
-page=$1/docs/mpi.md
+page=$1/docs/guide/mpi.md
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cmake --install "$2" --prefix "$work/prefix" >/dev/null

@@ -66,12 +66,19 @@ def test_loads_nvrtc_from_pip_packages(tmp_path: Path) -> None:
     assert all(str(file) in loaded for file in files)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_run(page: str) -> None:
-    examples = re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.S)
-    plain = [text for text in examples if not re.search("torch|cupy|jax", text)]
-    assert plain
-    python("-c", "\n".join(plain))
+def python_examples(page: Path) -> str:
+    return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.S))
+
+
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/guide/*.md"))]
+
+
+@pytest.mark.parametrize("page", [*filter(python_examples, PAGES)], ids=lambda page: page.name)
+def test_the_examples_run(page: Path) -> None:
+    program = python_examples(page)
+    if "import torch" in program:
+        pytest.importorskip("torch")
+    python("-c", program)
 
 
 def test_devices() -> None:
