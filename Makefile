@@ -11,7 +11,7 @@ TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd 
   python3-numpy python3-scipy python3-matplotlib ccache
 MPI_PACKAGES = libopenmpi-dev openmpi-bin libfftw3-mpi-dev
 LINT_PACKAGES = git clang-format-14 clang-tidy-22 python3-venv
-DOCS_PACKAGES = doxygen python3-venv
+DOCS_PACKAGES = doxygen doxygen-awesome-css python3-venv
 
 BUILD = cmake --build build --parallel $(JOBS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -91,7 +91,7 @@ format:
 
 # The manual, as a site. It compiles nothing, and any warning, such as a broken link, fails it.
 docs: build-docs/tools/installed.txt
-	rm -rf build-docs/html build-docs/xml
+	rm -rf build-docs/html && mkdir build-docs/html
 	doxygen docs/site/Doxyfile
 	build-docs/tools/bin/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs/site \
 	  --doctree-dir build-docs/doctrees . build-docs/html

@@ -1,7 +1,8 @@
 #pragma once
 
-// Transforms of strided arrays along chosen axes. This is how the one-line calls, the command,
-// Python, the FFTW drop-in and MPI all come to a descriptor.
+/// \file
+/// Transforms of strided arrays along chosen axes. The one-line calls, the command, Python, the
+/// FFTW drop-in and MPI all make their descriptors this way.
 
 #include <cstddef>
 #include <cstdint>
@@ -21,16 +22,18 @@ namespace tilefft {
 /// Which direction is divided by N, the factor by which a forward and then a backward transform
 /// multiply the data. For a Fourier transform, N is the product of the lengths.
 enum class normalization {
-  backward,
-  ortho,  ///< Both are divided by the square root of N.
-  forward,
-  none,  ///< Neither is, as in FFTW and cuFFT.
+  backward,  ///< The backward one is, as in NumPy.
+  ortho,     ///< Both are divided by the square root of N.
+  forward,   ///< The forward one is.
+  none,      ///< Neither is, as in FFTW and cuFFT.
 };
 
 /// The type of an array's elements, and where they lie: the element at position p has the index
 /// offset + the sum of p[axis] * strides[axis].
 struct TILEFFT_API array_layout {
+  /// See element_type_of.
   element_type type;
+  /// How many elements each axis has.
   std::vector<std::size_t> shape;
   /// One for each axis, in elements, of either sign. The default is packed and row-major.
   std::vector<std::int64_t> strides{};

@@ -53,6 +53,7 @@ class buffer {
     write(values);
   }
 
+  /// The number of elements.
   [[nodiscard]] std::size_t size() const { return untyped_.size(); }
 
   /// Copies `values` to the elements from `first` on.
@@ -63,6 +64,7 @@ class buffer {
   void read(std::span<T> values, std::size_t first = 0) const {
     untyped_.read(values.data(), values.size(), first);
   }
+  /// A copy of all the elements.
   [[nodiscard]] std::vector<T> to_host() const {
     std::vector<T> values(size());
     read(values);

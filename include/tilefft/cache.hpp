@@ -1,7 +1,8 @@
 #pragma once
 
-// What the library keeps between calls: plans and workspace in memory, and kernels on disk.
-// Any thread may call these functions at any time.
+/// \file
+/// What the library keeps between calls: plans and workspace in memory, and kernels on disk.
+/// Any thread may call these functions at any time.
 
 #include <cstddef>
 #include <cstdint>
@@ -19,6 +20,7 @@ struct plan_cache_limits {
   std::size_t bytes = std::size_t{512} << 20;
 };
 
+/// The state of the plan cache.
 struct plan_cache_info {
   plan_cache_limits limits;
   /// Counted from the start of the process.
@@ -30,7 +32,9 @@ struct plan_cache_info {
   std::size_t workspace_bytes = 0;
 };
 
+/// The limits, contents and counts of the plan cache.
 TILEFFT_API plan_cache_info get_plan_cache_info();
+/// Changes the limits, and drops the plans that no longer fit.
 TILEFFT_API void set_plan_cache_limits(const plan_cache_limits& limits);
 /// Empties the cache, and frees the workspace that no call is using. Plans that are held, and CUDA
 /// graphs that captured them, stay valid.
@@ -40,6 +44,7 @@ TILEFFT_API void clear_plan_cache();
 /// tries once more. The hook runs on the failing thread, and may use the library. Null removes it.
 TILEFFT_API void set_out_of_memory_hook(std::function<void()> hook);
 
+/// The state of the folder that keeps compiled GPU kernels.
 struct kernel_cache_info {
   /// Empty if the environment names none.
   std::string folder;
@@ -50,6 +55,7 @@ struct kernel_cache_info {
   std::uint64_t bytes = 0, max_bytes = 0;
 };
 
+/// Where the kernel cache is, and how much it holds.
 TILEFFT_API kernel_cache_info get_kernel_cache_info();
 /// Removes the cache's own files and no others, and returns how many. Throws error if one stays.
 TILEFFT_API std::size_t clear_kernel_cache();

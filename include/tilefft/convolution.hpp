@@ -44,7 +44,9 @@ class TILEFFT_API convolution_plan {
   event compute(const input_data& in, const prepared_filter& filter, const output_data& out,
                 const compute_options& options = detail::no_options()) const;
 
+  /// The device memory that one call needs beside its arrays and its filter.
   [[nodiscard]] std::size_t workspace_bytes() const;
+  /// The passes, radices, workspace and memory traffic, in words for people.
   [[nodiscard]] std::string explain() const;
 
  private:
@@ -74,6 +76,7 @@ struct TILEFFT_API any_convolution_descriptor {
   /// Correlates instead. The linear modes equal scipy.signal.correlate; circular gives
   /// out[k] = sum over j of in[(k + j) % n] * conj(filter[j]).
   bool correlate = false;
+  /// The size of the batch.
   std::size_t number_of_transforms = 1;
   /// Each transform of the batch has its own filter. By default they share one.
   bool filter_per_transform = false;
@@ -82,6 +85,7 @@ struct TILEFFT_API any_convolution_descriptor {
   std::vector<std::int64_t> input_strides, output_strides;
   std::optional<std::int64_t> input_distance, output_distance;
   std::int64_t input_offset = 0, output_offset = 0;
+  /// Multiplies the result.
   double scale = 1;
   std::optional<std::size_t> max_workspace_bytes;
   std::optional<int> max_threads;
@@ -92,6 +96,7 @@ struct TILEFFT_API any_convolution_descriptor {
   [[nodiscard]] std::size_t input_count() const;
   [[nodiscard]] std::size_t output_count() const;
 
+  /// Checks the fields, plans the convolution and builds its kernels.
   [[nodiscard]] convolution_plan commit(const queue& target) const;
 
   friend bool operator==(const any_convolution_descriptor&,

@@ -99,6 +99,7 @@ output_data opencl_memory(_cl_mem* memory) {
   return {memory, element_type_of<T>()};
 }
 
+/// The two arrays of complex_storage::split, to read.
 inline input_data split(const input_data& real, const input_data& imaginary) {
   input_data both = real;
   both.second_ = imaginary.first_;

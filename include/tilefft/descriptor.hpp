@@ -15,19 +15,21 @@
 
 namespace tilefft {
 
+/// What a transform takes and gives.
 enum class domain {
   complex,        ///< Complex to complex.
   real,           ///< Real to the first n / 2 + 1 bins of the last axis, and back.
   trigonometric,  ///< Real to real: one trigonometric_kind along each axis.
 };
 
+/// Whether a call has one array, or an input and an output.
 enum class placement { in_place, out_of_place };
+/// Whether the real and imaginary parts alternate in one array, or lie in two: see split().
 enum class complex_storage { interleaved, split };
 
 /// The transforms from reals to reals, unnormalised. Backward runs each one's inverse, also
-/// unnormalised.
+/// unnormalised. The cosine and sine transforms are as SciPy defines them.
 enum class trigonometric_kind {
-  // The cosine and sine transforms, as SciPy defines them.
   dct1,
   dct2,
   dct3,
@@ -67,19 +69,21 @@ struct foreign_plan {};
 
 /// A transform whose precision and domain are chosen at run time. See also descriptor.
 ///
-/// A layout belongs to a domain: a forward transform reads the forward_ layout and writes the
-/// backward_ one, and a backward transform does the reverse. Strides, distances and offsets count
-/// elements of their domain. Fields left empty get their defaults at commit.
+/// The forward_ layout is that of the signal, and the backward_ one that of the spectrum. A forward
+/// transform reads the first and writes the second, and a backward transform does the reverse.
+/// Strides, distances and offsets count elements of their own array. Fields left empty get their
+/// defaults at commit.
 struct TILEFFT_API any_descriptor {
   any_descriptor(scalar_type precision, tilefft::domain domain, std::vector<std::size_t> lengths)
       : precision(precision), domain(domain), lengths(std::move(lengths)) {}
 
   /// float32 or float64: the type of the arithmetic.
   scalar_type precision;
+  /// Complex, real, or real to real.
   tilefft::domain domain;
   /// Slowest axis first. With no axis, the transform copies each element of the batch.
   std::vector<std::size_t> lengths;
-  /// 0 does nothing.
+  /// The size of the batch; 0 does nothing.
   std::size_t number_of_transforms = 1;
 
   /// One for each axis. The default is packed and row-major; in place, the rows of a real
@@ -87,6 +91,7 @@ struct TILEFFT_API any_descriptor {
   std::vector<std::int64_t> forward_strides, backward_strides;
   /// Between the transforms of the batch. The default is the size of one transform's layout.
   std::optional<std::int64_t> forward_distance, backward_distance;
+  /// More axes of the batch, each with its own distances.
   std::vector<batch_axis> outer_batches;
   /// The index of the first transform's element (0, 0, ...).
   std::int64_t forward_offset = 0, backward_offset = 0;
@@ -94,6 +99,7 @@ struct TILEFFT_API any_descriptor {
   double forward_scale = 1, backward_scale = 1;
   /// In place, layouts that differ cost a copy of the data in the workspace.
   tilefft::placement placement = tilefft::placement::out_of_place;
+  /// Applies to each array that holds complex values.
   tilefft::complex_storage complex_storage = tilefft::complex_storage::interleaved;
 
   /// How many elements of each axis are in memory; by default, all. The others are read as zero
@@ -116,12 +122,13 @@ struct TILEFFT_API any_descriptor {
   /// Run by the transform in that direction, on each element that it reads or writes.
   callback forward_load, forward_store, backward_load, backward_store;
 
-  /// The most workspace that a call may use; it then takes the batch in pieces. If one transform
+  /// The most workspace that a call may use; it then takes the batch in chunks. If one transform
   /// needs more, building that direction throws invalid_configuration with the least that would do.
   std::optional<std::size_t> max_workspace_bytes;
   /// The most threads that a call may use on the CPU. Other devices ignore it.
   std::optional<int> max_threads;
 
+  /// Whether commit times the candidate plans on a GPU.
   tilefft::planning planning = tilefft::planning::estimate;
 
   /// The fewest elements that the input array of that direction must have, offset included.
@@ -134,7 +141,7 @@ struct TILEFFT_API any_descriptor {
   [[nodiscard]] plan commit(const queue& target, direction direction) const;
   /// The same for the forward direction, or for the backward one if only that can be written.
   [[nodiscard]] plan commit(const queue& target) const;
-  /// The same for another library's queue: a sycl::queue, with <tilefft/sycl.hpp>.
+  /// The same for another library's queue: a sycl::queue, with `<tilefft/sycl.hpp>`.
   template <class Queue>
   [[nodiscard]] typename detail::foreign_plan<Queue>::type commit(const Queue& target) const {
     return {*this, target};

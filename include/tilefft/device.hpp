@@ -19,6 +19,7 @@ namespace detail {
 struct access;
 }
 
+/// The interface through which a device is reached.
 enum class backend { cpu, cuda, opencl };
 
 /// A processor that can run transforms. Cheap to copy.

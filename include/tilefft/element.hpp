@@ -27,6 +27,7 @@ enum class scalar_type : std::uint8_t {
   float64,
 };
 
+/// The bytes of one scalar.
 constexpr std::size_t size_of(scalar_type type) {
   switch (type) {
     case scalar_type::int8:
@@ -50,6 +51,7 @@ struct element_type {
   friend bool operator==(element_type, element_type) = default;
 };
 
+/// The bytes of one element.
 constexpr std::size_t size_of(element_type type) {
   return size_of(type.scalar) * (type.is_complex ? 2 : 1);
 }
@@ -75,6 +77,7 @@ concept element =
     detail::is_std_complex<T> ||
     detail::is_one_of<T, float, double, half, bfloat16, complex_half, complex_bfloat16>;
 
+/// The run-time name of a C++ type.
 template <element T>
 constexpr element_type element_type_of() {
   if constexpr (std::is_integral_v<T>) {

@@ -20,6 +20,7 @@ class TILEFFT_API event {
 
   /// Blocks until the work has finished.
   void wait() const;
+  /// Whether the work has finished. It does not block.
   [[nodiscard]] bool is_complete() const;
   /// The CUevent or cl_event, valid while this object lives; null for work that ran on the CPU.
   [[nodiscard]] void* native_handle() const;

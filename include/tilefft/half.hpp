@@ -55,10 +55,12 @@ struct bfloat16 {
   }
 };
 
+/// A complex number, stored as two halves.
 struct complex_half {
   half re, im;
 };
 
+/// A complex number, stored as two bfloat16.
 struct complex_bfloat16 {
   bfloat16 re, im;
 };

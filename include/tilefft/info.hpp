@@ -1,7 +1,8 @@
 #pragma once
 
-// What device::get_info can ask. A device that has no such value, or does not report it, gives an
-// empty optional.
+/// \file
+/// What device::get_info can ask. A device that has no such value, or does not report it, gives an
+/// empty optional.
 
 #include <cstdint>
 #include <functional>

@@ -1,6 +1,7 @@
 #pragma once
 
-// Users' own kernels: one generic lambda on simd values, for every device. See docs/kernels.md.
+// Users' own kernels: one generic lambda on simd values, for every device.
+// See docs/guide/kernels.md.
 
 #include <tilefft/kernel/access.hpp>
 #include <tilefft/kernel/atomic.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
-// For code that moves the arrays of calls itself, such as a layer over a network.
+/// \file
+/// For code that moves the arrays of calls itself, such as a layer over a network.
 
 #include <cstddef>
 #include <memory>
@@ -28,6 +29,7 @@ class TILEFFT_API pinned_memory {
   std::size_t size_;
 };
 
+/// What inspect finds out about an array.
 struct array_info {
   /// The host pointer, CUDA pointer or cl_mem.
   void* native_handle = nullptr;
@@ -36,15 +38,16 @@ struct array_info {
   std::size_t bytes = 0;
 };
 
-/// Throws invalid_configuration, which calls the array `role`, if it is null or split, or if the
-/// queue's device cannot reach it.
+/// Describes an array. Throws invalid_configuration, which calls the array `role`, if it is null or
+/// split, or if the queue's device cannot reach it.
 TILEFFT_API array_info inspect(const queue& on, const input_data& array,
                                const char* role = "array");
 
-/// Copy between the host and an array's bytes from `first_byte` on. Both wait for the work on the
-/// queue, and return when they are done.
+/// Copies an array's bytes, from `first_byte` on, to the host. It waits for the work on the queue,
+/// and returns when it is done.
 TILEFFT_API void read_bytes(const queue& on, const input_data& array, std::span<std::byte> to,
                             std::size_t first_byte = 0);
+/// The same, from the host to the array.
 TILEFFT_API void write_bytes(const queue& on, const output_data& array,
                              std::span<const std::byte> from, std::size_t first_byte = 0);
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// 2-D and 3-D transforms of a grid that is spread over the ranks of an MPI communicator. Link
-// tilefft::mpi.
+/// \file
+/// 2-D and 3-D transforms of a grid that is spread over the ranks of an MPI communicator. Link
+/// tilefft::mpi.
 
 #include <mpi.h>
 
@@ -80,7 +81,7 @@ struct TILEFFT_API any_descriptor {
   /// Of the whole grid: two or three.
   std::vector<std::size_t> lengths;
   MPI_Comm communicator;
-  /// 0 does nothing.
+  /// The size of the batch; 0 does nothing.
   std::size_t number_of_transforms = 1;
   double forward_scale = 1, backward_scale = 1;
   /// Leaves the spectrum where the last pass makes it, which saves an exchange. Leave backward_box

@@ -21,6 +21,7 @@ class plan_state;
 /// The exponent of a forward transform is negative.
 enum class direction { forward, backward };
 
+/// The other direction.
 constexpr direction opposite(direction direction) {
   return direction == direction::forward ? direction::backward : direction::forward;
 }
@@ -55,6 +56,7 @@ class TILEFFT_API plan {
   event compute(direction direction, const output_data& data,
                 const compute_options& options = detail::no_options()) const;
 
+  /// compute() with the direction in its name, out of place or in place.
   event compute_forward(const input_data& in, const output_data& out,
                         const compute_options& options = detail::no_options()) const {
     return compute(direction::forward, in, out, options);
@@ -82,6 +84,7 @@ class TILEFFT_API plan {
   [[nodiscard]] std::string explain(direction direction = direction::forward) const;
   /// The generated kernels. Empty on the CPU, which generates none.
   [[nodiscard]] std::string kernel_source(direction direction = direction::forward) const;
+  /// The queue to which the plan was committed.
   [[nodiscard]] const tilefft::queue& queue() const { return queue_; }
 
  private:

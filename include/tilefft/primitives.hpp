@@ -1,7 +1,7 @@
 #pragma once
 
 // Reduce, scan, sort, search and histogram, on the queues and buffers of the transforms.
-// Each checks its arguments, and throws before it writes anything. See docs/primitives.md.
+// Each checks its arguments, and throws before it writes anything. See docs/guide/primitives.md.
 
 #include <tilefft/kernel/math.hpp>
 #include <tilefft/primitives/histogram.hpp>

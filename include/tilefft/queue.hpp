@@ -26,6 +26,7 @@ class TILEFFT_API workspace_allocator {
   virtual ~workspace_allocator() = default;
   /// A host or CUDA pointer aligned to 16 bytes, or a cl_mem. Null if there is no room.
   virtual void* allocate(std::size_t bytes, const queue& target) = 0;
+  /// Takes back what allocate gave. The work that uses it may still be running.
   virtual void deallocate(void* memory, std::size_t bytes, const queue& target) noexcept = 0;
 };
 
@@ -33,6 +34,7 @@ class TILEFFT_API workspace_allocator {
 /// A GPU queue returns before the work is done; a CPU queue returns after.
 class TILEFFT_API queue {
  public:
+  /// A new queue, in the context that all the queues of this device share.
   explicit queue(const tilefft::device& device);
 
   /// Runs on the user's stream, which must outlive the queue and its events. Null is the default

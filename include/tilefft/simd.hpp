@@ -1,6 +1,7 @@
 #pragma once
 
-// simd<T, N> with its masks, views and functions. It needs only headers. See docs/kernels.md.
+// simd<T, N> with its masks, views and functions. It needs only headers.
+// See docs/guide/kernels.md.
 
 #include <tilefft/simd/convert.hpp>
 #include <tilefft/simd/core.hpp>

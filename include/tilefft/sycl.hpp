@@ -1,6 +1,7 @@
 #pragma once
 
-// Transforms on a sycl::queue of DPC++. Only the files that include this need a SYCL compiler.
+/// \file
+/// Transforms on a sycl::queue of DPC++. Only the files that include this need a SYCL compiler.
 
 #include <memory>
 #include <string>

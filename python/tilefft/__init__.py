@@ -1,7 +1,7 @@
 """Fast Fourier transforms for NumPy, CuPy, PyTorch and JAX arrays, on CPUs and CUDA GPUs.
 
 The transforms are those of `scipy.fft`. Each runs where its array lies, and returns the same kind
-of array. This module is also a back end for SciPy, so that `scipy.signal` uses it unchanged:
+of array. This module is also a back end for SciPy, so that `scipy.signal` uses it unchanged::
 
     scipy.fft.set_global_backend(tilefft)
 

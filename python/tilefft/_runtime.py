@@ -21,7 +21,10 @@ class Device:
 
 @dataclass(frozen=True)
 class PlanCacheInfo:
-    """Hits and misses count from the start of the process. Workspace is outside the limits."""
+    """The state of the plan cache. Hits and misses count from the start of the process.
+
+    Idle workspace may fill the bytes that the plans leave, and more only for a `Plan` that is held.
+    """
 
     hits: int
     misses: int
@@ -34,7 +37,7 @@ class PlanCacheInfo:
 
 @dataclass(frozen=True)
 class KernelCacheInfo:
-    """`problem` says why kernels are not being kept, and is empty if they are."""
+    """The kernel cache's state. `problem` says why kernels are not being kept, or is empty."""
 
     folder: str
     problem: str

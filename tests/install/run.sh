@@ -64,7 +64,7 @@ run_examples() {
     [[ $page == */mpi.md ]] || pages+=("$page") # tests/mpi/installed.sh runs that one.
   done
   examples_of "${pages[@]}" >examples.cpp
-  run_with_pkg_config examples.cpp >output.txt
+  TILEFFT_DEVICE=cpu run_with_pkg_config examples.cpp >output.txt
   blocks_of text "$guide/tutorial.md" | while read -r line; do grep -Fx "$line" output.txt; done
 
   if [[ -f prefix/include/tilefft.h ]]; then

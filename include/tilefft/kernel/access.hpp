@@ -1,7 +1,8 @@
 #pragma once
 
-// Loads and stores of scalars, blocks, scattered lanes and pixels. Each takes a pointer to global
-// or local memory. Where a condition or a mask's lane is false, no memory is touched.
+/// \file
+/// Loads and stores of scalars, blocks, scattered lanes and pixels. Each takes a pointer to global
+/// or local memory. Where a condition or a mask's lane is false, no memory is touched.
 
 #include <bit>
 #include <cstdint>
@@ -19,18 +20,20 @@ auto block_load(Pointer from, Alignment alignment = {}, const Condition& conditi
 
 template <class Pointer, detail::simd_like V, class Alignment = detail::element_aligned_t,
           class Condition = bool>
+/// Writes the lanes of a simd from an address on, unless the condition is false.
 void block_store(Pointer to, const V& values, Alignment alignment = {},
                  const Condition& condition = true) {
   detail::write(to, 0, detail::simd_of(values), condition, alignment);
 }
 
+/// The value at an address; 0 where the condition is false.
 template <class Pointer, class Condition = bool>
 auto scalar_load(Pointer from, const Condition& condition = true) {
   const auto value = detail::read<1>(from, 0, condition);
   return value[0];
 }
 
-/// The value converts to the type of the memory.
+/// Writes one value, converted to the type of the memory, unless the condition is false.
 template <class Pointer, detail::lane_number T, class Condition = bool>
 void scalar_store(Pointer to, const T& value, const Condition& condition = true) {
   detail::write(to, 0, detail::as_simd<detail::simd_at<Pointer, 1>>(value), condition);

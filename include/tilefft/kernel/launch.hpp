@@ -95,7 +95,7 @@ event erase_and_submit(const queue& on, const Range& range, const Kernel& kernel
 }  // namespace detail
 
 /// Runs a generic lambda `(auto item, auto... parameters)` once for each of some items, or
-/// `(auto group, auto... parameters)` once for each of some groups. See docs/kernels.md.
+/// `(auto group, auto... parameters)` once for each of some groups.
 ///
 /// A number among the arguments arrives as a value, and an array or a local_memory as a pointer.
 /// The CPU calls the lambda on plain values, from several threads. For a GPU it is called on traced

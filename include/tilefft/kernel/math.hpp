@@ -1,6 +1,8 @@
 #pragma once
 
-// Functions that take plain and traced values alike, so that one lambda serves every device.
+/// \file
+/// Functions that take plain and traced values alike, so that one lambda serves every device.
+/// Each means what the function of that name in the standard library does.
 
 #include <cmath>
 #include <complex>
@@ -61,6 +63,7 @@ constexpr auto max(const A& a, const B& b) {
   return select(a < b, b, a);
 }
 
+/// x, limited to the range from low to high.
 template <detail::real_number T, detail::real_number Low, detail::real_number High>
 constexpr auto clamp(const T& x, const Low& low, const High& high) {
   return min(max(x, low), high);
@@ -145,6 +148,7 @@ constexpr auto make_complex(const Re& re, const Im& im) {
   return detail::from_parts<std::complex<part>, held>(cast<part>(re), cast<part>(im));
 }
 
+/// The complex number with this magnitude and phase.
 template <detail::real_number Radius, detail::real_number Angle>
 auto polar(const Radius& radius, const Angle& angle) {
   return make_complex(radius * cos(angle), radius * sin(angle));
@@ -213,6 +217,7 @@ auto operator/(const A& a, const B& b) {
                 select(y.is_infinite, dividend * typename type::value_type{0}, quotient));
 }
 
+/// The phase, in radians.
 template <detail::complex_number T>
 auto arg(const T& z) {
   return atan2(z.imag(), z.real());

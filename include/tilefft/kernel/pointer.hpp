@@ -40,6 +40,7 @@ struct alignment_tag {
 inline constexpr alignment_tag<1> element_aligned;
 /// Aligned as each block of a packed array of such blocks is, up to 16 bytes.
 inline constexpr alignment_tag<0> vector_aligned;
+/// Aligned to `Bytes`, which is a power of two.
 template <int Bytes>
 inline constexpr alignment_tag<Bytes> overaligned;
 

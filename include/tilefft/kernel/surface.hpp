@@ -1,6 +1,7 @@
 #pragma once
 
-// Rectangles of a two-dimensional array, which may hang over its edges.
+/// \file
+/// Rectangles of a two-dimensional array, which may hang over its edges.
 
 #include <cstdint>
 

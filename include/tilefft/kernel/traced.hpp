@@ -1,6 +1,7 @@
 #pragma once
 
-// Values that record what is done to them, so that ordinary C++ becomes a GPU kernel.
+/// \file
+/// Values that record what is done to them, so that ordinary C++ becomes a GPU kernel.
 
 #include <complex>
 #include <cstdint>

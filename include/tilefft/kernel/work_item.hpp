@@ -1,6 +1,7 @@
 #pragma once
 
-// The first parameter of a kernel. `Index` is std::int64_t, which is traced for a GPU.
+/// \file
+/// The first parameter of a kernel. `Index` is std::int64_t, which is traced for a GPU.
 
 #include <atomic>
 #include <cstdint>

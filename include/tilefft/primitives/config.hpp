@@ -1,13 +1,14 @@
 #pragma once
 
-// How a primitive runs on a GPU. What is left unset follows from the sizes of the types and from
-// the device's limits. A config changes the speed, and the rounding of reals, but nothing else. The
-// CPU ignores it.
-//
-// Every config starts with the same three fields:
-//   block_size        the threads of a group, a multiple of 32
-//   items_per_thread  from 1 to 64; a group takes a tile of block_size * items_per_thread elements
-//   size_limit        the most elements for one launch, which takes at least one group
+/// \file
+/// How a primitive runs on a GPU. What is left unset follows from the sizes of the types and from
+/// the device's limits. A config changes the speed, and the rounding of reals, but nothing else.
+/// The CPU ignores it.
+///
+/// Every config starts with the same three fields:
+/// - `block_size` is the number of threads in a group, a multiple of 32.
+/// - `items_per_thread` is from 1 to 64. A group takes block_size * items_per_thread elements.
+/// - `size_limit` is the most elements for one launch, which takes at least one group.
 
 #include <cstddef>
 #include <cstdint>

@@ -1,8 +1,9 @@
 #pragma once
 
-// Histograms of integers or reals. An array of counts has one integer of 32 or 64 bits for each
-// bin, and is overwritten. A bin holds its lower edge but not its upper one. Samples in no bin, and
-// NaN, are not counted.
+/// \file
+/// Histograms of integers or reals. An array of counts has one integer of 32 or 64 bits for each
+/// bin, and is overwritten. A bin holds its lower edge but not its upper one. Samples in no bin,
+/// and NaN, are not counted.
 
 #include <array>
 

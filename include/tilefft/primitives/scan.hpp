@@ -1,7 +1,8 @@
 #pragma once
 
-// Reductions and scans. Each element is first converted to the output's type, as tilefft::cast
-// does. The operator must be associative, but need not commute or have an identity.
+/// \file
+/// Reductions and scans. Each element is first converted to the output's type, as tilefft::cast
+/// does. The operator must be associative, but need not commute or have an identity.
 
 #include <functional>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Many binary searches in one haystack, which `less` must have sorted. The output holds integers.
+/// \file
+/// Many binary searches in one haystack, which `less` must have sorted. The output holds integers.
 
 #include <functional>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Stable sorts. An output may be its own input; otherwise the input is left as it was.
+/// \file
+/// Stable sorts. An output may be its own input; otherwise the input is left as it was.
 
 #include <functional>
 #include <limits>

@@ -40,11 +40,13 @@ auto reduce(const V& from, const Op& op = {}) {
   }
 }
 
+/// Whether any lane is true.
 template <int N, class Lane>
 auto any_of(const simd_mask<N, Lane>& mask) {
   return reduce(mask.lanes(), std::bit_or<>()) != 0;
 }
 
+/// Whether every lane is true.
 template <int N, class Lane>
 auto all_of(const simd_mask<N, Lane>& mask) {
   return !any_of(!mask);
@@ -87,7 +89,7 @@ auto map_reals(const Op& op, const Operands&... operands) {
 
 }  // namespace detail
 
-/// The function of that name in kernel/math.hpp, on each lane.
+// The function of that name in kernel/math.hpp, on each lane.
 #define TILEFFT_REAL_FUNCTION(name)                                                       \
   template <class... Operands>                                                            \
   requires detail::simd_operands<Operands...>                                             \

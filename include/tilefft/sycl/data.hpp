@@ -13,6 +13,7 @@ namespace tilefft::detail {
 struct sub_buffer_access;
 }
 
+/// \cond
 /// DPC++ takes a sub-buffer to be equal to its parent and to its siblings, and has no query for
 /// where it starts. Its buffers grant access to every weak_object.
 template <>
@@ -23,6 +24,7 @@ class sycl::ext::oneapi::weak_object<tilefft::detail::sub_buffer_access> {
     return part.OffsetInBytes;
   }
 };
+/// \endcond
 
 namespace tilefft {
 
