@@ -8,7 +8,6 @@
 
 #include "launch/submission.hpp"
 #include "runtime/location.hpp"
-#include "runtime/opencl/memory.hpp"
 #include "support/aligned.hpp"
 #include "support/message.hpp"
 #include "user_kernel/survey.hpp"
@@ -77,8 +76,8 @@ void merge_overlapping_sub_buffers(runtime::context& context,
           array.handle == other.handle || !overlap(context, array, other)) {
         continue;
       }
-      const runtime::opencl::region part = runtime::opencl::region_of(array.handle);
-      if (part.buffer != runtime::opencl::region_of(other.handle).buffer) {
+      const runtime::region part = context.device->region_of(array.handle);
+      if (part.buffer != context.device->region_of(other.handle).buffer) {
         throw invalid_configuration(
             message("arguments ", i, " and ", j,
                     " are two buffers over the same host memory; pass slices of one buffer"));
@@ -90,7 +89,8 @@ void merge_overlapping_sub_buffers(runtime::context& context,
 }
 
 void run_on_host(const user_kernel& user, std::int64_t count) {
-  // What an item costs is unknown, so all threads are asked. None that comes late is waited for.
+  // What an item costs is unknown, so ask for every thread. The call does not wait for a thread
+  // that starts after the work is done.
   const int threads = host_threads(std::numeric_limits<double>::infinity());
   host_ranges(threads, count, [&](std::int64_t begin, std::int64_t end) {
     std::vector<aligned_array<std::byte>> local;
