@@ -1,1 +1,11 @@
 tilefft_add_test(simd SOURCES simd_test.cpp LABELS sanitize)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  foreach(set sse2 avx2)
+    add_library(simd_${set} OBJECT one_set.cpp)
+    target_link_libraries(simd_${set} PRIVATE tilefft::tilefft)
+    target_compile_options(simd_${set} PRIVATE -O0 -m${set})
+    target_compile_definitions(simd_${set} PRIVATE SUM=sum_with_${set})
+  endforeach()
+  tilefft_add_test(simd_two_sets SOURCES two_sets_test.cpp LIBRARIES simd_sse2 simd_avx2)
+endif()

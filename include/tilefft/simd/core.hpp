@@ -19,7 +19,7 @@
 #define TILEFFT_REGISTERS registers_16
 #endif
 
-// Runs a statement for each p in [0, count). One turn is not a loop, which would hold up the
+// Runs a statement for each p in [0, count). A count of 1 gets no loop, which would hold up the
 // optimiser in the FFT's long butterflies.
 #define TILEFFT_UNROLLED(count, ...)                                        \
   if constexpr ((count) == 1) {                                             \
@@ -299,4 +299,3 @@ template <int... Lanes, class U, int M>
 }  // namespace tilefft
 
 #undef TILEFFT_UNROLLED
-#undef TILEFFT_REGISTERS

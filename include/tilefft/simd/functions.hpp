@@ -16,11 +16,16 @@ simd<T, N> broadcast(const T& value) {
   return value;
 }
 
+// No argument is a simd, so the namespace gives each instruction set its own linker name.
+inline namespace TILEFFT_REGISTERS {
+
 /// first, first + step, first + 2 * step and so on, as N lanes of type T.
 template <class T, int N, detail::lane_number First = int, detail::lane_number Step = int>
 auto iota(const First& first = 0, const Step& step = 1) {
   return detail::parts::generate<simd<T, N>>([](int i) { return cast<T>(i); }) * step + first;
 }
+
+}  // namespace TILEFFT_REGISTERS
 
 /// Combines all the lanes with `op`, which takes two simd and is associative and commutative.
 /// Halves are folded together, in the same order on every device.

@@ -6,6 +6,7 @@
 #include <tilefft/simd/convert.hpp>
 
 namespace tilefft {
+inline namespace TILEFFT_REGISTERS {
 
 /// N truth values, as comparing two simd gives them.
 ///
@@ -48,6 +49,8 @@ class simd_mask {
  private:
   simd<Lane, N> lanes_;
 };
+
+}  // namespace TILEFFT_REGISTERS
 
 namespace detail {
 
