@@ -9,7 +9,8 @@
 
 namespace tilefft::cpu {
 
-/// The schedule's vector units must be among available_isas().
+/// The schedule must outlive the nodes, which refer to it. Its vector units must be among
+/// available_isas().
 std::unique_ptr<node> build(const schedule& schedule);
 
 }  // namespace tilefft::cpu

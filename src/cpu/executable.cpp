@@ -16,7 +16,7 @@ namespace {
 /// The workspace holds the scratch array, then a long line, from its first cache line on.
 class executable final : public runtime::executable {
  public:
-  explicit executable(schedule chosen) : root_(build(chosen)), schedule_(std::move(chosen)) {}
+  explicit executable(schedule chosen) : schedule_(std::move(chosen)), root_(build(schedule_)) {}
 
   void run(runtime::queue& /*target*/, const runtime::call& arrays) const override {
     const std::size_t gap = -reinterpret_cast<std::uintptr_t>(arrays.workspace) % cache_line;
@@ -35,8 +35,8 @@ class executable final : public runtime::executable {
     root_->run(reserved_worker().get(), memory, nullptr);
   }
 
+  const schedule schedule_;
   std::unique_ptr<node> root_;
-  schedule schedule_;
 };
 
 /// L1 and L3 are capped in proportion to the device's L2, so that one figure scales all three. The

@@ -12,8 +12,8 @@ namespace {
 template <class T>
 class long_pass final : public node {
  public:
-  explicit long_pass(pass_plan planned)
-      : plan_(std::move(planned)),
+  explicit long_pass(const pass_plan& plan)
+      : plan_(plan),
         fft_(target_of<T>(plan_), plan_.recipe, plan_.problem.direction, plan_.problem.real, 1) {
     const kernels<T>& code = target_of<T>(plan_).code;
     if (plan_.load_staging) load_.emplace(code, *plan_.load_staging);
@@ -49,18 +49,18 @@ class long_pass final : public node {
                 .at(static_cast<T*>(memory.array.first) + memory.offset * width)};
   }
 
-  pass_plan plan_;
+  const pass_plan& plan_;
   long_four_step<T> fft_;
   std::optional<staging<T>> load_, store_;
 };
 
 }  // namespace
 
-std::unique_ptr<node> make_long_pass(pass_plan plan, scalar_type precision) {
+std::unique_ptr<node> make_long_pass(const pass_plan& plan, scalar_type precision) {
   if (precision == scalar_type::float32) {
-    return std::make_unique<long_pass<float>>(std::move(plan));
+    return std::make_unique<long_pass<float>>(plan);
   }
-  return std::make_unique<long_pass<double>>(std::move(plan));
+  return std::make_unique<long_pass<double>>(plan);
 }
 
 }  // namespace tilefft::cpu

@@ -9,6 +9,6 @@
 
 namespace tilefft::cpu {
 
-std::unique_ptr<node> make_long_pass(pass_plan plan, scalar_type precision);
+std::unique_ptr<node> make_long_pass(const pass_plan& plan, scalar_type precision);
 
 }  // namespace tilefft::cpu

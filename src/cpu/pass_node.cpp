@@ -26,8 +26,7 @@ void make_bin_zero_real(const lines<T>& spectra, std::int64_t count) {
 template <class T>
 class pass_node final : public node {
  public:
-  explicit pass_node(pass_plan planned)
-      : plan_(std::move(planned)), code_(target_of<T>(plan_).code) {
+  explicit pass_node(const pass_plan& plan) : plan_(plan), code_(target_of<T>(plan_).code) {
     const planner::pass& pass = plan_.pass;
     const target<T> on = target_of<T>(plan_);
     fft_ = make_batch_fft(on, plan_.use, plan_.recipe, plan_.problem);
@@ -157,7 +156,7 @@ class pass_node final : public node {
              .factor_distance = strides[plan_.across]});
   }
 
-  pass_plan plan_;
+  const pass_plan& plan_;
   const kernels<T>& code_;
   std::unique_ptr<batch_fft<T>> fft_, inverse_;
   end in_, out_;
@@ -169,11 +168,11 @@ class pass_node final : public node {
 
 }  // namespace
 
-std::unique_ptr<node> make_pass_node(pass_plan plan, scalar_type precision) {
+std::unique_ptr<node> make_pass_node(const pass_plan& plan, scalar_type precision) {
   if (precision == scalar_type::float32) {
-    return std::make_unique<pass_node<float>>(std::move(plan));
+    return std::make_unique<pass_node<float>>(plan);
   }
-  return std::make_unique<pass_node<double>>(std::move(plan));
+  return std::make_unique<pass_node<double>>(plan);
 }
 
 }  // namespace tilefft::cpu

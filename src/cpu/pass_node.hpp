@@ -11,7 +11,7 @@
 
 namespace tilefft::cpu {
 
-std::unique_ptr<node> make_pass_node(pass_plan plan, scalar_type precision);
+std::unique_ptr<node> make_pass_node(const pass_plan& plan, scalar_type precision);
 
 template <class T>
 target<T> target_of(const pass_plan& plan) {

@@ -363,7 +363,12 @@ std::string to_string(const pass_plan& plan) {
   const int threads = std::max(plan.block_threads, plan.line_threads);
   const auto bytes = [&](bool load) {
     const planner::side& side = load ? pass.load : pass.store;
-    return lines * plan.length(load) * static_cast<std::int64_t>(size_of(side.element));
+    std::int64_t elements = plan.length(load);
+    if (const auto& staging = load ? plan.load_staging : plan.store_staging) {
+      elements = 0;  // Its maps may drop positions, or give one two elements.
+      for (const run& each : staging->runs) elements += each.count;
+    }
+    return lines * elements * static_cast<std::int64_t>(size_of(side.element));
   };
   return message(
       "axis ", plan.axis, ": ", lines, pass.real ? " real" : "", lines == 1 ? " line" : " lines",

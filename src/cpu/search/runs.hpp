@@ -2,7 +2,7 @@
 
 // A side's maps, composed at commit into runs.
 //
-// Each map is linear, and piecewise sends evenly spaced positions to evenly spaced positions. So a
+// Each map is linear, and piecewise sends consecutive positions to evenly spaced indices. So a
 // chain of maps comes to a few runs: strided copies, each with a factor for every position.
 
 #include <cstdint>
