@@ -19,7 +19,7 @@ namespace tilefft::detail {
 namespace {
 
 /// An estimate of what a plan holds beside its tables and kernels, for the plan cache's limit.
-constexpr std::size_t schedule_bytes = 4096;
+constexpr std::size_t schedule_bytes = 5 << 10;
 
 std::intptr_t address_of(const void* handle) { return reinterpret_cast<std::intptr_t>(handle); }
 
