@@ -57,8 +57,8 @@ std::vector<T> noise(std::size_t count, int exponent = 0) {
 TEST_P(sweep, many_axes_of_one_point_cost_nothing) {
   sizes lengths(40, 1);
   lengths.insert(lengths.end(), {2, 3});
-  const std::vector<complex> bins = computed<complex>(
-      transform_of(domain::real, {lengths}), direction::forward, std::vector<float>(6, 1));
+  const std::vector<complex> bins = computed<complex>(transform_of(domain::real, {lengths}),
+                                                      direction::forward, std::vector<float>(6, 1));
   EXPECT_EQ(bins, (std::vector<complex>{6, 0, 0, 0}));
 }
 
