@@ -2,4 +2,5 @@ target_sources(tilefft PRIVATE
   factor.cpp
   prime_tables.cpp
   roots.cpp
+  split_roots.cpp
 )

@@ -14,31 +14,45 @@ std::int64_t power_mod(std::int64_t base, std::int64_t exponent, std::int64_t n)
   return result;
 }
 
+/// Calls visit(p) in rising order, with repeats.
+template <class Visit>
+void each_prime_factor(std::int64_t n, const Visit& visit) {
+  for (; n > 1 && n % 2 == 0; n /= 2) visit(2);
+  for (std::int64_t p = 3; p <= n / p; p += 2) {
+    for (; n % p == 0; n /= p) visit(p);
+  }
+  if (n > 1) visit(n);
+}
+
 }  // namespace
 
 std::vector<std::int64_t> prime_factors(std::int64_t n) {
   std::vector<std::int64_t> factors;
-  for (std::int64_t p = 2; p <= n / p; p += p == 2 ? 1 : 2) {
-    for (; n % p == 0; n /= p) factors.push_back(p);
-  }
-  if (n > 1) factors.push_back(n);
+  each_prime_factor(n, [&](std::int64_t p) { factors.push_back(p); });
   return factors;
 }
 
-std::int64_t largest_prime_factor(std::int64_t n) { return n > 1 ? prime_factors(n).back() : 1; }
+std::int64_t largest_prime_factor(std::int64_t n) {
+  std::int64_t largest = 1;
+  each_prime_factor(n, [&](std::int64_t p) { largest = p; });
+  return largest;
+}
 
 bool is_prime(std::int64_t n) { return n > 1 && largest_prime_factor(n) == n; }
 
 std::vector<std::int64_t> divisors(std::int64_t n) {
-  std::vector<std::int64_t> found{1};
+  constexpr std::size_t usual_count = 64;
+  std::vector<std::int64_t> found;
+  found.reserve(usual_count);
+  found.push_back(1);
   std::size_t first = 0;  // A repeated prime extends only the divisors that its last copy added.
   std::int64_t previous = 0;
-  for (const std::int64_t p : prime_factors(n)) {
+  each_prime_factor(n, [&](std::int64_t p) {
     const std::size_t count = found.size();
     for (std::size_t i = p == previous ? first : 0; i < count; ++i) found.push_back(found[i] * p);
     first = count;
     previous = p;
-  }
+  });
   std::sort(found.begin(), found.end());
   return found;
 }
