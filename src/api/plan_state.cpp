@@ -8,7 +8,7 @@ namespace tilefft::detail {
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
                        direction first)
     : directions_{{{planner::validate(fields, direction::forward)},
-                   {planner::validate(fields, direction::backward)}}},
+                   {planner::validate_opposite(fields, directions_[0].problem)}}},
       target_(std::move(context), fields.precision, fields.max_threads),
       effort_(fields.planning) {
   build(entry_for(writable(first)));

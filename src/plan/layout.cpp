@@ -71,7 +71,11 @@ std::int64_t layout::highest() const {
 
 layout resolve_layout(const layout_fields& fields) {
   const std::string& prefix = fields.prefix;
-  layout result{fields.extents, {}, fields.offset};
+  layout result{{}, {}, fields.offset};
+  const std::size_t dimensions = fields.extents.size() + fields.batch_counts.size();
+  result.extents.reserve(dimensions);
+  result.strides.reserve(dimensions);
+  result.extents = fields.extents;
   const std::int64_t packed_distance = resolve_strides(fields, result.strides);
   result.strides.push_back(fields.distance.value_or(packed_distance));
   result.strides.insert(result.strides.end(), fields.outer_distances.begin(),

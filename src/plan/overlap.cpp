@@ -79,10 +79,25 @@ class bounded_equation {
   int budget_ = 1 << 20;
 };
 
+/// Whether each stride passes over all that the smaller ones reach, as in nearly every layout.
+bool is_nested(const layout& where) {
+  for (std::size_t d = 0; d < where.extents.size(); ++d) {
+    if (where.extents[d] == 1) continue;
+    const std::int64_t stride = std::abs(where.strides[d]);
+    std::int64_t reach = 0;
+    for (std::size_t other = 0; other < where.extents.size(); ++other) {
+      const std::int64_t smaller = std::abs(where.strides[other]);
+      if (other != d && smaller <= stride) reach += smaller * (where.extents[other] - 1);
+    }
+    if (stride <= reach) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool overlaps_itself(const layout& where) {
-  if (where.empty()) return false;
+  if (where.empty() || is_nested(where)) return false;
   // Two positions differ first on some dimension, and by symmetry that difference is positive.
   for (std::size_t first = 0; first < where.extents.size(); ++first) {
     if (where.extents[first] == 1) continue;

@@ -39,8 +39,7 @@ bool holds_complex(const any_descriptor& fields, direction domain_of) {
 }
 
 /// The extents in memory of a domain whose whole shape is `whole`.
-shape stored_extents(const std::vector<std::size_t>& given, const shape& whole,
-                     const std::string& field) {
+shape stored_extents(const std::vector<std::size_t>& given, shape whole, const char* field) {
   if (given.empty()) return whole;
   shape extents = checked_lengths(given, field);
   if (extents.size() != whole.size() ||
@@ -64,14 +63,16 @@ void check_coordinates(const any_descriptor& fields, const detail::callback_body
   }
 }
 
-/// The array of one domain, as the transform in direction `direction` uses it.
-operand make_operand(const any_descriptor& fields, direction domain_of, direction direction) {
+/// The array of one domain, as the transform in direction `direction` uses it. Its layout is taken
+/// from `same`, if that is set: the same array, as the other direction uses it.
+operand make_operand(const any_descriptor& fields, direction domain_of, direction direction,
+                     const operand* same) {
   const bool forward_domain = domain_of == direction::forward;
   const bool is_input = domain_of == direction;
   operand array;
   array.prefix = prefix_of(domain_of);
-  array.where = domain_layout(fields, domain_of);
-  array.overlapping = overlaps_itself(array.where);
+  array.where = same != nullptr ? same->where : domain_layout(fields, domain_of);
+  array.overlapping = same != nullptr ? same->overlapping : overlaps_itself(array.where);
 
   const element_type computed{fields.precision, holds_complex(fields, domain_of)};
   const auto& storage = forward_domain ? fields.forward_storage_type : fields.backward_storage_type;
@@ -139,6 +140,40 @@ std::vector<trigonometric_kind> checked_kinds(const any_descriptor& fields, dire
   return kinds;
 }
 
+/// `other` is null, or the problem of the opposite direction.
+problem make_problem(const any_descriptor& fields, direction direction, const problem* other) {
+  check_precision(fields.precision);
+  const bool forward = direction == direction::forward;
+  problem result{
+      fields.precision,
+      fields.domain,
+      direction,
+      transform_lengths(fields),
+      checked_kinds(fields, direction),
+      fields.orthonormal,
+      forward ? fields.forward_scale : fields.backward_scale,
+      fields.placement == placement::in_place,
+      make_operand(fields, direction, direction, other != nullptr ? &other->output : nullptr),
+      make_operand(fields, opposite(direction), direction,
+                   other != nullptr ? &other->input : nullptr),
+      fields.max_workspace_bytes,
+      fields.conjugate_spectrum};
+  const operand& samples = forward ? result.input : result.output;
+  const operand& bins = forward ? result.output : result.input;
+  if (result.in_place && samples.split != bins.split) {
+    throw invalid_configuration(
+        "complex_storage split cannot hold a transform between real and complex arrays in place; "
+        "use out_of_place");
+  }
+  if (samples.overlapping && bins.overlapping) {
+    throw invalid_configuration(message(
+        "forward_strides, forward_distance ", samples.where.strides,
+        " and backward_strides, backward_distance ", bins.where.strides,
+        " both make elements overlap, so neither can be written; at most one layout may overlap"));
+  }
+  return result;
+}
+
 }  // namespace
 
 void check_precision(scalar_type precision) {
@@ -158,11 +193,12 @@ void check_writable(const operand& output) {
 layout domain_layout(const any_descriptor& fields, direction domain_of) {
   const bool forward = domain_of == direction::forward;
   const bool real = fields.domain == domain::real;
-  const shape lengths = transform_lengths(fields);
-  shape spectrum = lengths;
+  shape lengths = transform_lengths(fields), spectrum = lengths;
   if (real) spectrum.back() = lengths.back() / 2 + 1;
-  const shape samples = stored_extents(fields.forward_extents, lengths, "forward_extents");
-  const shape bins = stored_extents(fields.backward_extents, spectrum, "backward_extents");
+  const shape samples =
+      stored_extents(fields.forward_extents, std::move(lengths), "forward_extents");
+  const shape bins =
+      stored_extents(fields.backward_extents, std::move(spectrum), "backward_extents");
 
   layout_fields given{prefix_of(domain_of),
                       forward ? samples : bins,
@@ -173,8 +209,8 @@ layout domain_layout(const any_descriptor& fields, direction domain_of) {
                       {checked_count(fields.number_of_transforms, "number_of_transforms")},
                       {}};
   if (fields.placement == placement::in_place) {  // Both domains need room for the larger.
-    for (std::size_t d = 0; d < lengths.size(); ++d) {
-      const std::int64_t ratio = real && d + 1 == lengths.size() ? 2 : 1;
+    for (std::size_t d = 0; d < samples.size(); ++d) {
+      const std::int64_t ratio = real && d + 1 == samples.size() ? 2 : 1;
       const std::int64_t room = std::max((samples[d] + ratio - 1) / ratio, bins[d]);
       given.padded_extents[d] = forward ? room * ratio : room;
     }
@@ -187,34 +223,11 @@ layout domain_layout(const any_descriptor& fields, direction domain_of) {
 }
 
 problem validate(const any_descriptor& fields, direction direction) {
-  check_precision(fields.precision);
-  const bool forward = direction == direction::forward;
-  problem result{fields.precision,
-                 fields.domain,
-                 direction,
-                 transform_lengths(fields),
-                 checked_kinds(fields, direction),
-                 fields.orthonormal,
-                 forward ? fields.forward_scale : fields.backward_scale,
-                 fields.placement == placement::in_place,
-                 make_operand(fields, direction, direction),
-                 make_operand(fields, opposite(direction), direction),
-                 fields.max_workspace_bytes,
-                 fields.conjugate_spectrum};
-  const operand& samples = forward ? result.input : result.output;
-  const operand& bins = forward ? result.output : result.input;
-  if (result.in_place && samples.split != bins.split) {
-    throw invalid_configuration(
-        "complex_storage split cannot hold a transform between real and complex arrays in place; "
-        "use out_of_place");
-  }
-  if (samples.overlapping && bins.overlapping) {
-    throw invalid_configuration(message(
-        "forward_strides, forward_distance ", samples.where.strides,
-        " and backward_strides, backward_distance ", bins.where.strides,
-        " both make elements overlap, so neither can be written; at most one layout may overlap"));
-  }
-  return result;
+  return make_problem(fields, direction, nullptr);
+}
+
+problem validate_opposite(const any_descriptor& fields, const problem& valid) {
+  return make_problem(fields, opposite(valid.direction), &valid);
 }
 
 std::string name_of(const problem& problem) {

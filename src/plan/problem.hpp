@@ -47,6 +47,8 @@ layout domain_layout(const any_descriptor& fields, direction domain_of);
 
 /// Checks every field, and throws invalid_configuration naming the first that is wrong.
 problem validate(const any_descriptor& fields, direction direction);
+/// The same for the other direction than that of `valid`, whose layouts need no second check.
+problem validate_opposite(const any_descriptor& fields, const problem& valid);
 
 /// All that decides which plan is fastest, as one line. Saved tunings are filed under it, so a
 /// problem keeps its name in every release.
