@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "launch/reclaim.hpp"
 #include "support/log.hpp"
@@ -68,6 +69,7 @@ struct plan_cache::entry {
   os::fork_aware_mutex building;
   /// Written once, under the state_lock. It stays null if the build fails or is lost in a fork.
   plan_pointer plan;
+  std::size_t counted_bytes = 0;  ///< What the plan held when it was built, or at the last trim.
 
   [[nodiscard]] bool is_abandoned() const { return !plan && !building.is_locked(); }
 };
@@ -124,11 +126,16 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
     return with_claim(found->plan);
   }
 
+  bool fits = false;
   try {
     log("miss");
     plan_pointer plan = build();
     const os::state_lock lock;
     found->plan = std::move(plan);
+    found->counted_bytes = found->plan->bytes();
+    ++plans_;
+    bytes_ += found->counted_bytes;
+    fits = found->counted_bytes <= limits_.bytes;
   } catch (...) {
     building.unlock();
     trim();
@@ -136,7 +143,11 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
   }
   building.unlock();
   plan_pointer result = with_claim(found->plan);
-  trim();
+  if (fits) {
+    drop_oldest();
+  } else {
+    trim();
+  }
   return result;
 }
 
@@ -144,6 +155,8 @@ void plan_cache::unlink(entry_list::iterator place, entry_list& into) {
   auto item = by_hash_.equal_range((*place)->hash).first;
   while (item->second != place) ++item;
   by_hash_.erase(item);
+  if ((*place)->plan) --plans_;
+  bytes_ -= (*place)->counted_bytes;
   into.splice(into.end(), entries_, place);
 }
 
@@ -151,17 +164,36 @@ void plan_cache::unlink(entry_list::iterator place, entry_list& into) {
 void plan_cache::drop_if(const auto& condition) {
   entry_list dropped;  // Destroyed after the lock is released.
   const os::state_lock lock;
-  std::size_t room = limits_.bytes;
   for (auto next = entries_.begin(); next != entries_.end();) {
     const auto place = next++;
     const plan_pointer& plan = (*place)->plan;
     if (plan ? condition(plan) : (*place)->is_abandoned()) {
       unlink(place, dropped);
     } else if (plan) {
-      room -= std::min(room, plan->bytes());
+      bytes_ -= std::exchange((*place)->counted_bytes, plan->bytes());
+      bytes_ += (*place)->counted_bytes;
     }
   }
-  runtime::workspace_pool::set_limit(room);
+  runtime::workspace_pool::set_limit(limits_.bytes - std::min(bytes_, limits_.bytes));
+}
+
+/// What trim does where no plan has grown or is too large alone, without a visit to each plan.
+void plan_cache::drop_oldest() {
+  {
+    entry_list dropped;  // Destroyed after the lock is released.
+    const os::state_lock lock;
+    auto kept = entries_.end();
+    while (kept != entries_.begin() && (plans_ > limits_.plans || bytes_ > limits_.bytes)) {
+      const auto place = std::prev(kept);
+      if ((*place)->plan || (*place)->is_abandoned()) {
+        unlink(place, dropped);
+      } else {
+        kept = place;
+      }
+    }
+    runtime::workspace_pool::set_limit(limits_.bytes - std::min(bytes_, limits_.bytes));
+  }
+  runtime::workspace_pool::trim();
 }
 
 void plan_cache::trim() {

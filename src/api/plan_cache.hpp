@@ -68,10 +68,13 @@ class plan_cache {
                                     std::unique_lock<os::fork_aware_mutex>& building);
   void unlink(entry_list::iterator place, entry_list& into);
   void drop_if(const auto& condition);
+  void drop_oldest();
 
   entry_list entries_;  ///< The most recently used first.
   std::unordered_multimap<std::size_t, entry_list::iterator> by_hash_;
   plan_cache_limits limits_;
+  /// The entries that have a plan, and the sum of their counted_bytes.
+  std::size_t plans_ = 0, bytes_ = 0;
   std::atomic<std::uint64_t> hits_ = 0, misses_ = 0;
 };
 
