@@ -9,15 +9,18 @@ target_sources(tilefft PRIVATE
   fft/batch_fft.cpp
   fft/bluestein.cpp
   fft/four_step.cpp
+  fft/kernel_spectrum.cpp
   fft/lane_fft.cpp
   fft/line_fft.cpp
   fft/long_four_step.cpp
   fft/rader.cpp
+  fft/shared_fft.cpp
   fft/short_four_step.cpp
   fft/worker.cpp
   io/grid.cpp
   io/root_maker.cpp
   io/staging.cpp
+  search/borrowed_search.cpp
   search/copy_plan.cpp
   search/footprint.cpp
   search/pass_plan.cpp

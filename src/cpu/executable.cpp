@@ -7,6 +7,7 @@
 #include "cpu/isa.hpp"
 #include "cpu/search/schedule.hpp"
 #include "plan/table_limit.hpp"
+#include "support/log.hpp"
 #include "support/os/caches.hpp"
 #include "support/thread_pool.hpp"
 
@@ -52,12 +53,19 @@ cache_sizes find_caches(std::int64_t level_2) {
           std::min(reported.level_3_bytes.value_or(usual.level_3_bytes), most_level_3)};
 }
 
+/// Counting the processors takes system calls, which a plan for one thread can do without. A bad
+/// TILEFFT_NUM_THREADS is still reported.
+int threads_within(int max_threads) {
+  if (max_threads == 1 && environment("TILEFFT_NUM_THREADS").empty()) return 1;
+  return std::min(thread_pool::thread_count(), max_threads);
+}
+
 }  // namespace
 
 std::unique_ptr<runtime::executable> make_executable(const planner::program& program,
                                                      const device_limits& device, int max_threads) {
   planner::check_tables_can_fit(program);
-  const host_limits limits{selected_isas(), std::min(thread_pool::thread_count(), max_threads),
+  const host_limits limits{selected_isas(), threads_within(max_threads),
                            find_caches(device.cache_bytes)};
   return std::make_unique<executable>(choose_schedule(program, limits));
 }

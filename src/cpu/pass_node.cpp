@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cpu/block_walk.hpp"
+#include "cpu/fft/shared_fft.hpp"
 #include "cpu/io/staging.hpp"
 
 namespace tilefft::cpu {
@@ -29,10 +30,10 @@ class pass_node final : public node {
   explicit pass_node(const pass_plan& plan) : plan_(plan), code_(target_of<T>(plan_).code) {
     const planner::pass& pass = plan_.pass;
     const target<T> on = target_of<T>(plan_);
-    fft_ = make_batch_fft(on, plan_.use, plan_.recipe, plan_.problem);
+    fft_ = shared_fft(on, plan_.use, plan_.recipe, plan_.problem);
     if (pass.filter) {
-      inverse_ = make_batch_fft(on, plan_.use, plan_.recipe,
-                                {plan_.problem.n, direction::backward, pass.real});
+      inverse_ = shared_fft(on, plan_.use, plan_.recipe,
+                            {plan_.problem.n, direction::backward, pass.real});
     }
     const std::int64_t pitch = plan_.buffer_pitch;
     buffer_ = plan_.buffer_has_columns ? lines<T>{nullptr, pitch, 2} : lines<T>{nullptr, 2, pitch};
@@ -158,7 +159,7 @@ class pass_node final : public node {
 
   const pass_plan& plan_;
   const kernels<T>& code_;
-  std::unique_ptr<batch_fft<T>> fft_, inverse_;
+  std::shared_ptr<const batch_fft<T>> fft_, inverse_;
   end in_, out_;
   lines<T> buffer_;  ///< Its shape, as complex values.
   /// Set where the pass is one call of the transform, on the input and the output as they are

@@ -14,7 +14,7 @@ class across_lanes final : public batch_fft<T> {
   across_lanes(const target<T>& on, const recipe& recipe, const line_problem& problem)
       : code_(on.code),
         problem_(problem),
-        fft_(on.code, recipe, problem.direction),
+        fft_(on, recipe, problem.direction),
         real_(problem, problem.direction == direction::forward ? problem.scale : 1, 0,
               problem.n / 2 + 1) {}
 

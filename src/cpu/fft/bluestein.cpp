@@ -17,8 +17,7 @@ class bluestein_line final : public convolved_line<T> {
   bluestein_line(const target<T>& on, const recipe& recipe, bool backward, double scale)
       : convolved_line<T>(on, recipe) {
     math::table chirp = math::chirp(recipe.n);
-    math::table spectrum = spectrum_of(on, math::chirp_kernel(chirp, this->length_));
-    this->spectrum_ = rounded<T>(std::move(spectrum), scale, !backward);
+    this->make_spectrum(recipe, math::chirp_kernel(chirp, this->length_), scale, !backward);
     chirp_ = rounded<T>(std::move(chirp), 1, backward);
   }
 
@@ -50,12 +49,13 @@ std::unique_ptr<batch_fft<T>> make_bluestein_line(const target<T>& on, const rec
 // Across lines. The convolution's second transform is forward too, so its result j lies at -j.
 
 template <class T>
-void lane_fft<T>::make_bluestein() {
-  spectrum_ = rounded<T>(math::chirp_spectrum(n_, inner_));
-  chirp_ = rounded<T>(math::chirp(n_));
+void lane_fft<T>::make_bluestein(const target<T>& on) {
+  math::table chirp = math::chirp(n_);
+  spectrum_ = kernel_spectrum(on, math::chirp_kernel(chirp, inner_));
+  chirp_ = rounded<T>(std::move(chirp));
   input_places_.assign(digit_reversed_.begin(), digit_reversed_.begin() + n_);
   for (std::int64_t k = 0; k < n_; ++k) {
-    output_places_.push_back((inner_ + (inner_ - k) % inner_) * pack_);
+    output_places_.push_back((k == 0 ? inner_ : 2 * inner_ - k) * pack_);
   }
 }
 
@@ -73,11 +73,11 @@ void lane_fft<T>::run_bluestein(T* data, std::int64_t count, lookahead& ahead) c
 
 template std::unique_ptr<batch_fft<float>> make_bluestein_line(const target<float>&, const recipe&,
                                                                bool, double);
-template void lane_fft<float>::make_bluestein();
+template void lane_fft<float>::make_bluestein(const target<float>&);
 template void lane_fft<float>::run_bluestein(float*, std::int64_t, lookahead&) const;
 template std::unique_ptr<batch_fft<double>> make_bluestein_line(const target<double>&,
                                                                 const recipe&, bool, double);
-template void lane_fft<double>::make_bluestein();
+template void lane_fft<double>::make_bluestein(const target<double>&);
 template void lane_fft<double>::run_bluestein(double*, std::int64_t, lookahead&) const;
 
 }  // namespace tilefft::cpu

@@ -3,31 +3,16 @@
 // What Rader's and Bluestein's algorithms have in common along a line.
 
 #include <memory>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "cpu/fft/line_fft.hpp"
+#include "cpu/fft/kernel_spectrum.hpp"
+#include "cpu/fft/shared_fft.hpp"
 #include "cpu/search/footprint.hpp"
-#include "cpu/search/recipe_search.hpp"
 #include "math/prime_tables.hpp"
 
 namespace tilefft::cpu {
-
-/// The forward transform of a kernel over its length, in double whatever the line's precision. A
-/// kernel that is a long line repays a vector transform, which is chosen here and used only once.
-template <class T>
-math::table spectrum_of(const target<T>& on, math::table kernel) {
-  const target<double> exact{
-      on.exact, on.exact, {on.host, on.exact.lanes, sizeof kernel[0]}, on.threads};
-  const std::int64_t n = std::ssize(kernel);
-  if (!exact.host.is_long_line(n)) return math::normalised_spectrum(std::move(kernel));
-  const recipe found = recipe_search(exact.host).along_line(n, false);
-  const auto fft = make_line_fft(exact, found, direction::forward, 1 / static_cast<double>(n));
-  const aligned_array<double> scratch(line_scratch_size(found, exact.host));
-  worker self;
-  fft->run(self, {&kernel[0].re}, {&kernel[0].re}, 1, scratch.data());
-  return kernel;
-}
 
 /// A line as a circular convolution: see math/prime_tables.hpp. Both transforms are forward, so
 /// that they share their tables. The scratch holds the convolution, then what they need.
@@ -46,7 +31,16 @@ class convolved_line : public batch_fft<T> {
         n_(recipe.n),
         length_(recipe.parts[0].n),
         own_(convolution_size(recipe, on.host)),
-        inner_(make_line_fft(on, recipe.parts[0], direction::forward, 1)) {}
+        inner_(shared_fft(on, lane_use::along, recipe.parts[0], {length_})) {}
+
+  /// A line in double lends its own transform to the kernel.
+  void make_spectrum(const recipe& recipe, math::table kernel, double scale, bool conjugate) {
+    built_transform own;
+    if constexpr (std::is_same_v<T, double>) {
+      own = {inner_.get(), line_scratch_size(recipe.parts[0], on_.host)};
+    }
+    spectrum_ = kernel_spectrum(on_, std::move(kernel), scale, conjugate, own);
+  }
 
   virtual void run_line(worker& self, const T* from, T* to, T* scratch) const = 0;
 
@@ -65,7 +59,7 @@ class convolved_line : public batch_fft<T> {
 
   target<T> on_;
   std::int64_t n_, length_, own_;
-  std::unique_ptr<batch_fft<T>> inner_;
+  std::shared_ptr<const batch_fft<T>> inner_;
   std::vector<math::complex<T>> spectrum_;
 };
 

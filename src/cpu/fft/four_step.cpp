@@ -20,8 +20,8 @@ template <class T>
 four_step<T>::four_step(const target<T>& on, const recipe& recipe, direction direction,
                         double scale)
     : on_(on),
-      first_(on.code, recipe.parts[0], direction),
-      second_(on.code, recipe.parts[1], direction),
+      first_(on, recipe.parts[0], direction),
+      second_(on, recipe.parts[1], direction),
       rows_(first_.length()),
       columns_(second_.length()),
       backward_(direction == direction::backward),
@@ -31,7 +31,8 @@ four_step<T>::four_step(const target<T>& on, const recipe& recipe, direction dir
       middle_pitch_(cached_middle(recipe, on.host).pitch) {
   if (recipe.parts[1].method != method::stages) {
     const std::int64_t pack = 2 * on.code.lanes;
-    for (std::int64_t j = 0; j < columns_; ++j) middle_places_.push_back(j * pack);
+    middle_places_.resize(columns_);
+    for (std::int64_t j = 0; j < columns_; ++j) middle_places_[j] = j * pack;
   }
   if (is_fused(recipe, on.host)) first_and_transpose_ = on.code.radix[rows_].first_and_transpose;
   make_twiddles(scale);
@@ -40,14 +41,16 @@ four_step<T>::four_step(const target<T>& on, const recipe& recipe, direction dir
 template <class T>
 void four_step<T>::make_twiddles(double scale) {
   const int lanes = on_.code.lanes;
-  const math::root_table roots(rows_ * columns_);
+  const auto roots = all_roots<T>(rows_ * columns_, scale, backward_);
+  const auto root = [&](std::int64_t k) { return roots[k]; };
+  const twiddle_squares<T> squares(lanes);
   group_twiddles_ = math::round_up(rows_, lanes) * 2 * lanes;
   twiddles_ = aligned_array<T>(group_twiddles_ * on_.code.groups(columns_));
   T* square = twiddles_.data();
   for (std::int64_t column = 0; column < columns_; column += lanes) {
     for (std::int64_t row = 0; row < rows_; row += lanes, square += 2 * lanes * lanes) {
-      fill_transpose_twiddles(roots, backward_, scale, lanes, std::min(row, rows_ - lanes),
-                              std::min(column, columns_ - lanes), 1, square);
+      squares.fill(root, std::min(row, rows_ - lanes), std::min(column, columns_ - lanes), 1,
+                   square);
     }
   }
 }

@@ -2,25 +2,27 @@
 
 #include <algorithm>
 
-#include "math/roots.hpp"
+#include "cpu/fft/tables.hpp"
 #include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 
 template <class T>
-lane_fft<T>::lane_fft(const kernels<T>& code, const recipe& recipe, direction direction)
-    : code_(code),
+lane_fft<T>::lane_fft(const target<T>& on, const recipe& recipe, direction direction)
+    : code_(on.code),
       method_(recipe.parts.empty() ? method::stages : recipe.method),
       backward_(direction == direction::backward),
       n_(recipe.n),
       inner_(recipe.parts.empty() ? n_ : recipe.parts[0].n),
-      pack_(2 * code.lanes),
+      pack_(2 * on.code.lanes),
       pitch_(group_packs(recipe) * pack_) {
   make_stages(recipe.parts.empty() ? recipe : recipe.parts[0]);
+  input_places_.reserve(n_ + 1);
+  output_places_.reserve(n_ + 1);
   if (method_ == method::rader) {
-    make_rader();
+    make_rader(on);
   } else if (method_ == method::bluestein) {
-    make_bluestein();
+    make_bluestein(on);
   } else {
     input_places_ = digit_reversed_;
     output_places_ = natural_;
@@ -34,22 +36,23 @@ lane_fft<T>::lane_fft(const kernels<T>& code, const recipe& recipe, direction di
 
 template <class T>
 void lane_fft<T>::make_stages(const recipe& recipe) {
-  const math::root_table roots(inner_);
-  twiddles_.reserve(inner_);  // The stages point into it, and need inner_ - radices[0] entries.
-  digit_reversed_ = {0};
+  const bool has_twiddles = recipe.radices.size() > 1;
+  const auto roots = has_twiddles ? all_roots<T>(inner_) : aligned_array<math::complex<T>>();
+  if (has_twiddles) twiddles_.resize(inner_ - recipe.radices.front());
+  math::complex<T>* twiddle = twiddles_.data();
+  digit_reversed_.resize(inner_);
+  stages_.reserve(recipe.radices.size());
   std::int64_t span = 1;
   for (const int radix : recipe.radices) {
     const std::int64_t transforms = inner_ / (span * radix);
-    stages_.push_back(
-        {{span, transforms, twiddles_.data() + twiddles_.size()}, &code_.radix[radix]});
-    std::vector<place> places(span * radix);
-    for (std::int64_t k = 0; k < span; ++k) {
-      for (int q = 0; q < radix; ++q) {
-        if (span > 1 && q > 0) twiddles_.push_back(roots.at<T>(q * k * transforms));
-        places[k * radix + q] = digit_reversed_[k] + q * span * pack_;
-      }
+    stages_.push_back({{span, transforms, twiddle}, &code_.radix[radix]});
+    for (std::int64_t k = 0; span > 1 && k < span; ++k) {
+      for (int q = 1; q < radix; ++q) *twiddle++ = roots[q * k * transforms];
     }
-    digit_reversed_ = std::move(places);
+    for (std::int64_t k = span; k-- > 0;) {  // Downwards, since each place spreads over later ones.
+      const place before = digit_reversed_[k];
+      for (int q = 0; q < radix; ++q) digit_reversed_[k * radix + q] = before + q * span * pack_;
+    }
     span *= radix;
   }
   natural_.resize(std::max(inner_, n_));

@@ -6,6 +6,7 @@
 
 #include <tilefft/plan.hpp>
 
+#include "cpu/fft/batch_fft.hpp"
 #include "cpu/kernels/kernels.hpp"
 #include "cpu/search/recipe.hpp"
 
@@ -18,7 +19,7 @@ namespace tilefft::cpu {
 template <class T>
 class lane_fft {
  public:
-  lane_fft(const kernels<T>& code, const recipe& recipe, direction direction);
+  lane_fft(const target<T>& on, const recipe& recipe, direction direction);
 
   [[nodiscard]] std::int64_t length() const { return n_; }
   /// The scalars that each group needs.
@@ -60,9 +61,9 @@ class lane_fft {
     }
   }
   // In rader.cpp and bluestein.cpp.
-  void make_rader();
+  void make_rader(const target<T>& on);
   void run_rader(T* data, std::int64_t count, lookahead& ahead) const;
-  void make_bluestein();
+  void make_bluestein(const target<T>& on);
   void run_bluestein(T* data, std::int64_t count, lookahead& ahead) const;
 
   void finish(std::size_t done, const tile<T>& work, const lines<T>* to, T scale,

@@ -11,7 +11,7 @@ template <class T>
 long_four_step<T>::half::half(const target<T>& on, const recipe& recipe, direction direction,
                               std::int64_t width, bool real, bool meets_bins)
     : matrix_columns(on.host, width, real, meets_bins),
-      fft(on.code, recipe, direction),
+      fft(on, recipe, direction),
       tiles(columns, per_lane * tile_width(on.host, recipe, true), static_cast<int>(unit)),
       sweeps(cpu::sweeps(recipe)) {}
 
@@ -71,10 +71,15 @@ template <class T>
 void long_four_step<T>::make_twiddles(double scale) {
   const int lanes = on_.code.lanes;
   twiddles_ = aligned_array<T>(math::round_up(second_.columns, second_.unit) * 2 * lanes);
+  const auto root = [&](std::int64_t k) -> math::complex<T> {
+    const auto [re, im] = scaled(roots_.exact().template at<double>(k), scale);
+    return {static_cast<T>(re), static_cast<T>(sign_ < 0 ? -im : im)};
+  };
+  const twiddle_squares<T> squares(lanes);
   second_.each_band(0, second_.columns, [&](const band& rows) {
     for (std::int64_t row = 0; row < rows.count; row += lanes) {
-      fill_transpose_twiddles(roots_.exact(), sign_ < 0, scale, lanes, rows.first + row, 0,
-                              first_.per_lane, &twiddles_[(rows.slot + row) * 2 * lanes]);
+      squares.fill(root, rows.first + row, 0, first_.per_lane,
+                   &twiddles_[(rows.slot + row) * 2 * lanes]);
     }
   });
 }

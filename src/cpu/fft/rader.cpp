@@ -5,7 +5,6 @@
 
 #include "cpu/fft/convolved_line.hpp"
 #include "cpu/fft/lane_fft.hpp"
-#include "cpu/fft/tables.hpp"
 
 namespace tilefft::cpu {
 namespace {
@@ -21,7 +20,7 @@ class rader_line final : public convolved_line<T> {
         backward_(backward),
         scale_(static_cast<T>(scale)) {
     const std::vector<std::int64_t> powers = math::generator_powers(recipe.n);
-    this->spectrum_ = rounded<T>(spectrum_of(on, math::rader_kernel(powers)), scale);
+    this->make_spectrum(recipe, math::rader_kernel(powers), scale, false);
     for (std::size_t j = 0; j < powers.size(); ++j) logarithms_[powers[j] - 1] = j;
   }
 
@@ -73,11 +72,11 @@ std::unique_ptr<batch_fft<T>> make_rader_line(const target<T>& on, const recipe&
 // Across lines. The convolution's second transform is forward too, so its result j lies at -j.
 
 template <class T>
-void lane_fft<T>::make_rader() {
-  spectrum_ = rounded<T>(math::rader_spectrum(n_));
+void lane_fft<T>::make_rader(const target<T>& on) {
+  const std::vector<std::int64_t> powers = math::generator_powers(n_);
+  spectrum_ = kernel_spectrum(on, math::rader_kernel(powers));
   input_places_.assign(n_, 2 * inner_ * pack_);
   output_places_ = input_places_;
-  const std::vector<std::int64_t> powers = math::generator_powers(n_);
   for (std::int64_t j = 0; j < inner_; ++j) {
     input_places_[powers[j]] = digit_reversed_[j];
     output_places_[powers[j]] = (inner_ + j) * pack_;
@@ -103,11 +102,11 @@ void lane_fft<T>::run_rader(T* data, std::int64_t count, lookahead& ahead) const
 
 template std::unique_ptr<batch_fft<float>> make_rader_line(const target<float>&, const recipe&,
                                                            bool, double);
-template void lane_fft<float>::make_rader();
+template void lane_fft<float>::make_rader(const target<float>&);
 template void lane_fft<float>::run_rader(float*, std::int64_t, lookahead&) const;
 template std::unique_ptr<batch_fft<double>> make_rader_line(const target<double>&, const recipe&,
                                                             bool, double);
-template void lane_fft<double>::make_rader();
+template void lane_fft<double>::make_rader(const target<double>&);
 template void lane_fft<double>::run_rader(double*, std::int64_t, lookahead&) const;
 
 }  // namespace tilefft::cpu

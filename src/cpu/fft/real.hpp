@@ -10,7 +10,7 @@
 #include "cpu/fft/line_fft.hpp"
 #include "cpu/fft/underflow_guard.hpp"
 #include "cpu/io/root_maker.hpp"
-#include "math/roots.hpp"
+#include "math/split_roots.hpp"
 
 namespace tilefft::cpu {
 
@@ -24,12 +24,13 @@ class real_factors {
   real_factors(const line_problem& problem, double scale, std::int64_t first, std::int64_t count) {
     if (!problem.real) return;
     const bool forward = problem.direction == direction::forward;
-    const math::root_table roots(2 * problem.n);
-    factors_.resize(count);
+    factors_.resize(first + count);
+    math::fill_roots<T>(2 * problem.n, factors_);
     for (std::int64_t k = 0; k < count; ++k) {
-      const math::complex<double> w = roots.at<double>(first + k);
-      factors_[k] = {static_cast<T>(w.im), static_cast<T>(forward ? -w.re : w.re)};
+      const math::complex<T> w = factors_[first + k];
+      factors_[k] = {w.im, forward ? -w.re : w.re};
     }
+    factors_.resize(count);
     bins_ = {problem.n, static_cast<T>(forward ? scale / 2 : scale), factors_.data()};
   }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "cpu/fft/tables.hpp"
 #include "math/factor.hpp"
-#include "math/roots.hpp"
 
 namespace tilefft::cpu {
 
@@ -17,16 +17,15 @@ short_four_step<T>::short_four_step(const target<T>& on, const recipe& recipe, d
       middle_size_(2 * math::round_up(shape_.rows, on.code.lanes / 2) * shape_.columns),
       twiddles_(4 * shape_.rows * math::round_up(shape_.columns, on.code.lanes / 2)) {
   const std::int64_t lanes = on.code.lanes, width = lanes / 2;
-  const math::root_table roots(recipe.n);
+  const auto roots = all_roots<T>(recipe.n, scale, shape_.backward);
   T* next = twiddles_.data();
   shape_.twiddles = next;
   for (std::int64_t column = 0; column < shape_.columns; column += width) {
     for (std::int64_t k = 0; k < shape_.rows; ++k, next += 2 * lanes) {
       for (std::int64_t i = 0; i < width; ++i) {
         const std::int64_t j = std::min(column, shape_.columns - width) + i;
-        const math::complex<double> w = scaled(roots.at<double>(j * k), scale);
-        const auto im = static_cast<T>(shape_.backward ? -w.im : w.im);
-        next[2 * i] = next[2 * i + 1] = static_cast<T>(w.re);
+        const auto [re, im] = roots[j * k];
+        next[2 * i] = next[2 * i + 1] = re;
         next[lanes + 2 * i] = -im;
         next[lanes + 2 * i + 1] = im;
       }

@@ -3,12 +3,14 @@
 // Rounds tables that are computed in double to the precision of a transform.
 
 #include <algorithm>
+#include <array>
 #include <type_traits>
 #include <vector>
 
 #include "cpu/kernels/kernels.hpp"
 #include "math/prime_tables.hpp"
-#include "math/roots.hpp"
+#include "math/split_roots.hpp"
+#include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 
@@ -28,19 +30,41 @@ std::vector<math::complex<T>> rounded(math::table exact, double scale = 1, bool 
   }
 }
 
-/// One square of transpose_twiddles::packs: scale * w(j * k, n) for the positions k from `row` on,
-/// and every `stride`-th line j from `column` on.
+/// scale * w(k, n) for all k < n, perhaps conjugated.
 template <class T>
-void fill_transpose_twiddles(const math::root_table& roots, bool backward, double scale, int lanes,
-                             std::int64_t row, std::int64_t column, std::int64_t stride, T* pack) {
-  for (int i = 0; i < lanes; ++i, pack += 2 * lanes) {
-    const std::int64_t j = column + stride * line_of_lane<T>(i, lanes);
-    for (int lane = 0; lane < lanes; ++lane) {
-      const math::complex<double> w = roots.at<double>(j * (row + line_of_lane<T>(lane, lanes)));
-      pack[lane] = static_cast<T>(w.re * scale);
-      pack[lanes + lane] = static_cast<T>(w.im * (backward ? -scale : scale));
+aligned_array<math::complex<T>> all_roots(std::int64_t n, double scale = 1,
+                                          bool conjugate = false) {
+  aligned_array<math::complex<T>> roots(n);
+  math::fill_roots<T>(n, {roots.data(), roots.size()}, scale, conjugate);
+  return roots;
+}
+
+/// Lays out transpose_twiddles::packs.
+template <class T>
+class twiddle_squares {
+ public:
+  explicit twiddle_squares(int lanes) : lanes_(lanes) {
+    for (int lane = 0; lane < lanes; ++lane) lines_[lane] = line_of_lane<T>(lane, lanes);
+  }
+
+  /// One square: root(j * k) for the positions k from `row` on, and every `stride`-th line j from
+  /// `column` on.
+  template <class Root>
+  void fill(const Root& root, std::int64_t row, std::int64_t column, std::int64_t stride,
+            T* pack) const {
+    for (int i = 0; i < lanes_; ++i, pack += 2 * lanes_) {
+      const std::int64_t j = column + stride * lines_[i];
+      for (int lane = 0; lane < lanes_; ++lane) {
+        const math::complex<T> w = root(j * (row + lines_[lane]));
+        pack[lane] = w.re;
+        pack[lanes_ + lane] = w.im;
+      }
     }
   }
-}
+
+ private:
+  int lanes_;
+  std::array<std::int64_t, cache_line / sizeof(T)> lines_{};  ///< No vector is wider than that.
+};
 
 }  // namespace tilefft::cpu

@@ -36,6 +36,8 @@ struct cache_sizes {
   std::int64_t level_2_bytes = 256 << 10;
   std::int64_t level_3_bytes = 8 << 20;
 
+  bool operator==(const cache_sizes&) const = default;
+
   /// How much input to work on at once, so that it stays in L1 beside its output, a tile and the
   /// tables: a quarter of the cache for each.
   [[nodiscard]] std::int64_t resident_bytes() const { return level_1_bytes / 4; }
@@ -75,6 +77,8 @@ struct host_limits {
 struct machine : cache_sizes {
   int lanes = 4;
   std::int64_t point_bytes = 8;  ///< Of one complex value.
+
+  bool operator==(const machine&) const = default;
 
   [[nodiscard]] std::int64_t scalar_bytes() const { return point_bytes / 2; }
   [[nodiscard]] std::int64_t pack_bytes() const { return lanes * point_bytes; }

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "cpu/search/borrowed_search.hpp"
 #include "cpu/search/footprint.hpp"
-#include "cpu/search/recipe_search.hpp"
 #include "math/factor.hpp"
 #include "support/message.hpp"
 #include "support/thread_pool.hpp"
@@ -105,7 +105,7 @@ double choose_recipe(pass_plan& plan, const side_shape& in, const side_shape& ou
   for (const vector_unit& unit : limits.vector_units) {
     const machine host{limits.caches, unit.lanes(precision),
                        static_cast<std::int64_t>(2 * size_of(precision))};
-    recipe_search search(host);
+    const borrowed_search search(host);
     const auto consider = [&](lane_use use, recipe found, std::int64_t times, double extra) {
       const double cycles = (found.cycles + extra) * static_cast<double>(times);
       if (cycles >= best) return;
@@ -125,14 +125,14 @@ double choose_recipe(pass_plan& plan, const side_shape& in, const side_shape& ou
       consider(lane_use::across, one_strip(n, pattern_of(in)), count / strip + count % strip, 0);
     }
     if (!plan.long_lines) {
-      recipe found = search.across_lanes(n, reached(in), reached(out));
+      recipe found = search->across_lanes(n, reached(in), reached(out));
       if (most_groups(found, host, !in.plain || !out.plain || plan.pass.filter) > 0) {
         consider(lane_use::across, std::move(found), math::ceil_div(count, host.lanes), pairing);
       }
     }
     const int gathered =
         (in.pattern != access::rows ? 1 : 0) + (out.pattern != access::rows ? 1 : 0);
-    consider(lane_use::along, search.along_line(n, far && in.plain && out.plain), count,
+    consider(lane_use::along, search->along_line(n, far && in.plain && out.plain), count,
              gathered * cost::gather_point * static_cast<double>(n) +
                  (plan.problem.real ? cost::line_pairing_overhead +
                                           cost::line_pairing_factor * pairing / host.lanes
@@ -168,11 +168,11 @@ void choose_staging(pass_plan& plan, scalar_type precision, int rank) {
 /// tile instead. `given` is the pass before any widening.
 void avoid_long_buffer(pass_plan& plan, const planner::pass& given, scalar_type precision,
                        int rank) {
-  if (!plan.long_lines || given.filter || plan.recipe.method != method::four_step) return;
+  if (given.filter || plan.recipe.method != method::four_step) return;
   if (!plan.load_staging && !plan.store_staging) return;
   if (given.real) {
     const std::int64_t n = given.extents[plan.axis];
-    recipe found = recipe_search(plan.host).real_matrix(n);
+    recipe found = borrowed_search(plan.host)->real_matrix(n);
     if (found.parts.empty()) return;
     plan.recipe = std::move(found);
     plan.problem = {n, given.direction, true, given.scale};
@@ -322,7 +322,7 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   plan.axis = pass.axes.front();
   halve_real_filter(plan);
   plan.long_lines = has_long_lines(pass, precision, limits.caches);
-  const planner::pass unwidened = pass;
+  const planner::pass unwidened = plan.long_lines ? pass : planner::pass{};
   widen_odd_real(plan);
   choose_dimensions(plan, limits.vector_units.front().lanes(precision));
   const std::int64_t count = pass.extents[plan.across];
@@ -340,7 +340,7 @@ pass_plan plan_pass(planner::pass given, const reuse& data, scalar_type precisio
   const bool along = plan.use == lane_use::along;
   plan.buffer_has_columns = columns && !along;
   choose_staging(plan, precision, rank);
-  avoid_long_buffer(plan, unwidened, precision, rank);
+  if (plan.long_lines) avoid_long_buffer(plan, unwidened, precision, rank);
   // The real output of a backward transform has no room for the last bin.
   plan.buffer_is_output =
       plan.long_lines && data.fresh_store && !plan.store_staging && !plan.is_real(false);

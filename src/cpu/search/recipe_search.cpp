@@ -18,7 +18,7 @@ constexpr int four_step_arrays = 3;
 class radices_of {
  public:
   explicit radices_of(std::int64_t n) {
-#pragma GCC unroll 32  // A search would spend most of its time here, dividing by variables.
+#pragma GCC unroll 32  // Division by a constant is far quicker.
     for (int radix = 2; radix <= largest_radix; ++radix) {
       if (n % radix == 0) found_[count_++] = radix;
     }
@@ -33,7 +33,8 @@ class radices_of {
 
 /// Whether every prime factor has a butterfly.
 bool is_smooth(std::int64_t n) {
-  for (int p = 2; p <= largest_radix && n > 1; ++p) {
+#pragma GCC unroll 32
+  for (int p = 2; p <= largest_radix; ++p) {
     while (n % p == 0) n /= p;
   }
   return n == 1;
@@ -43,18 +44,13 @@ bool suits_rader(std::int64_t n) {
   return n > largest_radix && is_smooth(n - 1) && math::is_prime(n);
 }
 
-/// The lengths worth trying for Bluestein's convolution. Larger primes have butterflies that cost
-/// more than further padding does, and a length past the next power of two is unlikely to beat that
-/// power.
-std::vector<std::int64_t> padded_lengths(std::int64_t least) {
-  constexpr int largest_prime = 7;
-  const std::int64_t most = least + least / 4;  // The documented bound on memory counts on this.
-  const auto power = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
-  return math::smooth_numbers(least, std::min(power, most), largest_prime);
-}
+/// A long line's second half reads the middle array as it would columns.
+access middle_access(bool is_long) { return is_long ? access::columns : access::none; }
 
-void keep_cheaper(recipe& best, recipe other) {
-  if (other.cycles < best.cycles) best = std::move(other);
+recipe convolved(std::int64_t n, recipe inner, double cycles) {
+  recipe result{inner.n == n - 1 ? method::rader : method::bluestein, n, {}, {}, cycles};
+  result.parts.push_back(std::move(inner));
+  return result;
 }
 
 }  // namespace
@@ -67,81 +63,111 @@ recipe one_strip(std::int64_t n, access pattern) {
 }
 
 // Dynamic programming over the divisors: cycles(n) = min over r of stage(r) + cycles(n / r).
-recipe_search::choice recipe_search::later_stages(std::int64_t n) {
-  if (n == 1) return {1, 0};
-  if (const auto known = later_stages_.find(n); known != later_stages_.end()) return known->second;
-  choice best;
-  for (const int radix : radices_of(n)) {
-    if (!can_follow(radix)) continue;
-    const choice rest = later_stages(n / radix);
-    const double cycles = cost::later_stage(radix) + rest.cycles;
-    if (cycles < best.cycles) best = {radix, cycles, rest.count + 1};
-  }
-  return later_stages_[n] = best;
-}
-
-recipe recipe_search::stages(std::int64_t n, access in, access out) {
-  recipe result{method::stages, n};
-  const auto packs = static_cast<double>(n);
-  if (n == 1) result.cycles = cost::move(in, host_.lanes) + cost::move(out, host_.lanes);
-  // The first and the last stage may load and store too, so every pair of those radices is tried.
-  // The stages between them are the cheapest for the rest of the length.
-  int best_first = 1, best_last = 1;
-  const double sweep = cost::misses(host_, n) + cost::call / packs;
-  const auto consider = [&](int first, int last) {
-    const choice middle = later_stages(n / first / last);
-    const double cycles = cost::move(in, host_.lanes, first) + cost::first_stage[first] + sweep +
-                          middle.cycles + middle.count * sweep +
-                          (last > 1 ? cost::later_stage(last) + sweep : 0) +
-                          cost::move(out, host_.lanes, last > 1 ? last : first);
-    if (cycles * packs >= result.cycles) return;
-    result.cycles = cycles * packs;
-    best_first = first;
-    best_last = last;
-  };
-  for (const int first : radices_of(n)) {
-    if (first == n) consider(first, 1);
-    for (const int last : radices_of(n / first)) {
-      if (can_follow(last)) consider(first, last);
+recipe_search::length& recipe_search::length_of(std::int64_t n) {
+  if (const auto known = lengths_.find(n); known != lengths_.end()) return known->second;
+  length line{n, is_smooth(n)};
+  if (line.is_smooth && n > 1) {
+    const radices_of radices(n);
+    line.factors.reserve(std::ranges::size(radices));
+    line.later.cycles = never;
+    for (const int radix : radices) {
+      const length& rest = length_of(n / radix);
+      line.factors.push_back({radix, &rest});
+      if (!can_follow(radix)) continue;
+      const double cycles = cost::later_stage(radix) + rest.later.cycles;
+      if (cycles < line.later.cycles) line.later = {{radix, &rest}, cycles, rest.later.count + 1};
     }
   }
-  if (best_first > 1) result.radices.push_back(best_first);
-  for (std::int64_t rest = n / best_first / best_last; rest > 1; rest /= result.radices.back()) {
-    result.radices.push_back(later_stages(rest).radix);
-  }
-  if (best_last > 1) result.radices.push_back(best_last);
-  return result;
+  return lengths_.emplace(n, std::move(line)).first->second;
 }
 
-// Two transforms of the inner length, and the products of `multiplied` packs.
-recipe recipe_search::convolution_across_lanes(std::int64_t n) {
-  recipe best;
-  const auto consider = [&](method kind, std::int64_t length, std::int64_t multiplied) {
-    recipe inner = stages(length, access::none, access::none);
-    const double cycles =
-        2 * inner.cycles +
-        static_cast<double>(multiplied) * (cost::multiply + 2 * cost::misses(host_, 2 * length));
-    keep_cheaper(best, {kind, n, {}, {std::move(inner)}, cycles});
-  };
-  if (suits_rader(n)) consider(method::rader, n - 1, n);
-  for (const std::int64_t padded : padded_lengths(2 * n - 2)) {
-    consider(method::bluestein, padded, 2 * padded + n);
+/// The lengths worth trying for Bluestein's convolution. Larger primes have butterflies that cost
+/// more than further padding does, and a length past the next power of two is unlikely to beat that
+/// power.
+std::vector<std::int64_t> recipe_search::padded_lengths(std::int64_t least) {
+  constexpr int largest_prime = 7;
+  const std::int64_t most = least + least / 4;  // The documented bound on memory counts on this.
+  const auto power = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+  if (paddings_.empty() || paddings_.back() < power) {
+    paddings_ = math::smooth_numbers(1, power, largest_prime);
+  }
+  return {std::ranges::lower_bound(paddings_, least),
+          std::ranges::upper_bound(paddings_, std::min(power, most))};
+}
+
+// The first and the last stage may load and store too, so every pair of those radices is tried. The
+// stages between them are the cheapest for the rest of the length.
+recipe_search::end_stages recipe_search::choose_ends(const length& line, access in,
+                                                     access out) const {
+  if (line.n == 1) return {cost::move(in, host_.lanes) + cost::move(out, host_.lanes), 1, 1};
+  end_stages best;
+  const auto packs = static_cast<double>(line.n);
+  const double sweep = cost::misses(host_, line.n) + cost::call / packs;
+  for (const factor& first : line.factors) {
+    const double first_cycles =
+        cost::move(in, host_.lanes, first.radix) + cost::first_stage[first.radix] + sweep;
+    const auto consider = [&](int last, const later_stages& middle) {
+      const double cycles = first_cycles + middle.cycles + middle.count * sweep +
+                            (last > 1 ? cost::later_stage(last) + sweep : 0) +
+                            cost::move(out, host_.lanes, last > 1 ? last : first.radix);
+      if (cycles * packs >= best.cycles) return;
+      best = {cycles * packs, static_cast<std::uint8_t>(first.radix),
+              static_cast<std::uint8_t>(last)};
+    };
+    if (first.radix == line.n) consider(1, {});
+    for (const factor& last : first.rest->factors) {
+      if (can_follow(last.radix)) consider(last.radix, last.rest->later);
+    }
   }
   return best;
 }
 
-recipe recipe_search::across_lanes(std::int64_t n, access in, access out) {
-  if (is_smooth(n)) return stages(n, in, out);
-  recipe result = convolution_across_lanes(n);
-  result.cycles +=
-      static_cast<double>(n) * (cost::move(in, host_.lanes) + cost::move(out, host_.lanes));
-  return result;
+recipe_search::end_stages recipe_search::ends_of(length& line, access in, access out) {
+  if (std::max(in, out) > access::columns) return choose_ends(line, in, out);
+  end_stages& known = line.ends[(in == access::none ? 0 : 2) + (out == access::none ? 0 : 1)];
+  if (known.first == 0) known = choose_ends(line, in, out);
+  return known;
+}
+
+// Two transforms of the inner length, and the products of `multiplied` packs.
+recipe_search::convolution recipe_search::convolution_across_lanes(length& line) {
+  if (line.across) return *line.across;
+  const std::int64_t n = line.n;
+  convolution best;
+  const auto consider = [&](std::int64_t inner, std::int64_t multiplied) {
+    const double cycles =
+        2 * ends_of(length_of(inner), access::none, access::none).cycles +
+        static_cast<double>(multiplied) * (cost::multiply + 2 * cost::misses(host_, 2 * inner));
+    if (cycles < best.cycles) best = {cycles, inner};
+  };
+  if (suits_rader(n)) consider(n - 1, n);
+  for (const std::int64_t padded : padded_lengths(2 * n - 2)) consider(padded, 2 * padded + n);
+  return line.across.emplace(best);
 }
 
 double recipe_search::lane_cycles(std::int64_t n, access in, access out) {
-  const auto [entry, is_new] = lane_cycles_.try_emplace({n, in, out});
-  if (is_new) entry->second = across_lanes(n, in, out).cycles;
-  return entry->second;
+  length& line = length_of(n);
+  if (line.is_smooth) return ends_of(line, in, out).cycles;
+  return convolution_across_lanes(line).cycles +
+         static_cast<double>(n) * (cost::move(in, host_.lanes) + cost::move(out, host_.lanes));
+}
+
+recipe recipe_search::across_lanes(std::int64_t n, access in, access out) {
+  length& line = length_of(n);
+  if (!line.is_smooth) {
+    const std::int64_t inner = convolution_across_lanes(line).inner;
+    return convolved(n, across_lanes(inner, access::none, access::none), lane_cycles(n, in, out));
+  }
+  const end_stages ends = ends_of(line, in, out);
+  const length* middle = &length_of(n / ends.first / ends.last);
+  recipe result{method::stages, n, {}, {}, ends.cycles};
+  result.radices.reserve(middle->later.count + 2);
+  if (ends.first > 1) result.radices.push_back(ends.first);
+  for (; middle->n > 1; middle = middle->later.one.rest) {
+    result.radices.push_back(middle->later.one.radix);
+  }
+  if (ends.last > 1) result.radices.push_back(ends.last);
+  return result;
 }
 
 /// The twiddles and the transpose, for each pack of a matrix.
@@ -157,8 +183,8 @@ double recipe_search::transpose_cycles(std::int64_t rows, std::int64_t columns) 
   return cost::fused_transpose + (conflicts ? cost::set_conflicts : 0);
 }
 
-recipe recipe_search::strips(std::int64_t n) const {
-  recipe best{method::strips, n};
+recipe_search::matrix recipe_search::choose_strips(std::int64_t n) const {
+  matrix best;
   if (n > std::int64_t{largest_radix} * largest_radix) return best;
   const int width = host_.lanes / 2;
   constexpr int copies =
@@ -176,7 +202,7 @@ recipe recipe_search::strips(std::int64_t n) const {
                                           last_strips * width * twiddle_transpose) +
                           last_strips * (cost::strip_butterfly(columns) +
                                          columns * cost::misses(host_, copies * n / host_.lanes));
-    keep_cheaper(best, {method::strips, n, {rows, columns}, {}, cycles});
+    if (cycles < best.cycles) best = {cycles, rows};
   }
   return best;
 }
@@ -184,13 +210,11 @@ recipe recipe_search::strips(std::int64_t n) const {
 // Every divisor is tried as the count of rows. Each costs its first half on all columns, the
 // twiddles and the transpose on all packs, and its second half on all rows, each rounded up to
 // whole groups.
-recipe recipe_search::four_step(std::int64_t n, std::int64_t per_lane) {
-  recipe best{method::four_step, n};
+recipe_search::matrix recipe_search::choose_four_step(std::int64_t n, std::int64_t per_lane) {
+  matrix best;
   const std::int64_t unit = per_lane * host_.lanes;
   const bool is_long = per_lane > 1 || host_.is_long_line(n);
-  // A long line's second half reads the middle array as it would columns.
-  const access middle = is_long ? access::columns : access::none;
-  std::int64_t best_rows = 0;
+  const access middle = middle_access(is_long);
   for (const std::int64_t rows : math::divisors(n)) {
     const std::int64_t columns = n / rows;
     if (rows < unit || columns < unit) continue;
@@ -204,53 +228,71 @@ recipe recipe_search::four_step(std::int64_t n, std::int64_t per_lane) {
     const double cycles = first_groups * lane_cycles(rows, access::columns, access::none) +
                           packs * twiddle_transpose +
                           second_groups * lane_cycles(columns, middle, access::columns);
-    if (cycles < best.cycles) {
-      best.cycles = cycles;
-      best_rows = rows;
-    }
+    if (cycles < best.cycles) best = {cycles, rows};
   }
-  if (best_rows == 0) return best;
   const std::int64_t packs = n / unit;  // Each of the arrays is swept once.
   best.cycles += four_step_arrays * static_cast<double>(packs) *
                  cost::line_misses(host_, four_step_arrays * packs);
-  best.parts = {across_lanes(best_rows, access::columns, access::none),
-                across_lanes(n / best_rows, middle, access::columns)};
   return best;
 }
 
-recipe recipe_search::real_matrix(std::int64_t n) { return four_step(n, 2); }
+recipe recipe_search::four_step(std::int64_t n, const matrix& shape, std::int64_t per_lane) {
+  recipe result{method::four_step, n, {}, {}, shape.cycles};
+  if (shape.rows == 0) return result;
+  const access middle = middle_access(per_lane > 1 || host_.is_long_line(n));
+  result.parts.reserve(2);
+  result.parts.push_back(across_lanes(shape.rows, access::columns, access::none));
+  result.parts.push_back(across_lanes(n / shape.rows, middle, access::columns));
+  return result;
+}
+
+recipe recipe_search::real_matrix(std::int64_t n) {
+  return four_step(n, choose_four_step(n, 2), 2);
+}
+
+const recipe_search::length& recipe_search::with_matrices(std::int64_t n) {
+  length& line = length_of(n);
+  if (!line.on_packs) line.on_packs = choose_four_step(n, 1);
+  if (!line.on_strips) line.on_strips = choose_strips(n);
+  return line;
+}
 
 recipe recipe_search::as_matrix(std::int64_t n) {
-  recipe best = four_step(n);
-  keep_cheaper(best, strips(n));
-  return best;
+  const length& line = with_matrices(n);
+  const auto [cycles, rows] = *line.on_strips;
+  if (cycles >= line.on_packs->cycles) return four_step(n, *line.on_packs);
+  return {method::strips, n, {static_cast<int>(rows), static_cast<int>(n / rows)}, {}, cycles};
 }
 
 recipe recipe_search::along_line(std::int64_t n, bool far) {
   // Only the kernels on packs keep up with main memory: they move whole cache lines, and prefetch
   // between butterflies, where those on strips prefetch once for each line.
   constexpr std::int64_t longest_far_strips_bytes = 512;
-  recipe best = far && n * host_.point_bytes > longest_far_strips_bytes ? four_step(n) : recipe{};
-  if (!std::isfinite(best.cycles)) best = as_matrix(n);
-  if (is_smooth(n) && std::isfinite(best.cycles)) return best;
+  const length& line = with_matrices(n);
+  const bool needs_packs =
+      far && n * host_.point_bytes > longest_far_strips_bytes && line.on_packs->rows > 0;
+  recipe direct = needs_packs ? four_step(n, *line.on_packs) : as_matrix(n);
+  if (line.is_smooth && std::isfinite(direct.cycles)) return direct;
   // A convolution is two transforms of the inner length, and element-wise work on `packs` packs.
-  const auto consider = [&](method kind, std::int64_t length, double packs) {
-    recipe inner = as_matrix(length);
+  convolution best{direct.cycles};
+  const auto consider = [&](std::int64_t inner, double packs) {
+    const length& part = with_matrices(inner);
     const double sweep =
-        cost::multiply + 2 * cost::line_misses(host_, four_step_arrays * length / host_.lanes);
-    const double cycles = 2 * inner.cycles + packs * sweep + cost::convolution_calls * cost::call;
-    keep_cheaper(best, {kind, n, {}, {std::move(inner)}, cycles});
+        cost::multiply + 2 * cost::line_misses(host_, four_step_arrays * inner / host_.lanes);
+    const double cycles = 2 * std::min(part.on_packs->cycles, part.on_strips->cycles) +
+                          packs * sweep + cost::convolution_calls * cost::call;
+    if (cycles < best.cycles) best = {cycles, inner};
   };
   const auto points = static_cast<double>(n);
-  if (suits_rader(n))
-    consider(method::rader, n - 1, points / host_.lanes + points * cost::permute_point);
+  if (suits_rader(n)) consider(n - 1, points / host_.lanes + points * cost::permute_point);
   // The padded line must also be a matrix with at least one strip on each edge.
   const std::int64_t least =
       std::max<std::int64_t>(2 * n - 2, std::max(host_.lanes * host_.lanes / 4, 4));
   for (const std::int64_t padded : padded_lengths(least)) {
-    consider(method::bluestein, padded, (2 * static_cast<double>(padded) + points) / host_.lanes);
+    consider(padded, (2 * static_cast<double>(padded) + points) / host_.lanes);
   }
-  return best;
+  if (best.inner == 0) return direct;
+  return convolved(n, as_matrix(best.inner), best.cycles);
 }
 
 }  // namespace tilefft::cpu

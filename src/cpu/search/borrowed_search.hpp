@@ -1,0 +1,38 @@
+#pragma once
+
+// Keeps the recipe searches of the process from one commit to the next. Different lengths share
+// most of their divisors and padded lengths, so a search that has met a few finds the next quickly.
+
+#include <cstddef>
+#include <list>
+#include <memory>
+
+#include "cpu/search/recipe_search.hpp"
+
+namespace tilefft::cpu {
+
+/// The most lengths that stay known between commits, over all machines. They take under 1 MiB.
+inline constexpr std::size_t most_kept_lengths = 2048;
+
+/// Takes the kept searches for as long as it lives, and gives the use of one machine's.
+///
+/// A thread that finds them taken, by another thread or by one that was lost in a fork, starts its
+/// own. So nothing waits, and since a search chooses the same whatever it knows, only time is lost.
+class borrowed_search {
+ public:
+  explicit borrowed_search(const machine& host);
+  borrowed_search(const borrowed_search&) = delete;
+  borrowed_search& operator=(const borrowed_search&) = delete;
+  ~borrowed_search();
+
+  recipe_search* operator->() const { return search_; }
+
+ private:
+  std::unique_ptr<std::list<recipe_search>> all_;
+  recipe_search* search_;
+};
+
+/// Frees the kept searches.
+void forget_searches();
+
+}  // namespace tilefft::cpu
