@@ -5,7 +5,7 @@ import math
 import operator
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
 
 from . import _core
@@ -164,24 +164,30 @@ def result_name(name: str, is_complex: bool) -> str:
     return "complex64" if is_complex else "float32"
 
 
-def _step(request: Request) -> _core.Transform:
-    kind = request.kind
+@_remember
+def _step_maker(
+    kind: str, given_axes: Shape, given_norm: str, type: int, orthogonalize: bool
+) -> Callable[[Shape], _core.Transform]:
+    """Works out once all that does not depend on the lengths, which the result takes."""
     # The library wants the slowest axis first. That of a real transform's half spectrum stays last.
-    pairs = list(zip(request.axes, request.lengths, strict=True))
-    pairs = [*sorted(pairs[:-1]), pairs[-1]] if kind in FROM_REAL + TO_REAL else sorted(pairs)
-    axes, lengths = zip(*pairs, strict=True)
+    is_real = kind in FROM_REAL + TO_REAL
+    axes = [*sorted(given_axes[:-1]), given_axes[-1]] if is_real else sorted(given_axes)
+    order = [given_axes.index(axis) for axis in axes]
 
     is_inverse = kind.startswith("i")
     # The library takes every trigonometric transform forward, and hfft as a backward one.
     is_forward = kind not in ("ifft", *TO_REAL)
-    norm = _core.Norm[_OPPOSITE_NORM[request.norm] if is_inverse == is_forward else request.norm]
+    norm = _core.Norm[_OPPOSITE_NORM[given_norm] if is_inverse == is_forward else given_norm]
     if kind in FOURIER:
-        is_real = kind in FROM_REAL + TO_REAL
-        return _core.fourier(axes, lengths, norm, is_real, is_forward, "h" in kind)
+        return lambda lengths: _core.fourier(
+            axes, [lengths[i] for i in order], norm, is_real, is_forward, "h" in kind
+        )
 
-    type = INVERSE_TYPE[request.type] if is_inverse else request.type
+    type = INVERSE_TYPE[type] if is_inverse else type
     is_sine = kind.endswith("dst")
-    return _core.trigonometric(axes, lengths, norm, is_sine, type, request.orthogonalize)
+    return lambda lengths: _core.trigonometric(
+        axes, [lengths[i] for i in order], norm, is_sine, type, orthogonalize
+    )
 
 
 def result_of(request: Request, name: str) -> tuple[Shape, str]:
@@ -204,4 +210,6 @@ def result_of(request: Request, name: str) -> tuple[Shape, str]:
 def work_for(request: Request, framework: Framework, dtype: DType) -> Work:
     """The request needs at least one axis."""
     shape, name = result_of(request, framework.name_of(dtype))
-    return Work(_step(request), shape, framework.dtype(name))
+    kind, _, axes, lengths, norm, type, orthogonalize = request
+    step = _step_maker(kind, axes, norm, type, orthogonalize)(lengths)
+    return Work(step, shape, framework.dtype(name))

@@ -8,7 +8,9 @@ import numpy as np
 from .. import _core
 from .base import CPU, Array, DType, LongDoubleError, WritableFramework
 
-_READABLE = frozenset(map(np.dtype, ["float16", "float32", "float64", "complex64", "complex128"]))
+_READABLE = {
+    np.dtype(name): name for name in ("float16", "float32", "float64", "complex64", "complex128")
+}
 _CACHE_LINE, _HUGE_PAGE = 64, 2 << 20
 _LEAST_ALIGNED_BYTES = 1 << 15  # Below this, aligning costs more than it gains.
 
@@ -27,6 +29,10 @@ class NumPy(WritableFramework):
         if native not in _READABLE:
             raise LongDoubleError(f"tilefft computes in float32 or float64, not in {x.dtype}")
         return x.astype(native)
+
+    def name_of(self, dtype: DType) -> str:
+        """NumPy takes longer to print a type than a short transform takes."""
+        return _READABLE.get(dtype) or str(dtype)
 
     def copy(self, x: Array, dtype: DType, like: Array) -> Array:
         return x.astype(dtype, order="C")
