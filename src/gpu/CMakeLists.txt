@@ -2,6 +2,7 @@ set(sources
   commit.cpp
   executable.cpp
   explain.cpp
+  recent_programs.cpp
   timing.cpp
   tuner.cpp
   tuning_file.cpp
@@ -21,6 +22,8 @@ set(sources
   schedule/recipe_check.cpp
   schedule/schedule.cpp
   schedule/shared_layout.cpp
+  schedule/signature.cpp
+  schedule/size_class.cpp
   schedule/tile.cpp
   schedule/workspace.cpp
   search/axis_choices.cpp
@@ -35,9 +38,9 @@ set(sources
 
 target_sources(tilefft PRIVATE ${sources})
 
-# This code runs once for a commit, so more optimisation would cost build time and gain nothing. The
-# butterflies only record IR here, and need not be unrolled. Only the search for a layout is hot.
-set_source_files_properties(${sources} TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O1)
+# A new shape waits for this code, but -O3 gains only in the search for a layout. The butterflies
+# only record IR here, and need not be unrolled.
+set_source_files_properties(${sources} TARGET_DIRECTORY tilefft PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(schedule/shared_layout.cpp TARGET_DIRECTORY tilefft
   PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(codegen/butterflies.cpp TARGET_DIRECTORY tilefft

@@ -3,8 +3,6 @@
 #include "gpu/commit.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <limits>
 #include <utility>
 
@@ -12,6 +10,7 @@
 
 #include "gpu/executable.hpp"
 #include "gpu/schedule/schedule.hpp"
+#include "gpu/schedule/signature.hpp"
 #include "gpu/search/search.hpp"
 #include "gpu/tuner.hpp"
 #include "gpu/tuning_file.hpp"
@@ -55,31 +54,18 @@ std::optional<recipe> tuned_recipe(const planner::program& program, runtime::dev
   return fastest;
 }
 
-std::optional<recipe> modelled_recipe(const planner::program& program,
-                                      const device_limits& limits) {
-  const std::vector<ranked_recipe> ranked = rank_recipes(program, limits);
-  return ranked.empty() ? std::nullopt : std::optional(ranked.front().recipe);
-}
-
-/// Every field of the limits. The binding stops compiling when a field is added, so that none can
-/// be left out of the cache's key.
-shape fields_of(const device_limits& limits) {
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x] = limits;
-  return {a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x};
-}
-
-/// The model's choice, kept in the disk cache since the search takes milliseconds. The key has the
-/// problem's name, the limits and the weights.
-std::optional<recipe> cached_recipe(const planner::program& program, const device_limits& limits,
-                                    const tunable_problem& problem) {
-  const auto weights =
-      std::bit_cast<std::array<std::int64_t, sizeof(cost_weights) / 8>>(cost_weights{});
-  return from_text(runtime::kernel_cache::remember(
-      message("recipe\n", problem.name, fields_of(limits), shape(weights.begin(), weights.end())),
-      [&] {
-        const std::optional<recipe> chosen = modelled_recipe(program, limits);
-        return chosen ? to_text(*chosen) : "";
-      }));
+/// The model's choice. The disk cache keeps it, unless the data is small: that search is quicker
+/// than writing a file.
+std::optional<recipe> cached_recipe(const planner::program& program, const device_limits& limits) {
+  if (size_class_of(program, limits) == size_class::small) return modelled_recipe(program, limits);
+  shape key;
+  add_signature(key, typical_program(program, limits));
+  add_signature(key, limits);
+  add_bits(key, cost_weights{});
+  return from_text(runtime::kernel_cache::remember(message("recipe\n", key), [&] {
+    const std::optional<recipe> chosen = modelled_recipe(program, limits);
+    return chosen ? to_text(*chosen) : "";
+  }));
 }
 
 /// For when the model's choice needs too much workspace, or its kernel does not fit the device.
@@ -129,7 +115,7 @@ committed_program commit(const planner::program& program, const context_pointer&
   };
   if (builds(preferred)) return result;
   if (problem && builds(tuned_recipe(program, device, *problem))) return result;
-  if (builds(problem ? cached_recipe(program, device.limits, *problem)
+  if (builds(problem ? cached_recipe(program, device.limits)
                      : modelled_recipe(program, device.limits))) {
     return result;
   }

@@ -33,7 +33,7 @@ struct committed_program {
 ///
 /// 1. `preferred`;
 /// 2. the one in the tuning file, or under planning::measure the fastest, which is then saved;
-/// 3. the cost model's choice, which the disk cache keeps;
+/// 3. the cost model's choice, which the disk cache keeps unless the data is small;
 /// 4. the model's next choices, with ever fewer threads in a group.
 ///
 /// Without `problem`, nothing is measured, saved or cached.

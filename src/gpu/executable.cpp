@@ -13,9 +13,9 @@
 
 #include "gpu/codegen/kernel_writer.hpp"
 #include "gpu/explain.hpp"
+#include "gpu/recent_programs.hpp"
 #include "runtime/backends.hpp"
 #include "runtime/foreign/foreign.hpp"
-#include "runtime/kernel_cache.hpp"
 #include "runtime/location.hpp"
 #include "support/log.hpp"
 #include "support/message.hpp"
@@ -39,15 +39,6 @@ kernel_argument argument_of(T value) {
   kernel_argument argument{0, sizeof value, std::is_pointer_v<T>};
   std::memcpy(&argument.bits, &value, sizeof value);
   return argument;
-}
-
-/// The tables, kept in the disk cache. Small ones are quicker to compute than to read, and very
-/// large ones would evict everything else.
-std::string contents_of(const table_set& tables) {
-  constexpr std::size_t least_cached = 32 << 10, most_cached = 8 << 20;
-  if (tables.bytes() < least_cached || tables.bytes() > most_cached) return tables.contents();
-  return runtime::kernel_cache::remember("tables\n" + tables.description(),
-                                         [&] { return tables.contents(); });
 }
 
 class gpu_executable final : public runtime::executable {
@@ -118,7 +109,8 @@ class gpu_executable final : public runtime::executable {
 
   [[nodiscard]] compiled_program compile(bool aligned) const {
     const runtime::device& device = *context_->device;
-    written_program program(schedule_, device.limits, runtime::backend_of(device).dialect, aligned);
+    written_program program =
+        recall_or_write(schedule_, device.limits, runtime::backend_of(device).dialect, aligned);
     std::vector<std::future<std::shared_ptr<runtime::kernel>>> jobs;
     jobs.reserve(program.kernels.size());
     for (const written_kernel& kernel : program.kernels) {
@@ -126,7 +118,7 @@ class gpu_executable final : public runtime::executable {
     }
     // The tables are made while the kernels compile. Both variants read the same ones.
     if (const table_set& wanted = program.tables; wanted.bytes() > 0) {
-      tables_.get([&] { return context_->allocate(wanted.bytes(), contents_of(wanted).data()); });
+      tables_.get([&] { return context_->allocate(wanted.bytes(), wanted.contents().data()); });
     }
     std::vector<std::shared_ptr<runtime::kernel>> kernels;
     kernels.reserve(jobs.size());
@@ -231,6 +223,7 @@ class gpu_executable final : public runtime::executable {
         switch (from.kind) {
           case source::array: return argument_of(array_of(from, arrays));
           case source::offset: return argument_of(offset_of(*sides_[from.index], start));
+          case source::variable: return argument_of(from.value);
           case source::pieces: return argument_of(size.pieces);
           case source::chunk_start: return argument_of((*start)[from.index]);
           case source::chunk_extent: return argument_of(extent);

@@ -21,9 +21,9 @@ recipe fastest_recipe(planner::program program, runtime::device& device, std::si
   for (planner::pass& pass : program.passes) pass.load.callback = pass.store.callback = nullptr;
   std::vector<ranked_recipe> ranked = rank_recipes(program, device.limits, candidates);
   // The wider search can pass over the plain one's choice, which tuning must never lose to.
-  for (const ranked_recipe& usual : rank_recipes(program, device.limits)) {
-    if (std::ranges::count(ranked, usual.recipe, &ranked_recipe::recipe) == 0)
-      ranked.push_back(usual);
+  const std::optional<recipe> usual = modelled_recipe(program, device.limits);
+  if (usual && std::ranges::count(ranked, *usual, &ranked_recipe::recipe) == 0) {
+    ranked.push_back({0, *usual});
   }
 
   const std::shared_ptr<runtime::queue> target = device.make_queue();

@@ -1,4 +1,5 @@
 target_sources(tilefft PRIVATE
+  chirp_spectrum.cpp
   factor.cpp
   prime_tables.cpp
   roots.cpp

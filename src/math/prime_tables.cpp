@@ -1,62 +1,15 @@
 #include "math/prime_tables.hpp"
 
-#include <array>
-
-#include "math/butterfly.hpp"
 #include "math/factor.hpp"
 #include "math/roots.hpp"
+#include "math/stockham.hpp"
 #include "support/os/host_memory.hpp"
 
 namespace tilefft::math {
-namespace {
-
-/// One Stockham stage, after stages whose radices multiply to `done`. With a Radix of 0 it takes
-/// any radix, and evaluates the sum that defines the DFT.
-template <int Radix>
-void stage(const table& from, table& to, const table& roots, std::size_t radix, std::size_t done) {
-  const std::size_t count = from.size() / radix, blocks = count / done;
-  for (std::size_t block = 0; block < blocks; ++block) {
-    for (std::size_t k = 0; k < done; ++k) {
-      const auto leg = [&](std::size_t q, std::size_t extra = 0) {
-        const std::size_t exponent = q * k * blocks + extra;
-        return from[block * done + k + q * count] *
-               roots[exponent - (exponent < roots.size() ? 0 : roots.size())];
-      };
-      const auto store = [&](std::size_t q, complex<double> value) {
-        to[(block * radix + q) * done + k] = value;
-      };
-      if constexpr (Radix > 0) butterfly<Radix, double>(leg, store);
-      for (std::size_t q = 0; Radix == 0 && q < radix; ++q) {
-        complex<double> sum = leg(0);
-        for (std::size_t j = 1, extra = q; j < radix; ++j, extra += q) {
-          extra -= extra < radix ? 0 : radix;
-          sum = sum + leg(j, extra * count);
-        }
-        store(q, sum);
-      }
-    }
-  }
-}
-
-}  // namespace
 
 table normalised_spectrum(table values) {
   const auto n = static_cast<std::int64_t>(values.size());
-  const root_table exact(n);
-  table roots(values.size()), other(values.size());
-  for (std::int64_t k = 0; k < n; ++k)
-    roots[k] = 2 * k <= n ? exact.at<double>(k) : conj(roots[n - k]);
-  constexpr std::array stages{stage<0>, stage<0>, stage<2>, stage<3>, stage<4>,
-                              stage<5>, stage<6>, stage<7>, stage<8>};
-  for (std::int64_t done = 1; done < n;) {
-    std::size_t radix = stages.size() - 1;
-    while (n / done % radix != 0) --radix;
-    const auto run = stages[radix];
-    if (radix == 1) radix = prime_factors(n / done).front();
-    run(values, other, roots, radix, done);
-    values.swap(other);
-    done *= static_cast<std::int64_t>(radix);
-  }
+  stockham<double>(n).transform(values);
   const auto length = static_cast<double>(n);
   for (complex<double>& value : values) value = {value.re / length, value.im / length};
   return values;

@@ -141,28 +141,33 @@ void split(program& program, std::size_t index, std::span<const std::int64_t> fa
   split(program, rows_first ? index : index + 1, factors.subspan(1));
 }
 
-/// The reals become complex numbers, and only half of their spectrum meets memory.
-void make_complex(pass& pass) {
+/// The reals become complex numbers, and only half of their spectrum meets memory. If the length is
+/// variable, `most` is its bound.
+void make_complex(pass& pass, std::int64_t most = 0) {
   if (!std::exchange(pass.real, false)) return;
   const int axis = pass.axes.front();
   const std::int64_t n = pass.extents[axis];
   if (pass.direction == direction::forward) {
-    prepend(pass.store, {maps::window(axis, n / 2 + 1)});
+    prepend(pass.store,
+            {with_variable_n(maps::window(axis, n / 2 + 1), most > 0 ? most / 2 + 1 : 0)});
   } else {
-    prepend(pass.load, {maps::hermitian(axis, n)});
+    prepend(pass.load, {with_variable_n(maps::hermitian(axis, n), most)});
   }
 }
 
 /// See math/prime_tables.hpp. The table of the chirp's spectrum is laid out for the first cut:
 /// bin k1 + n1 k2 is its element k1 n2 + k2.
-void convolve_with_chirp(program& program, std::size_t index, const cut& cut) {
+void convolve_with_chirp(program& program, std::size_t index, const cut& cut,
+                         bool variable_length) {
   pass& pass = program.passes[index];
-  make_complex(pass);
+  const std::int64_t most = variable_length ? cut.padded / 2 + 1 : 0;
+  make_complex(pass, most);
   const int axis = pass.axes.front();
   const std::int64_t n = std::exchange(pass.extents[axis], cut.padded);
   for (side* side : {&pass.load, &pass.store}) {
     if (pass.direction == direction::backward) prepend(*side, {maps::conjugate(axis)});
-    prepend(*side, {maps::window(axis, n), maps::chirp(axis, n)});
+    prepend(*side, {with_variable_n(maps::window(axis, n), most),
+                    with_variable_n(maps::chirp(axis, n), most)});
   }
   pass.direction = direction::forward;
   auto& table = pass.filter.emplace();
@@ -260,12 +265,12 @@ bool can_merge(const program& program, std::size_t first, std::size_t count) {
   return true;
 }
 
-std::size_t apply(const cut& cut, program& program, std::size_t first) {
+std::size_t apply(const cut& cut, program& program, std::size_t first, bool variable_length) {
   const std::size_t others = program.passes.size() - cut.passes;
   if (cut.passes > 1) {
     merge(program, first, cut.passes);
   } else if (cut.padded > 0) {
-    convolve_with_chirp(program, first, cut);
+    convolve_with_chirp(program, first, cut, variable_length);
   } else {
     split(program, first, cut.factors);
   }

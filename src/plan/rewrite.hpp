@@ -23,6 +23,19 @@ struct cut {
   friend bool operator==(const cut&, const cut&) = default;
 };
 
+/// A window, a chirp or a Hermitian load whose n is variable: code for it must serve any n up to
+/// `most`, so that it serves other programs too.
+constexpr map with_variable_n(map map, std::int64_t most) {
+  map.b = most;
+  return map;
+}
+constexpr bool has_variable_n(const map& map) {
+  using enum map_kind;
+  return (map.kind == window || map.kind == chirp || map.kind == hermitian) && map.b > 0;
+}
+/// All that may be assumed of n: itself, or its bound if it is variable.
+constexpr std::int64_t most_n(const map& map) { return has_variable_n(map) ? map.b : map.n; }
+
 /// Gives the product a pass of its own wherever the length has too large a prime factor.
 program separate_filters(program program);
 
@@ -30,7 +43,8 @@ program separate_filters(program program);
 bool can_merge(const program& program, std::size_t first, std::size_t count);
 
 /// Applies a cut to the passes from `first` on, and returns how many they have become. A real pass
-/// among them has an even length above 2: others become complex.
-std::size_t apply(const cut& cut, program& program, std::size_t first);
+/// among them has an even length above 2: others become complex. With `variable_length`, the maps
+/// of Bluestein's convolution allow any length that its padded length does.
+std::size_t apply(const cut& cut, program& program, std::size_t first, bool variable_length);
 
 }  // namespace tilefft::planner

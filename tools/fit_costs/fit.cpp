@@ -33,7 +33,7 @@ timings read_timings() {
                                      std::getline(std::cin, text);) {
     const planner::program program = program_of(name);
     const gpu::recipe recipe = gpu::from_text(text).value();
-    const planner::program after_cuts = gpu::after_cuts(program, recipe.cuts).value();
+    const planner::program after_cuts = gpu::after_cuts({program, limits}, recipe.cuts).value();
     timed_recipe& timed = all[name].emplace_back(timed_recipe{std::stod(time), text});
     for (const gpu::launch_recipe& launch : recipe.launches) {
       const int count = static_cast<int>(launch.tiles.size());

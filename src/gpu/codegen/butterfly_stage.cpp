@@ -1,6 +1,7 @@
 // Emits the stages that compute butterflies: forward, multiply and inverse.
 
 #include <algorithm>
+#include <array>
 
 #include "gpu/codegen/stages.hpp"
 #include "ir/index.hpp"
@@ -46,13 +47,18 @@ class butterfly_item {
   [[nodiscard]] values read(value guard) const {
     const bool is_first_butterfly = index_ == (tile_.stages.front().is_copy() ? 1 : 0);
     values x;
+    x.reserve(radix_digit_.extent);
     for (std::int64_t leg = 0; leg < radix_digit_.extent; ++leg) {
+      if (!is_first_butterfly) {
+        x.push_back(context_.shared.read(offset(leg), guard));
+        continue;
+      }
       const tile_context::position at = position(leg, &digit::in_weight);
-      const value inside = is_first_butterfly ? guard && is_unpadded(at) : guard;
-      complex_value v = index_ == 0
-                            ? context_.load_point(in_pass(at, inside, radix_digit_.in_weight))
-                            : context_.shared.read(offset(leg), inside);
-      x.push_back(is_first_butterfly ? chirped(v, at, inside) : v);
+      const value inside = guard && is_unpadded(at);
+      const complex_value v = index_ == 0
+                                  ? context_.load_point(in_pass(at, inside, radix_digit_.in_weight))
+                                  : context_.shared.read(offset(leg), inside);
+      x.push_back(chirped(v, at, inside));
     }
     return x;
   }
@@ -72,11 +78,15 @@ class butterfly_item {
   /// A leg's position in the tile, by the input weights or by the output weights.
   [[nodiscard]] tile_context::position position(std::int64_t leg,
                                                 std::int64_t digit::*weight) const {
-    tile_context::position at(tile_.extents.size(), scope_.code.integer(0));
-    for (std::size_t d = 0; d < digits_.size(); ++d) {
-      value& p = at[tile_.digits[d].dimension];
-      p = p + digits_[d] * (tile_.digits[d].*weight);
+    tile_context::position& first = first_positions_[weight == &digit::in_weight ? 0 : 1];
+    if (first.empty()) {
+      first.assign(tile_.extents.size(), scope_.code.integer(0));
+      for (std::size_t d = 0; d < digits_.size(); ++d) {
+        value& p = first[tile_.digits[d].dimension];
+        p = add_multiple(p, digits_[d], tile_.digits[d].*weight);
+      }
     }
+    tile_context::position at = first;
     at[radix_digit_.dimension] = at[radix_digit_.dimension] + leg * (radix_digit_.*weight);
     return at;
   }
@@ -128,11 +138,12 @@ class butterfly_item {
     const std::int64_t n = tile_.extents[radix_digit_.dimension];
     shape name{n, along.points()};
     name.insert(name.end(), along.radices.begin(), along.radices.end());
-    const auto make = [along, n](std::int64_t /*count*/) {
+    const auto make = [along, n](const table_writer& out) {
       const std::int64_t points = along.points(), last = along.radices.back();
-      const math::table natural = along.method == fft_method::rader
-                                      ? math::rader_spectrum(n)
-                                      : math::chirp_spectrum(n, points);
+      const math::table natural =
+          along.method == fft_method::rader
+              ? math::rader_spectrum(n)
+              : math::normalised_spectrum(math::chirp_kernel(out.chirps.of(n), points));
       math::table table(natural.size());
       for (std::int64_t k = 0; k < points; ++k) {
         std::int64_t input = 0, rest = k;
@@ -142,7 +153,7 @@ class butterfly_item {
         }
         table[input % last * (points / last) + input / last] = natural[k];
       }
-      return table;
+      out.write(0, table);
     };
     const value above =
         position(0, &digit::in_weight)[radix_digit_.dimension] / radix_digit_.extent;
@@ -183,12 +194,15 @@ class butterfly_item {
     const std::size_t stages_left = tile_.stages.size() - 1 - index_;
     const bool is_last_butterfly = stages_left == (tile_.stages.back().is_copy() ? 1 : 0);
     for (std::int64_t leg = 0; leg < radix_digit_.extent; ++leg) {
+      if (!is_last_butterfly) {
+        context_.shared.write(offset(leg), x[leg], scope_.always());
+        continue;
+      }
       const auto weight = tile_.convolves ? &digit::in_weight : &digit::out_weight;
       const tile_context::position at = position(leg, weight);
-      const value inside = is_last_butterfly ? is_unpadded(at) : scope_.always();
+      const value inside = is_unpadded(at);
       complex_value v = x[leg];
-      if (is_last_butterfly && tile_.convolves && tile_.method != fft_method::rader)
-        v = chirped(conj(v), at, inside);
+      if (tile_.convolves && tile_.method != fft_method::rader) v = chirped(conj(v), at, inside);
       if (stages_left == 0) {
         context_.store_point(in_pass(at, inside, radix_digit_.*weight), v);
       } else {
@@ -205,6 +219,8 @@ class butterfly_item {
   const digit& radix_digit_;
   std::vector<value> digits_;
   value first_offset_;
+  /// Those of leg 0, by the input and by the output weights. Each is empty until it is needed.
+  mutable std::array<tile_context::position, 2> first_positions_;
 };
 
 }  // namespace

@@ -28,7 +28,8 @@ exchange::exchange(kernel_scope& scope, tile_level level)
 
 complex_value exchange::read(value offset, value guard) {
   if (!in_halves_) {
-    return {code_.load(array_, offset * 2, guard), code_.load(array_, offset * 2 + 1, guard)};
+    const value first = offset * 2;
+    return {code_.load(array_, first, guard), code_.load(array_, first + 1, guard)};
   }
   const value part = code_.load(array_, offset, guard);
   if (is_reading_reals_) return {reals_.emplace_back(part), part};
@@ -39,8 +40,9 @@ complex_value exchange::read(value offset, value guard) {
 
 void exchange::write(value offset, complex_value v, value guard) {
   if (!in_halves_) {
-    code_.store(array_, offset * 2, v.re, guard);
-    return code_.store(array_, offset * 2 + 1, v.im, guard);
+    const value first = offset * 2;
+    code_.store(array_, first, v.re, guard);
+    return code_.store(array_, first + 1, v.im, guard);
   }
   kept_.push_back({offset, v.im, guard && may_write_});
   code_.store(array_, offset, v.re, kept_.back().guard);

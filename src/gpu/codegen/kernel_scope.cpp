@@ -50,14 +50,19 @@ ir::value kernel_scope::scalar(argument_source source, ir::type type, ir::interv
   return code.argument(number, range);
 }
 
-complex_value kernel_scope::lookup(const table_set::key& name,
-                                   const std::function<math::table(std::int64_t)>& make,
+ir::value kernel_scope::variable(const std::int64_t& field, ir::interval range, std::int64_t unit) {
+  const auto number = static_cast<int>(std::ranges::find(variables_, &field) - variables_.begin());
+  if (number == std::ssize(variables_)) variables_.push_back(&field);
+  return scalar({source_kind::variable, number, 0, field / unit}, ir::type::index, range);
+}
+
+complex_value kernel_scope::lookup(const table_set::key& name, const table_set::maker& make,
                                    ir::value index, ir::value guard) {
-  const auto scalars = [make](std::int64_t count) { return interleaved(make(count / 2)); };
-  const auto part = [&](int which) {
-    return tables_.read(tables_pointer(), name, precision, scalars, index * 2 + which, guard);
+  const auto part = [&](ir::value scalar) {
+    return tables_.read(tables_pointer(), name, precision, make, scalar, guard);
   };
-  return {part(0), part(1)};
+  const ir::value first = index * 2;
+  return {part(first), part(first + 1)};
 }
 
 ir::value kernel_scope::lookup_index(const table_set::key& name, const table_set::maker& make,
@@ -72,29 +77,38 @@ complex_value kernel_scope::root(ir::value index, std::int64_t a, std::int64_t b
     const auto [re, im] = math::root(math::multiply_mod(a, index.range().low, n) + b, n);
     return {real(static_cast<double>(re)), real(static_cast<double>(im))};
   }
-  const auto make = [a, b, n](std::int64_t count) {
+  const auto make = [a, b, n](const table_writer& out) {
     const math::root_table exact(n);
     math::table roots;
-    for (std::int64_t k = b % n + n; std::ssize(roots) < count; k = (k + a % n + n) % n) {
+    for (std::int64_t k = b % n + n; std::ssize(roots) < out.scalars / 2; k = (k + a % n + n) % n) {
       roots.push_back(exact.at<double>(k));
     }
-    return roots;
+    out.write(0, roots);
   };
   return lookup({"roots", {a, b, n}}, make, index, guard);
 }
 
 complex_value kernel_scope::chirp(ir::value index, std::int64_t n, ir::value guard) {
   return lookup(
-      {"chirp", {n}}, [n](std::int64_t /*count*/) { return math::chirp(n); }, index, guard);
+      {"chirp", {n}}, [n](const table_writer& out) { out.write(0, out.chirps.of(n)); }, index,
+      guard);
 }
 
 complex_value kernel_scope::factored_root(ir::value index, std::int64_t a, std::int64_t n,
                                           std::int64_t longest) {
+  const std::array<std::int64_t, 4> arguments{index.id, a, n, longest};
+  for (const auto& [known, factor] : factors_) {
+    if (known == arguments) return factor;
+  }
   const auto count = static_cast<std::uint64_t>(index.range().high);
-  if (a % n == 0 || index.range().high < longest) return root(index, a, 0, n, always());
   const std::int64_t fine = std::int64_t{1} << (std::bit_width(count) / 2);
-  return root(index / fine, math::multiply_mod(a, fine, n), 0, n, always()) *
-         root(index % fine, a, 0, n, always());
+  const complex_value factor =
+      a % n == 0 || index.range().high < longest
+          ? root(index, a, 0, n, always())
+          : root(index / fine, math::multiply_mod(a, fine, n), 0, n, always()) *
+                root(index % fine, a, 0, n, always());
+  factors_.emplace_back(arguments, factor);
+  return factor;
 }
 
 complex_value kernel_scope::root_of_product(ir::value p, ir::value q, std::int64_t n,

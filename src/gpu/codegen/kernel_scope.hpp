@@ -3,6 +3,7 @@
 // What all the code of one kernel shares: its IR builder, its arguments, and its tables of
 // twiddles. As in plan/map.hpp, w(k, n) is exp(-2 pi i k / n).
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ enum class source_kind : std::uint8_t {
   chunk_extent,    ///< Its extent on the dynamic dimension.
   load_parameter,  ///< Number `index` of the callback. Part 1 is a scalar's imaginary part.
   store_parameter,
+  variable,  ///< A size of the schedule that is not compiled in. It is the source's `value`.
 };
 
 /// Where the executable finds one argument of a kernel, when it launches that.
@@ -30,6 +32,7 @@ struct argument_source {
   source_kind kind;
   int index = 0;
   int part = 0;
+  std::int64_t value = 0;
 
   friend bool operator==(argument_source, argument_source) = default;
 };
@@ -45,13 +48,15 @@ class kernel_scope {
   /// The kernel's argument from a source. Both add it when it is first asked for.
   int pointer(argument_source source);
   ir::value scalar(argument_source source, ir::type type, ir::interval range = {});
+  /// An argument that holds a field of the schedule, divided by `unit`. Fields are told apart by
+  /// their addresses, so the kernel is the same whether or not two happen to be equal.
+  ir::value variable(const std::int64_t& field, ir::interval range, std::int64_t unit = 1);
 
   [[nodiscard]] ir::value real(double number) { return code.real(number, precision); }
   [[nodiscard]] ir::value always() { return code.boolean(true); }
 
-  /// An entry of a table of complex numbers. make(count) gives at least its first `count` entries.
-  complex_value lookup(const table_set::key& name,
-                       const std::function<math::table(std::int64_t)>& make, ir::value index,
+  /// An entry of a table of complex numbers.
+  complex_value lookup(const table_set::key& name, const table_set::maker& make, ir::value index,
                        ir::value guard);
   /// An entry of a table of numbers below `limit`, which is at most 2^16.
   ir::value lookup_index(const table_set::key& name, const table_set::maker& make, ir::value index,
@@ -66,6 +71,9 @@ class kernel_scope {
   /// constants. If those are multiples of `leg_stride`, the twiddles are chained, and most legs
   /// need no load of their own. A `leg_stride` of 0 turns chaining off.
   complex_value root_of_product(ir::value p, ir::value q, std::int64_t n, std::int64_t leg_stride);
+  /// The legs of one item share most factors of their twiddles, so root_of_product keeps those.
+  /// This drops them, and must come between two items, since a load is valid only in its own block.
+  void forget_factors() { factors_.clear(); }
 
   const gpu::schedule& schedule;
   const ir::type precision;
@@ -85,6 +93,9 @@ class kernel_scope {
                               std::int64_t longest);
 
   table_set& tables_;
+  std::vector<const std::int64_t*> variables_;
+  /// By the arguments of factored_root.
+  std::vector<std::pair<std::array<std::int64_t, 4>, complex_value>> factors_;
 };
 
 }  // namespace tilefft::gpu

@@ -97,11 +97,34 @@ class kernel_writer {
     });
     std::vector<value> cell(order.size());
     for (const int d : order) {
+      if (counts_frames(d)) {
+        // An index divides only by a constant, so this takes plain integers.
+        const std::int64_t width = launch_.recipe.tiles.front().width(d);
+        const value count = (frames() + (width - 1)) / width;
+        const auto by_count = [&](ir::operation op, std::int64_t most) {
+          return to_index(
+              code_.apply(op, convert(number, ir::type::uint32), convert(count, ir::type::uint32)),
+              {0, most});
+        };
+        cell[d] = by_count(ir::operation::remainder, count.range().high - 1);
+        number = by_count(ir::operation::divide, number.range().high);
+        continue;
+      }
       cell[d] = d == dynamic ? number : number % counts[d];
       // Even an unused quotient would let the batch size change the names of later variables.
       if (d != dynamic) number = number / counts[d];
     }
     return cell;
+  }
+
+  /// Whether this dimension's extent is the variable number of frames.
+  [[nodiscard]] bool counts_frames(int dimension) const {
+    return dimension == scope_.schedule.frame_dimension && !launch_.is_fused();
+  }
+  [[nodiscard]] value frames() const {
+    const schedule& schedule = scope_.schedule;
+    return scope_.variable(launch_.passes.front().extents[schedule.frame_dimension],
+                           {1, schedule.most_frames});
   }
 
   void enter_piece(value piece) {
@@ -134,8 +157,10 @@ class kernel_writer {
       const bool dynamic = d == scope_.schedule.dynamic_dimension;
       value valid = code_.integer(width);
       // The number of valid positions stays a constant unless a tile can overhang the data.
-      if (dynamic ? may_overrun || (launch_.is_fused() ? extents[d] : 1) * width > 1
-                  : pass.extents[d] % extents[d] != 0 || extents[d] % width != 0) {
+      if (counts_frames(d)) {
+        if (width > 1) valid = clamp(frames() - origin.first[d], 0, width);
+      } else if (dynamic ? may_overrun || (launch_.is_fused() ? extents[d] : 1) * width > 1
+                         : pass.extents[d] % extents[d] != 0 || extents[d] % width != 0) {
         const value end = dynamic
                               ? scope_.scalar({source::chunk_extent}, ir::type::index, any_count)
                               : code_.integer(pass.extents[d]);

@@ -3,10 +3,12 @@
 
 #include "gpu/codegen/side_access.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "gpu/codegen/callback_trace.hpp"
 #include "ir/index.hpp"
+#include "math/chirp_spectrum.hpp"
 #include "plan/layout.hpp"
 
 namespace tilefft::gpu {
@@ -16,26 +18,20 @@ using ir::value;
 using planner::array_role;
 using enum planner::map_kind;
 
-/// The spectrum of a long chirp, in the layout that planner::chirp_table describes.
-math::table transposed_spectrum(const planner::chirp_table& chirp) {
-  const math::table natural = math::chirp_spectrum(chirp.n, chirp.padded);
-  math::table table(natural.size());
-  const std::int64_t columns = chirp.padded / chirp.rows;
-  for (std::int64_t k2 = 0; k2 < columns; ++k2) {
-    for (std::int64_t k1 = 0; k1 < chirp.rows; ++k1) {
-      table[k1 * columns + k2] = natural[k1 + chirp.rows * k2];
-    }
-  }
-  return table;
-}
-
 /// Whether a bin is its own mirror image on this axis. For most of a thread's bins, the IR knows
 /// from their ranges that it is not, and emits no test.
-value is_own_mirror(const planner::spectrum_axis& axis, const guarded_position& at) {
+value is_own_mirror(const planner::spectrum_axis& axis, value middle, const guarded_position& at) {
   value bin = at.position[axis.dimension];
   if (axis.weight > 1) bin = bin / axis.weight;
   if (axis.is_inner) bin = bin % axis.extent;
-  return equals(bin, 0) || equals(bin, axis.middle);
+  return equals(bin, 0) || equals(bin, middle);
+}
+
+/// In scalars. What lies before an array in the workspace grows with the batch.
+value scratch_start(kernel_scope& scope, const scratch_placement& place,
+                    std::int64_t scalar_bytes) {
+  if (place.first_byte == 0) return scope.code.integer(0);
+  return scope.variable(place.first_byte, {0, planner::max_elements}, scalar_bytes);
 }
 
 /// Whether bin p of n reals, with p <= n / 2, differs from bin n - p.
@@ -66,7 +62,7 @@ side_access::side_access(kernel_scope& scope, const planner::side& side, ir::usa
   const auto scalar_bytes = static_cast<std::int64_t>(size_of(side.element.scalar));
   const value start =
       is_scratch
-          ? scope.code.integer(scope.schedule.scratch[side.index].first_byte / scalar_bytes)
+          ? scratch_start(scope, scope.schedule.scratch[side.index], scalar_bytes)
           : scope.scalar({source_kind::offset, role}, ir::type::index, {0, planner::max_elements}) *
                 (side.element.is_complex && !side.split ? 2 : 1);
   for (const int part : {0, 1}) {
@@ -74,6 +70,20 @@ side_access::side_access(kernel_scope& scope, const planner::side& side, ir::usa
     arrays_[part] = scope.code.add_array(
         {ir::type_of(side.element.scalar), pointer, start.id, usage, is_scratch || scope.aligned});
   }
+  const int batch = scope.schedule.dynamic_dimension;
+  if (!has_variable_stride(side, batch, scope.schedule.frame_dimension >= 0)) return;
+  // Two scalars move in one access only if the stride is known to be even. Under a variable
+  // window their guards differ anyway.
+  const bool is_even = side.strides[batch] % 2 == 0 && (!side.element.is_complex || side.split) &&
+                       std::ranges::none_of(side.maps, planner::has_variable_n);
+  const std::int64_t unit = is_even ? 2 : 1;
+  batch_stride_ = scope.variable(side.strides[batch], {1, planner::max_elements}, unit);
+  batch_stride_unit_ = unit;
+}
+
+value side_access::n_of(const planner::map& map) const {
+  return has_variable_n(map) ? scope_.variable(map.n, {1, most_n(map)})
+                             : scope_.code.integer(map.n);
 }
 
 side_access side_access::prefetching() const {
@@ -91,7 +101,7 @@ side_access::moved_element side_access::follow(const planner::map& map,
   switch (map.kind) {
     case window: {
       moved_element inside = move(p - map.a);
-      inside.next = inside.next.only_if(!(p < map.a) && p < map.a + n);
+      inside.next = inside.next.only_if(!(p < map.a) && p < n_of(map) + map.a);
       return inside;
     }
     case join: {
@@ -148,9 +158,11 @@ complex_value side_access::read(std::size_t first_map, const guarded_position& a
     case halfcomplex:
       return {next(at).re, next(at.moved(map.axis, map.n - p).only_if(has_mirror(p, map.n))).re};
     case hermitian: {
-      const value direct = p * 2 < map.n + 1;
-      const complex_value bin = next(at.moved(map.axis, select(direct, p, map.n - p)));
-      const value has_imaginary = !equals(p, 0) && !equals(p, map.n % 2 == 0 ? map.n / 2 : -1);
+      const value n = n_of(map), direct = p * 2 < n + 1;
+      const complex_value bin = next(at.moved(map.axis, select(direct, p, n - p)));
+      const value has_imaginary =
+          !equals(p, 0) &&
+          !(has_variable_n(map) ? equals(p * 2, n) : equals(p, map.n % 2 == 0 ? map.n / 2 : -1));
       return {bin.re, select(has_imaginary, select(direct, bin.im, -bin.im), scope_.real(0))};
     }
     case hartley: throw std::logic_error("a load cannot have a Hartley map");
@@ -218,33 +230,44 @@ void side_access::write(std::size_t first_map, const guarded_position& at, compl
   next(taken.next, v * taken.factor);
 }
 
-value side_access::scalar_index(const guarded_position& at, int part) const {
+std::array<value, 2> side_access::scalar_indices(const guarded_position& at) const {
   value index = shift_;
-  for (std::size_t d = 0; d < side_.strides.size(); ++d) {
-    index = index + at.position[d] * side_.strides[d];
+  for (int d = 0; d < std::ssize(side_.strides); ++d) {
+    if (at.position[d].is(0)) continue;
+    index = batch_stride_ && d == scope_.schedule.dynamic_dimension
+                ? add_multiple(index, at.position[d] * *batch_stride_, batch_stride_unit_)
+                : add_multiple(index, at.position[d], side_.strides[d]);
   }
-  return side_.element.is_complex && !side_.split ? index * 2 + part : index;
+  if (!side_.element.is_complex || side_.split) return {index, index};
+  index = index * 2;
+  return {index, index + 1};
 }
 
 complex_value side_access::read_memory(const guarded_position& at) const {
   ir::builder& code = scope_.code;
   const complex_value zero{scope_.real(0), scope_.real(0)};
+  const std::array<value, 2> indices = scalar_indices(at);
   if (side_.role == array_role::table) {
     const planner::chirp_table table = scope_.schedule.chirps[side_.index];
     return scope_.lookup(
         {"long spectrum", {table.n, table.padded, table.rows}},
-        [table](std::int64_t /*count*/) { return transposed_spectrum(table); },
-        scalar_index(at, 0) / 2, at.guard);
+        [table](const table_writer& out) {
+          math::chirp_spectrum_by_rows(out.chirps.of(table.n), table.padded, table.rows,
+                                       [&](std::int64_t row, const math::table& bins) {
+                                         out.write(row * std::ssize(bins), bins);
+                                       });
+        },
+        indices[0] / 2, at.guard);
   }
   if (prefetches_) {
-    code.prefetch(arrays_[0], scalar_index(at, 0), at.guard);
-    if (side_.split) code.prefetch(arrays_[1], scalar_index(at, 1), at.guard);
+    code.prefetch(arrays_[0], indices[0], at.guard);
+    if (side_.split) code.prefetch(arrays_[1], indices[1], at.guard);
     return zero;
   }
   const ir::type wanted =
       side_.callback ? ir::type_of(side_.callback->from.scalar) : scope_.precision;
   const auto part = [&](int which) {
-    return code.convert(code.load(arrays_[which], scalar_index(at, which), at.guard), wanted);
+    return code.convert(code.load(arrays_[which], indices[which], at.guard), wanted);
   };
   complex_value v{part(0), side_.element.is_complex ? part(1) : zero.im};
   if (!side_.callback) return v;
@@ -256,17 +279,25 @@ complex_value side_access::read_memory(const guarded_position& at) const {
 void side_access::write_memory(const guarded_position& at, complex_value v) const {
   value is_real = scope_.code.boolean(!side_.spectrum_axes.empty());
   for (const planner::spectrum_axis& axis : side_.spectrum_axes) {
-    is_real = is_real && is_own_mirror(axis, at);
+    // The middle bin follows the length, and whether a window keeps that bin.
+    const auto bound = std::ranges::find_if(side_.maps, [&](const planner::map& map) {
+      return has_variable_n(map) && map.axis == axis.dimension;
+    });
+    const value middle = bound == side_.maps.end()
+                             ? scope_.code.integer(axis.middle)
+                             : scope_.variable(axis.middle, {0, most_n(*bound)});
+    is_real = is_real && is_own_mirror(axis, middle, at);
   }
   v.im = select(is_real, scope_.real(0), v.im);
   if (side_.callback) {
     v = trace_callback(scope_, *side_.callback, source_kind::store_parameter, v, at.position,
                        at.guard);
   }
+  const std::array<value, 2> indices = scalar_indices(at);
   for (int part = 0; part < (side_.element.is_complex ? 2 : 1); ++part) {
     const value scalar =
         scope_.code.convert(part == 0 ? v.re : v.im, ir::type_of(side_.element.scalar));
-    scope_.code.store(arrays_[part], scalar_index(at, part), scalar, at.guard);
+    scope_.code.store(arrays_[part], indices[part], scalar, at.guard);
   }
 }
 

@@ -3,6 +3,7 @@
 // Loads and stores through one side of a pass: its maps, then its callback, then global memory.
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "gpu/codegen/kernel_scope.hpp"
@@ -40,19 +41,24 @@ class side_access {
     complex_value factor;
   };
   [[nodiscard]] moved_element follow(const planner::map& m, const guarded_position& at) const;
+  /// A map's n, as a constant or an argument.
+  [[nodiscard]] ir::value n_of(const planner::map& map) const;
 
   /// These apply the maps from `first_map` on, by recursion. plan/map.hpp has their formulas.
   [[nodiscard]] complex_value read(std::size_t first_map, const guarded_position& at) const;
   void write(std::size_t first_map, const guarded_position& at, complex_value v) const;
   [[nodiscard]] complex_value read_memory(const guarded_position& at) const;
   void write_memory(const guarded_position& at, complex_value v) const;
-  /// The index of one part of an element, in its array of scalars.
-  [[nodiscard]] ir::value scalar_index(const guarded_position& at, int part) const;
+  /// The indices of an element's two parts, each in its array of scalars.
+  [[nodiscard]] std::array<ir::value, 2> scalar_indices(const guarded_position& at) const;
 
   kernel_scope& scope_;
   const planner::side& side_;
   ir::value shift_;
   std::array<int, 2> arrays_{};  ///< For the real and the imaginary parts.
+  /// The stride of the dynamic dimension, if it is an argument, and the elements in its unit.
+  std::optional<ir::value> batch_stride_;
+  std::int64_t batch_stride_unit_ = 1;
   bool prefetches_ = false;
 };
 

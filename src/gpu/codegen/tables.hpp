@@ -16,14 +16,38 @@
 
 namespace tilefft::gpu {
 
+/// Keeps the latest chirp, from which both of the tables of Bluestein's algorithm are made.
+class latest_chirp {
+ public:
+  const math::table& of(std::int64_t n) {
+    if (std::ssize(values_) != n) values_ = math::chirp(n);
+    return values_;
+  }
+
+ private:
+  math::table values_;
+};
+
+/// The place of one table, for its maker to fill. What lies past its end is dropped, and what the
+/// maker leaves out is 0: under a guard, the range of an index may pass the end of the values.
+struct table_writer {
+  ir::type type;
+  std::int64_t scalars;
+  char* bytes;
+  latest_chirp& chirps;
+
+  /// Rounds complex numbers to the table's type, and writes them from entry `first` on.
+  void write(std::int64_t first, const math::table& values) const;
+  void write(const std::vector<std::uint16_t>& values) const;
+};
+
 /// Collects the tables while the kernels are written, and lays them one after another in one
 /// allocation. A table grows to the highest index that any kernel can give it.
 class table_set {
  public:
-  /// Tells tables apart: any name, and the numbers that decide the contents.
+  /// Tells tables apart, across all programs: a literal, and the numbers that decide the contents.
   using key = std::pair<std::string_view, std::vector<std::int64_t>>;
-  /// Given a count, makes at least that many of a table's first scalars, or all that it has.
-  using maker = std::function<std::vector<double>(std::int64_t)>;
+  using maker = std::function<void(const table_writer&)>;
 
   /// Scalar `index` of a table, as a kernel reads it through its pointer argument `pointer`.
   ir::value read(int pointer, const key& name, ir::type type, const maker& make, ir::value index,
@@ -33,8 +57,6 @@ class table_set {
   void place();
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::string contents() const;
-  /// Within one build, it differs wherever the contents do. The disk cache relies on that.
-  [[nodiscard]] std::string description() const;
 
  private:
   struct table {
@@ -49,8 +71,5 @@ class table_set {
   std::map<key, table> tables_;
   std::size_t bytes_ = 0;
 };
-
-/// The real and imaginary parts of complex numbers, alternating.
-std::vector<double> interleaved(const math::table& values);
 
 }  // namespace tilefft::gpu

@@ -45,7 +45,15 @@ value tile_context::stage_items::is_active(value item) const {
   return item < count && (is_wanted ? is_wanted(item) : item.owner->boolean(true));
 }
 
-void tile_context::for_each_item(const stage_items& items) const {
+void tile_context::for_each_item(stage_items items) const {
+  items.read = [this, read = std::move(items.read)](value item, value guard) {
+    scope.forget_factors();
+    return read(item, guard);
+  };
+  items.finish = [this, finish = std::move(items.finish)](value item, values x) {
+    scope.forget_factors();
+    finish(item, std::move(x));
+  };
   switch (recipe.level) {
     case tile_level::shared_memory: break;
     case tile_level::registers: return for_each_item_in_registers(items);
@@ -108,7 +116,11 @@ value tile_context::is_inside(const position& at) const {
 
 guarded_position tile_context::in_pass(const position& at, value guard) const {
   guarded_position there{at, guard, shape(at.size())};
-  for (std::size_t d = 0; d < at.size(); ++d) there.position[d] = origin_.first[d] + at[d];
+  for (std::size_t d = 0; d < at.size(); ++d) {
+    there.position[d] = at[d].is(0)              ? origin_.first[d]
+                        : origin_.first[d].is(0) ? at[d]
+                                                 : origin_.first[d] + at[d];
+  }
   return there;
 }
 
@@ -141,17 +153,17 @@ value tile_context::rader_offset(value p, value guard) const {
     if (tile.digits[d].dimension != axis) continue;
     name.insert(name.end(), {tile.digits[d].extent, layout.strides[d]});
   }
-  const auto make = [name](std::int64_t /*count*/) {
-    std::vector<double> offsets(name[0], static_cast<double>(name[1]));
+  const auto make = [name](const table_writer& out) {
+    std::vector<std::uint16_t> offsets(name[0], static_cast<std::uint16_t>(name[1]));
     const std::vector<std::int64_t> powers = math::generator_powers(name[0]);
     for (std::size_t j = 0; j < powers.size(); ++j) {
       std::int64_t offset = 0, rest = static_cast<std::int64_t>(j);
       for (std::size_t d = 2; d < name.size(); rest /= name[d], d += 2) {
         offset += rest % name[d] * name[d + 1];
       }
-      offsets[powers[j]] = static_cast<double>(offset);
+      offsets[powers[j]] = static_cast<std::uint16_t>(offset);
     }
-    return offsets;
+    out.write(offsets);
   };
   return scope.lookup_index({"rader slots", name}, make, p, layout.size, guard);
 }

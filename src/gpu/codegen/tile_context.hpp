@@ -48,7 +48,7 @@ class tile_context {
     [[nodiscard]] ir::value is_active(ir::value item) const;
   };
   /// Emits a stage. Thread t of T takes items t, t + T, t + 2T and so on, one in each iteration.
-  void for_each_item(const stage_items& items) const;
+  void for_each_item(stage_items items) const;
 
   /// Whether a position lies within the pass, which the last tiles may overhang.
   [[nodiscard]] ir::value is_inside(const position& at) const;

@@ -56,13 +56,13 @@ std::int64_t launch::counter_bytes() const {
   return (first_piece_counter + pieces() * std::ssize(passes)) * std::int64_t{sizeof(std::int32_t)};
 }
 
-std::optional<planner::program> after_cuts(const program& program,
+std::optional<planner::program> after_cuts(const general_program& general,
                                            std::span<const planner::cut> cuts) {
-  planner::program result = separate_filters(program);
+  planner::program result = separate_filters(general.program);
   std::size_t done = 0;
   for (const planner::cut& cut : cuts) {
     if (!suits(cut, result, done)) return std::nullopt;
-    done += planner::apply(cut, result, done);
+    done += planner::apply(cut, result, done, general.variable_length);
   }
   if (done != result.passes.size()) return std::nullopt;
   return result;
@@ -70,7 +70,8 @@ std::optional<planner::program> after_cuts(const program& program,
 
 std::optional<schedule> make_schedule(const program& program, const recipe& recipe,
                                       const device_limits& limits) {
-  const std::optional<planner::program> cut = after_cuts(program, recipe.cuts);
+  const general_program general(program, limits);
+  const std::optional<planner::program> cut = after_cuts(general, recipe.cuts);
   if (!cut) return std::nullopt;
   schedule schedule{program.precision, program.in_place, program.rank,
                     static_cast<int>(program.passes.front().extents.size()), cut->chirps};
@@ -93,6 +94,10 @@ std::optional<schedule> make_schedule(const program& program, const recipe& reci
     if (!can_chunk(*cut, d) || last.extents[d] == 1) continue;
     schedule.batch[d] = last.extents[d];
     schedule.dynamic_dimension = d;
+  }
+  if (general.frame_dimension != schedule.dynamic_dimension) {
+    schedule.frame_dimension = general.frame_dimension;
+    schedule.most_frames = general.most_frames;
   }
   const std::size_t limit =
       std::min(program.max_workspace_bytes.value_or(usual_workspace_bytes), usual_workspace_bytes);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gpu/schedule/pass_sequence.hpp"
+#include "gpu/schedule/size_class.hpp"
 #include "support/device_limits.hpp"
 
 namespace tilefft::gpu {
@@ -58,15 +59,17 @@ struct schedule {
   /// has the extents of the call on the dimensions that chunks can divide, and 1 on the others.
   /// `chunk` has those of one chunk, and so do the passes.
   shape batch{}, chunk{};
-  /// The one batch dimension whose extent is an argument of the kernels, or -1. All other extents
-  /// are compiled in.
+  /// The batch dimension whose extent is an argument of the kernels, or -1.
   int dynamic_dimension = -1;
+  /// See general_program. All other extents are compiled in.
+  int frame_dimension = -1;
+  std::int64_t most_frames = 0;
 
   std::size_t workspace_bytes = 0;
 };
 
 /// The program with a recipe's cuts made, or nothing if they do not suit it.
-std::optional<planner::program> after_cuts(const planner::program& program,
+std::optional<planner::program> after_cuts(const general_program& general,
                                            std::span<const planner::cut> cuts);
 
 /// Nothing if the recipe does not suit the program or the device. The workspace is the least that

@@ -11,6 +11,8 @@
 #include <limits>
 
 #include "gpu/schedule/occupancy.hpp"
+#include "gpu/schedule/signature.hpp"
+#include "support/memo.hpp"
 
 namespace tilefft::gpu {
 namespace {
@@ -30,6 +32,8 @@ constexpr double size_price = 0.2;
 constexpr double l1_price = 0.08;
 /// The search ends at this many cycles for an access, which is 1 but for rounding.
 constexpr double conflict_free = 1.001;
+/// Two scores that are closer than this may differ only by rounding.
+constexpr double rounding_margin = 1e-9;
 /// Above this many cycles it also tries a second nesting of the digits, and takes that if its
 /// score is better by the margin.
 constexpr double tolerable_conflicts = 1.1, second_nesting_margin = 0.05;
@@ -44,15 +48,23 @@ class access_sample {
     threads_ = static_cast<int>(std::min<std::int64_t>(count, banks));
     accesses_ = static_cast<int>(std::min<std::int64_t>(count / threads_, samples));
     digits_.resize(thread_digits.size());
+    shape counter(thread_digits.size());
     for (int access = 0; access < accesses_; ++access) {
       // Sampling at an odd stride shows the different offsets at which accesses straddle the
       // digits.
       const std::int64_t first = access * ((count / threads_ / accesses_ - 1) | 1) * threads_;
+      std::int64_t rest = first;
+      for (std::size_t i = 0; i < thread_digits.size(); ++i) {
+        counter[i] = rest % tile.digits[thread_digits[i]].extent;
+        rest /= tile.digits[thread_digits[i]].extent;
+      }
+      // The next thread's digits follow as on an odometer.
       for (int thread = 0; thread < threads_; ++thread) {
-        std::int64_t rest = first + thread;
+        bool carry = true;
         for (std::size_t i = 0; i < thread_digits.size(); ++i) {
-          digits_[i][access * threads_ + thread] = rest % tile.digits[thread_digits[i]].extent;
-          rest /= tile.digits[thread_digits[i]].extent;
+          digits_[i][access * threads_ + thread] = counter[i];
+          carry = carry && ++counter[i] == tile.digits[thread_digits[i]].extent;
+          if (carry) counter[i] = 0;
         }
       }
     }
@@ -67,9 +79,12 @@ class access_sample {
     int total = 0;
     for (int access = 0; access < accesses_; ++access) {
       std::array<std::uint8_t, most_banks> threads_in_bank{};
-      for (int t = 0; t < threads_; ++t)
-        ++threads_in_bank[points[access * threads_ + t] & (banks_ - 1)];
-      total += std::ranges::max(threads_in_bank);
+      std::uint8_t busiest = 0;
+      for (int t = 0; t < threads_; ++t) {
+        busiest =
+            std::max(busiest, ++threads_in_bank[points[access * threads_ + t] & (banks_ - 1)]);
+      }
+      total += busiest;
     }
     return static_cast<double>(total) / accesses_;
   }
@@ -120,17 +135,9 @@ shared_layout nest(const tile& tile, std::size_t innermost, const std::vector<in
   return layout;
 }
 
-}  // namespace
-
-std::int64_t unpadded_shared_points(const tile& tile) {
-  if (tile.stages.size() == 1) return 0;
-  return tile.method == fft_method::rader ? volume(tile.extents) : tile.points();
-}
-
-shared_layout lay_out(tile& tile, std::int64_t point_bytes, const device_limits& limits,
-                      int resident) {
+shared_layout search_layout(tile& tile, std::int64_t point_bytes, const device_limits& limits,
+                            int resident) {
   const std::int64_t most_points = shared_bytes_available(limits, resident) / point_bytes;
-  if (tile.stages.size() == 1) return {shape(tile.digits.size())};
   const int banks =
       std::clamp(limits.local_banks * bank_bytes / static_cast<int>(point_bytes), 1, most_banks);
   std::vector<std::vector<access_sample>> choices;
@@ -141,19 +148,9 @@ shared_layout lay_out(tile& tile, std::int64_t point_bytes, const device_limits&
     for (const access_sample& choice : choices[s]) {
       const double cycles = choice.mean_cycles(strides);
       if (cycles < best.first) best = {cycles, &choice};
+      if (cycles == 1) break;
     }
     return best;
-  };
-  const auto simulated = [&](std::size_t innermost, const std::vector<int>& remainders) {
-    shared_layout layout = nest(tile, innermost, remainders, banks);
-    layout.conflicts = layout.size > most_points ? std::numeric_limits<double>::max() : 0;
-    for (std::size_t s = 0; s < choices.size() && layout.size <= most_points; ++s) {
-      // The first stage only writes shared memory, the last only reads it, and the others do both.
-      const int accesses = s == 0 || s + 1 == choices.size() ? 1 : 2;
-      layout.conflicts += accesses * best_choice(s, layout.strides).first /
-                          static_cast<double>(2 * choices.size() - 2);
-    }
-    return layout;
   };
   // Lower is better. Padding must save more in conflicts than it costs in space.
   const auto score = [&](const shared_layout& layout) {
@@ -162,19 +159,38 @@ shared_layout lay_out(tile& tile, std::int64_t point_bytes, const device_limits&
            size_price * static_cast<double>(layout.size) / static_cast<double>(tile.points()) +
            l1_price * static_cast<double>(limits.unit_local_bytes) / static_cast<double>(cache);
   };
+  // Sets a layout's conflicts. It gives up, and returns false, once the score must pass `to_beat`.
+  const auto simulate = [&](shared_layout& layout, double to_beat) {
+    layout.conflicts = 1;
+    double least_score = score(layout);
+    layout.conflicts = layout.size > most_points ? std::numeric_limits<double>::max() : 0;
+    const auto all_accesses = static_cast<double>(2 * choices.size() - 2);
+    for (std::size_t s = 0; s < choices.size() && layout.size <= most_points; ++s) {
+      if (least_score > to_beat + rounding_margin) return false;
+      // The first stage only writes shared memory, the last only reads it, and the others do both.
+      const int accesses = s == 0 || s + 1 == choices.size() ? 1 : 2;
+      const double cycles = best_choice(s, layout.strides).first;
+      layout.conflicts += accesses * cycles / all_accesses;
+      least_score += accesses * (cycles - 1) / all_accesses;
+    }
+    return true;
+  };
 
   // Coordinate descent over the remainders, from the outermost digit, whose padding costs least. A
   // second sweep follows if the first changed anything.
   const auto best_padding = [&](std::size_t innermost) {
     std::vector<int> remainders(tile.digits.size(), -1);
-    shared_layout best = simulated(innermost, remainders);
+    shared_layout best = nest(tile, innermost, remainders, banks);
+    simulate(best, std::numeric_limits<double>::infinity());
+    double best_score = score(best);
     for (int sweep = 0, sweeps = 1; sweep < sweeps; ++sweep) {
       for (std::size_t d = remainders.size(); d-- > 0 && best.conflicts > conflict_free;) {
         std::vector<int> trial = remainders;
         for (trial[d] = -1; trial[d] < banks && d != innermost; ++trial[d]) {
-          const shared_layout layout = simulated(innermost, trial);
-          if (score(layout) >= score(best)) continue;
-          best = layout;
+          shared_layout layout = nest(tile, innermost, trial, banks);
+          if (!simulate(layout, best_score) || score(layout) >= best_score) continue;
+          best = std::move(layout);
+          best_score = score(best);
           remainders = trial;
           sweeps = 2;
         }
@@ -194,6 +210,42 @@ shared_layout lay_out(tile& tile, std::int64_t point_bytes, const device_limits&
     tile.stages[s].thread_digits = best_choice(s, best.strides).second->thread_digits;
   }
   return best;
+}
+
+/// A layout, and the stages with their thread digits in the order that it needs.
+using found_layout = std::pair<shared_layout, std::vector<stage>>;
+
+/// Code generation asks again for what the search has found, and tiles recur with other lengths.
+memo<shape, found_layout>& recent_layouts() {
+  constexpr std::size_t most_bytes = 1 << 20;
+  return os::made_once([] { return memo<shape, found_layout>(most_bytes); });
+}
+
+}  // namespace
+
+std::int64_t unpadded_shared_points(const tile& tile) {
+  if (tile.stages.size() == 1) return 0;
+  return tile.method == fft_method::rader ? volume(tile.extents) : tile.points();
+}
+
+shared_layout lay_out(tile& tile, std::int64_t point_bytes, const device_limits& limits,
+                      int resident) {
+  if (tile.stages.size() == 1) return {shape(tile.digits.size())};
+  shape key{point_bytes, resident};
+  add_signature(key, tile);
+  add_signature(key, limits);
+  if (const auto known = recent_layouts().find(key)) {
+    for (std::size_t s = 0; s < tile.stages.size(); ++s) {
+      tile.stages[s].thread_digits = known->second[s].thread_digits;
+    }
+    return known->first;
+  }
+  shared_layout layout = search_layout(tile, point_bytes, limits, resident);
+  // The key lists every stage and digit, so the value is no larger.
+  const std::size_t bytes = 2 * key.capacity() * sizeof key[0];
+  recent_layouts().add(std::move(key), std::make_shared<const found_layout>(layout, tile.stages),
+                       bytes);
+  return layout;
 }
 
 }  // namespace tilefft::gpu

@@ -16,6 +16,7 @@ using enum stage_kind;
 /// stride where they can. That leaves the small strides to neighbouring threads.
 std::vector<int> stage_order(const planner::pass& pass, const std::vector<digit>& digits) {
   std::vector<int> order;
+  order.reserve(digits.size());
   for (int d = static_cast<int>(digits.size()); d-- > 0;) {
     if (is_transformed(pass, digits[d].dimension)) order.push_back(d);
   }
@@ -50,6 +51,10 @@ tile::tile(const planner::pass& pass, const tile_recipe& recipe)
     : method(recipe.axes.front().method),
       convolves(pass.filter || method != fft_method::direct),
       extents(pass.extents.size()) {
+  std::size_t radices = 0;
+  for (const axis_recipe& along : recipe.axes) radices += along.radices.size();
+  digits.reserve(radices + extents.size());
+  stages.reserve((convolves ? 2 : 1) * radices + 2);
   for (const int d : dimensions_by_stride(pass.load)) {
     const auto axis = std::ranges::find(pass.axes, d);
     if (axis == pass.axes.end()) {
@@ -71,7 +76,7 @@ tile::tile(const planner::pass& pass, const tile_recipe& recipe)
   for (const planner::map& m : pass.store.maps) {
     if (m.kind != planner::map_kind::window) break;
     if (is_transformed(pass, m.axis) && !pass.real) {
-      stored[m.axis] = std::min(stored[m.axis], m.a + m.n);
+      stored[m.axis] = std::min(stored[m.axis], m.a + most_n(m));
     }
   }
 
@@ -116,10 +121,13 @@ std::vector<int> tile::in_memory_order(const planner::side& side, bool by_output
   for (int d = 0; d < static_cast<int>(digits.size()); ++d) {
     if (d != except) order.push_back(d);
   }
-  std::ranges::sort(order, {}, [&](int d) {
-    const digit& digit = digits[d];
-    return std::tuple(stride_rank(side, digit.dimension), digit.dimension,
-                      by_output ? digit.out_weight : digit.in_weight);
+  std::ranges::sort(order, [&](int left, int right) {
+    const digit &a = digits[left], &b = digits[right];
+    if (a.dimension == b.dimension) {
+      return by_output ? a.out_weight < b.out_weight : a.in_weight < b.in_weight;
+    }
+    return std::pair(stride_rank(side, a.dimension), a.dimension) <
+           std::pair(stride_rank(side, b.dimension), b.dimension);
   });
   return order;
 }

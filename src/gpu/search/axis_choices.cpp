@@ -25,7 +25,13 @@ void factorise(std::int64_t n, int count, int top, std::vector<int>& radices,
     if (n == 1) lists.push_back(radices);
     return;
   }
-  for (int radix = top; radix > 1 && std::pow(radix, count) >= static_cast<double>(n); --radix) {
+  const auto can_reach_n = [&](std::int64_t radix) {
+    std::int64_t power = radix;
+    for (int i = 1; i < count && power < n; ++i) power *= radix;
+    return power >= n;
+  };
+  for (auto radix = static_cast<int>(std::min<std::int64_t>(top, n));
+       radix > 1 && can_reach_n(radix); --radix) {
     if (n % radix != 0) continue;
     radices.push_back(radix);
     factorise(n / radix, count - 1, radix, radices, lists);
@@ -86,19 +92,22 @@ std::vector<axis_recipe> axis_choices::with_radices(fft_method method, std::int6
     std::vector<int> radices;
     std::vector<std::vector<int>> lists;
     factorise(points, count, largest_radix_, radices, lists);
-    std::vector<axis_recipe> found;
+    std::vector<std::pair<double, axis_recipe>> found;
+    found.reserve(lists.size());
     for (std::vector<int>& list : lists) {
       largest = std::min<std::int64_t>(largest, list.front());
       // The two largest radices go first and last, where their legs keep many accesses to global
       // memory in flight.
       if (count > 2) std::rotate(list.begin() + 1, list.begin() + 2, list.end());
-      found.push_back({method, list});
+      axis_recipe recipe{method, std::move(list)};
+      const double work = rough_work(recipe);
+      found.emplace_back(work, std::move(recipe));
     }
-    std::ranges::stable_sort(found, {}, rough_work);
+    std::ranges::stable_sort(found, {}, [](const auto& entry) { return entry.first; });
     found.resize(std::min(found.size(), method == fft_method::bluestein
                                             ? breadth_.bluestein_radix_lists
                                             : breadth_.radix_lists));
-    recipes.insert(recipes.end(), found.begin(), found.end());
+    for (auto& [work, recipe] : found) recipes.push_back(std::move(recipe));
   }
   return recipes;
 }

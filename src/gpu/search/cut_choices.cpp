@@ -3,6 +3,7 @@
 #include "gpu/search/cut_choices.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <map>
 
@@ -40,7 +41,11 @@ class splitter {
       const bool is_extra = !all.empty();
       const ranking& more = splits(length_, factors, is_extra ? (count + 1) / 2 : count);
       all.insert(all.end(), more.begin(), more.end());
-      if (is_extra || (!all.empty() && std::ranges::all_of(all.front().second, is_short))) break;
+      if (all.empty()) continue;
+      if (is_extra || axes_.breadth().for_small_data ||
+          std::ranges::all_of(all.front().second, is_short)) {
+        break;
+      }
     }
     return all;
   }
@@ -114,10 +119,13 @@ void add_merges(const planner::program& program, std::size_t first, const axis_c
 }
 
 /// Whether a split could beat one tile, for a pass that fits one with this recipe.
-bool split_may_win(const planner::pass& pass, const axis_recipe& in_one_tile) {
+bool split_may_win(const planner::pass& pass, const axis_recipe& in_one_tile,
+                   const search_breadth& breadth) {
   const int axis = pass.axes.front();
   const std::int64_t n = pass.extents[axis];
-  if (n < heuristics::least_split_length) return false;
+  if (n < (breadth.for_small_data ? heuristics::least_contiguous_split_length
+                                  : heuristics::least_split_length))
+    return false;
   // A tile of few long, strided lines has uncoalesced accesses.
   if (effective_stride(pass.load, axis) != 1 || effective_stride(pass.store, axis) != 1)
     return true;
@@ -125,6 +133,16 @@ bool split_may_win(const planner::pass& pass, const axis_recipe& in_one_tile) {
   double lines = 1 / static_cast<double>(n);
   for (const std::int64_t extent : pass.extents) lines *= static_cast<double>(extent);
   return lines <= heuristics::lines_that_fill_device || in_one_tile.method != fft_method::direct;
+}
+
+/// The padded lengths to try for Bluestein's convolution in several passes.
+shape long_padded_lengths(std::int64_t length, const search_breadth& breadth) {
+  if (!breadth.for_small_data) {
+    return padded_lengths(length, std::numeric_limits<std::int64_t>::max(), breadth.long_paddings);
+  }
+  const std::int64_t least = 2 * length - 2;
+  const auto octave = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(least));
+  return {math::round_up(least, math::ceil_div(octave, heuristics::paddings_per_octave))};
 }
 
 }  // namespace
@@ -141,16 +159,18 @@ std::vector<cut> cut_choices(const planner::program& program, std::size_t first,
   std::vector<cut> cuts;
   if (!axes.of(points).empty()) cuts.emplace_back();
   add_merges(program, first, axes, cuts);
-  if (axes.fits(points) && !split_may_win(pass, axes.of(points).front())) return cuts;
+  if (axes.fits(points) && !split_may_win(pass, axes.of(points).front(), breadth)) return cuts;
 
   const splitter::ranking splits = splitter(axes, limits, n, pass.real).best(breadth.splits);
   for (const auto& [cost, factors] : splits) cuts.push_back({.factors = factors});
 
   const bool has_large_prime =
       math::largest_prime_factor(n) * heuristics::few_lines > axes.most_shared_points();
-  if (axes.fits(points) || pass.filter || (!splits.empty() && !has_large_prime)) return cuts;
-  constexpr std::int64_t any_length = std::numeric_limits<std::int64_t>::max();
-  for (const std::int64_t padded : padded_lengths(n, any_length, breadth.long_paddings)) {
+  // Small data in a few long tiles leaves most SMs idle, so even a length that fits may gain.
+  const bool has_enough = axes.fits(points) ? !(breadth.for_small_data && has_large_prime)
+                                            : !splits.empty() && !has_large_prime;
+  if (has_enough || pass.filter) return cuts;
+  for (const std::int64_t padded : long_padded_lengths(n, breadth)) {
     for (const auto& [cost, factors] :
          splitter(axes, limits, padded, false).best(breadth.padded_splits)) {
       cuts.push_back({.padded = padded, .factors = factors});

@@ -27,9 +27,26 @@ struct search_breadth {
   double work_ratio;
   /// The recipes of each axis that a tile tries, if it has one axis, two, or more.
   std::array<std::size_t, 3> recipes_per_axis;
+  /// Finding a layout is slow, so only this many candidates beyond those asked for get one.
+  std::size_t extra_layouts;
+  /// Leaves out what only much data can repay: a launch more than is needed, tiles so wide that
+  /// they leave SMs idle, and a padded length that few other lengths share.
+  bool for_small_data = false;
 };
 
-/// For a commit that takes the model's first choice.
+/// For small data, where a longer search could gain less than a microsecond for each call.
+inline constexpr search_breadth quick_search{.beam_width = 1,
+                                             .splits = 3,
+                                             .padded_splits = 1,
+                                             .long_paddings = 1,
+                                             .tile_paddings = 2,
+                                             .radix_lists = 1,
+                                             .bluestein_radix_lists = 1,
+                                             .work_ratio = 1.6,
+                                             .recipes_per_axis = {4, 2, 1},
+                                             .extra_layouts = 1,
+                                             .for_small_data = true};
+/// For any other commit that takes the model's first choice.
 inline constexpr search_breadth narrow_search{.beam_width = 2,
                                               .splits = 4,
                                               .padded_splits = 3,
@@ -38,7 +55,8 @@ inline constexpr search_breadth narrow_search{.beam_width = 2,
                                               .radix_lists = 2,
                                               .bluestein_radix_lists = 1,
                                               .work_ratio = 1.6,
-                                              .recipes_per_axis = {7, 3, 2}};
+                                              .recipes_per_axis = {7, 3, 2},
+                                              .extra_layouts = 11};
 /// For one that wants several recipes, to time them or to find one that fits.
 inline constexpr search_breadth wide_search{.beam_width = 4,
                                             .splits = 6,
@@ -48,7 +66,8 @@ inline constexpr search_breadth wide_search{.beam_width = 4,
                                             .radix_lists = 3,
                                             .bluestein_radix_lists = 2,
                                             .work_ratio = 1.8,
-                                            .recipes_per_axis = {10, 4, 2}};
+                                            .recipes_per_axis = {10, 4, 2},
+                                            .extra_layouts = 11};
 
 namespace heuristics {
 
@@ -73,6 +92,9 @@ inline constexpr std::int64_t long_padding = 4096;
 /// A prime factor p costs log2(p) for each point, and an odd one (base + slope * p) times that:
 /// powers of two have the cheapest butterflies, and divide evenly among warps. H100.
 inline constexpr double odd_prime_base = 1.1, odd_prime_slope = 0.03;
+/// For small data, a long padded length is one of this many in each octave. So neighbouring
+/// lengths share their search and their kernels.
+inline constexpr std::int64_t paddings_per_octave = 4;
 
 // Cuts (cut_choices.cpp).
 
@@ -106,6 +128,9 @@ inline constexpr std::int64_t ample_tile_points = 8192, ample_tile_lines = 32;
 /// Tiles below this many points are tried only if larger ones would leave an SM fewer than
 /// `ample_tiles_per_sm`. H100.
 inline constexpr double small_tile_points = 1000, ample_tiles_per_sm = 8;
+/// For small data, a tile of several lines and above `least_wide_points` is tried only if there is
+/// still one for every `sms_per_wide_tile` SMs. Search time.
+inline constexpr double least_wide_points = 512, sms_per_wide_tile = 2.5;
 /// The numbers of lines to try, in quarters of each power of two. Search time.
 inline constexpr std::array<std::int64_t, 3> line_quarters{4, 5, 6};
 /// A width is adjusted to divide its dimension evenly only below this many tiles. With more, the
@@ -128,9 +153,6 @@ inline constexpr int most_iterations = 4;
 /// A time grows by this fraction for each instruction of the kernel, so that among recipes of equal
 /// speed the one that compiles soonest wins.
 inline constexpr double compile_penalty = 8e-6;
-/// Finding a layout is slow, so only this many candidates beyond those asked for get one.
-/// Search time.
-inline constexpr std::size_t extra_layouts = 11;
 /// L1 counts as scarce if it is smaller than the SM's shared memory over this. On an H100 that is
 /// when only its least, 32 KiB, is left.
 inline constexpr std::int64_t scarce_l1_divisor = 6;

@@ -8,7 +8,9 @@
 
 #include "gpu/schedule/occupancy.hpp"
 #include "gpu/schedule/shared_layout.hpp"
+#include "gpu/schedule/signature.hpp"
 #include "math/factor.hpp"
+#include "support/memo.hpp"
 
 namespace tilefft::gpu {
 namespace {
@@ -19,29 +21,28 @@ std::int64_t usual_piece_kib(const device_limits& limits) {
   return limits.cache_bytes / heuristics::usual_piece_divisor / 1024;
 }
 
-/// The key under which a launch's choices are remembered. Passes with equal keys share them.
-shape signature(const pass_sequence& passes) {
-  shape key = passes.piece;
-  for (const planner::pass& pass : passes.passes) {
-    key.insert(key.end(),
-               {-1, pass.real ? 1 : 0, pass.filter ? 1 : 0, static_cast<int>(pass.direction)});
-    key.insert(key.end(), pass.axes.begin(), pass.axes.end());
-    for (int d = 0; d < std::ssize(pass.extents); ++d) {
-      key.insert(key.end(), {pass.extents[d], effective_stride(pass.load, d),
-                             effective_stride(pass.store, d)});
-    }
-    for (const planner::side* side : {&pass.load, &pass.store}) {
-      key.insert(key.end(),
-                 {std::ssize(side->maps), static_cast<std::int64_t>(size_of(side->element))});
-    }
-  }
-  return key;
+/// The choices of the latest searches. The launches of a long transform come back with many other
+/// lengths, and in the other direction.
+memo<shape, std::vector<launch_choice>>& recent_choices() {
+  constexpr std::size_t most_bytes = 2 << 20;
+  return os::made_once([] { return memo<shape, std::vector<launch_choice>>(most_bytes); });
+}
+
+/// A generous estimate of the memory of one choice.
+constexpr std::size_t choice_bytes = 1024;
+
+/// Fusing pays only if the data does not fit in L2, and a few pieces do.
+bool is_worth_fusing(const pass_sequence& passes, const device_limits& limits) {
+  return passes.piece_bytes * passes.pieces() >=
+             limits.cache_bytes / heuristics::cached_data_divisor &&
+         passes.piece_bytes <= limits.cache_bytes / heuristics::largest_piece_divisor;
 }
 
 /// The numbers of threads, in full warps, that divide some stage evenly in a few iterations. None
 /// leaves much more than half of the threads idle in the stage with the fewest items.
 std::vector<int> thread_choices(const tile_work& work, const device_limits& limits) {
   std::vector<int> counts;
+  counts.reserve(work.stages.size() * heuristics::most_iterations);
   int fewest_items = std::numeric_limits<int>::max();
   for (const stage_work& stage : work.stages) fewest_items = std::min(fewest_items, stage.items);
   for (const stage_work& stage : work.stages) {
@@ -89,7 +90,13 @@ pass_config config_of(const pass_sequence& passes, std::size_t index, const laun
 
 launch_choices::launch_choices(scalar_type precision, const device_limits& limits,
                                const cost_weights& weights, axis_choices& axes, std::size_t count)
-    : precision_(precision), limits_(limits), weights_(weights), axes_(axes), count_(count) {}
+    : precision_(precision), limits_(limits), weights_(weights), axes_(axes), count_(count) {
+  // Among the breadths that serve one count, only the quick one is for small data.
+  context_ = {static_cast<int>(precision), static_cast<std::int64_t>(count),
+              axes.breadth().for_small_data ? 1 : 0};
+  add_signature(context_, limits);
+  add_bits(context_, weights);
+}
 
 int launch_choices::most_resident(const tile_work& work, int threads) const {
   int resident = std::min(limits_.unit_groups, limits_.unit_threads / threads);
@@ -108,7 +115,7 @@ int launch_choices::most_resident(const tile_work& work, int threads) const {
 
 std::vector<launch_choice> launch_choices::for_one_pass(const pass_sequence& passes) const {
   std::vector<launch_choice> choices;
-  for (const auto& [recipe, work] : tile_choices(passes, 0, precision_, limits_, axes_)) {
+  for (auto& [recipe, work] : tile_choices(passes, 0, precision_, limits_, axes_)) {
     double least = impossible;
     pass_config best;
     for (const int threads : thread_choices(work, limits_)) {
@@ -138,23 +145,18 @@ std::vector<launch_choice> launch_choices::for_one_pass(const pass_sequence& pas
                          work.store.bytes * work.tiles > static_cast<double>(limits_.cache_bytes) /
                                                              heuristics::cached_data_divisor;
     choices.push_back({least,
-                       {.tiles = {recipe},
+                       {.tiles = {},
                         .threads = best.threads,
                         .resident = best.resident,
                         .prefetch = best.prefetch,
                         .stream_in = streams,
                         .stream_out = streams}});
+    choices.back().recipe.tiles.push_back(std::move(recipe));
   }
   return choices;
 }
 
 std::vector<launch_choice> launch_choices::for_fused_passes(const pass_sequence& passes) const {
-  // Fusing pays only if the data does not fit in L2, and a few pieces do.
-  if (passes.piece_bytes * passes.pieces() <
-          limits_.cache_bytes / heuristics::cached_data_divisor ||
-      passes.piece_bytes > limits_.cache_bytes / heuristics::largest_piece_divisor) {
-    return {};
-  }
   const int count = static_cast<int>(passes.passes.size());
   // A longer lag makes waits rarer, as long as L2 still holds the data when the next pass wants it.
   // On an H100 that is so if the margin plus half a piece is 1 / (2 * passes + 1) of L2.
@@ -216,7 +218,7 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const pass_sequence&
 void launch_choices::keep_best(const pass_sequence& passes,
                                std::vector<launch_choice>& choices) const {
   std::ranges::stable_sort(choices, {}, &launch_choice::microseconds);
-  choices.resize(std::min(choices.size(), count_ + heuristics::extra_layouts));
+  choices.resize(std::min(choices.size(), count_ + axes_.breadth().extra_layouts));
   std::vector<launch_choice> best;
   for (launch_choice& choice : choices) {
     // Padding and conflicts only add time, so no later choice can overtake these.
@@ -237,13 +239,24 @@ void launch_choices::keep_best(const pass_sequence& passes,
 
 const std::vector<launch_choice>& launch_choices::of(const planner::program& program,
                                                      std::size_t first, std::size_t count) {
+  if (count > 1 && (!limits_.groups_can_wait || axes_.breadth().for_small_data)) return none_;
   const pass_sequence passes(program, first, count, usual_piece_kib(limits_));
-  const auto [entry, added] = known_.try_emplace(signature(passes));
-  std::vector<launch_choice>& choices = entry->second;
-  if (!added || (count > 1 && !limits_.groups_can_wait)) return choices;
-  choices = count == 1 ? for_one_pass(passes) : for_fused_passes(passes);
-  keep_best(passes, choices);
-  return choices;
+  if (count > 1 && !is_worth_fusing(passes, limits_)) return none_;
+  shape key{static_cast<std::int64_t>(count)};
+  for (const planner::pass& pass : passes.passes) add_signature(key, pass);
+  key.insert(key.end(), passes.piece.begin(), passes.piece.end());
+  key.insert(key.end(), context_.begin(), context_.end());
+
+  auto found = recent_choices().find(key);
+  if (!found) {
+    std::vector<launch_choice> choices =
+        count == 1 ? for_one_pass(passes) : for_fused_passes(passes);
+    keep_best(passes, choices);
+    const std::size_t bytes = key.capacity() * sizeof key[0] + choices.capacity() * choice_bytes;
+    found = std::make_shared<const std::vector<launch_choice>>(std::move(choices));
+    recent_choices().add(std::move(key), found, bytes);
+  }
+  return *given_.emplace_back(std::move(found));
 }
 
 }  // namespace tilefft::gpu

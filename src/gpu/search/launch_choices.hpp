@@ -3,7 +3,7 @@
 // The level of the search that uses the cost model: a launch's tiles, threads and occupancy.
 
 #include <cstddef>
-#include <map>
+#include <memory>
 #include <vector>
 
 #include "gpu/search/cost.hpp"
@@ -16,7 +16,7 @@ struct launch_choice {
   launch_recipe recipe;
 };
 
-/// Gives the best recipes for each launch, and remembers them.
+/// Gives the best recipes for each launch, and remembers them for later searches too.
 class launch_choices {
  public:
   /// Keeps the `count` best recipes of each launch.
@@ -41,7 +41,9 @@ class launch_choices {
   const cost_weights& weights_;
   axis_choices& axes_;
   std::size_t count_;
-  std::map<shape, std::vector<launch_choice>> known_;
+  shape context_;  ///< The part of a launch's key that the members above make.
+  std::vector<std::shared_ptr<const std::vector<launch_choice>>> given_;  ///< Keeps them alive.
+  const std::vector<launch_choice> none_;
 };
 
 /// What a launch decides for pass `index`. It searches for the tile's layout, which is slow.

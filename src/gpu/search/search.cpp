@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 
 #include "gpu/search/cut_choices.hpp"
 #include "gpu/search/launch_choices.hpp"
@@ -34,9 +33,10 @@ struct partial_recipe {
 
 /// Applies one more cut, and extends `best` over the passes that it makes: best[end] is the least,
 /// over the passes in the last launch, of best[end - count] plus the time of that launch.
-partial_recipe extended(partial_recipe partial, const planner::cut& cut, launch_choices& launches) {
+partial_recipe extended(partial_recipe partial, const planner::cut& cut, bool variable_length,
+                        launch_choices& launches) {
   partial.cuts.push_back(cut);
-  partial.done += planner::apply(cut, partial.program, partial.done);
+  partial.done += planner::apply(cut, partial.program, partial.done, variable_length);
   for (std::size_t end = partial.best.size(); end <= partial.done; ++end) {
     partial_recipe::partition best{impossible};
     for (std::size_t count = 1; count <= std::min(end, heuristics::most_fused_passes); ++count) {
@@ -70,12 +70,10 @@ void add_recipes(const partial_recipe& partial, std::vector<ranked_recipe>& rank
   }
 }
 
-}  // namespace
-
-std::vector<ranked_recipe> rank_recipes(const planner::program& program,
-                                        const device_limits& limits, std::size_t count,
-                                        const cost_weights& weights) {
-  const search_breadth& breadth = count > 1 ? wide_search : narrow_search;
+std::vector<ranked_recipe> search(const general_program& general, const device_limits& limits,
+                                  std::size_t count, const cost_weights& weights,
+                                  const search_breadth& breadth) {
+  const planner::program& program = general.program;
   axis_choices axes(program.precision, limits, breadth);
   launch_choices launches(program.precision, limits, weights, axes, count);
 
@@ -89,7 +87,7 @@ std::vector<ranked_recipe> rank_recipes(const planner::program& program,
     beams[left].resize(std::min(beams[left].size(), breadth.beam_width), start);
     for (const partial_recipe& partial : beams[left]) {
       for (const planner::cut& cut : cut_choices(partial.program, partial.done, limits, axes)) {
-        partial_recipe longer = extended(partial, cut, launches);
+        partial_recipe longer = extended(partial, cut, general.variable_length, launches);
         if (longer.microseconds() < impossible)
           beams[left - cut.passes].push_back(std::move(longer));
       }
@@ -101,6 +99,26 @@ std::vector<ranked_recipe> rank_recipes(const planner::program& program,
   std::ranges::stable_sort(ranked, {}, &ranked_recipe::microseconds);
   ranked.resize(std::min(ranked.size(), count));
   return ranked;
+}
+
+}  // namespace
+
+std::vector<ranked_recipe> rank_recipes(const planner::program& program,
+                                        const device_limits& limits, std::size_t count,
+                                        const cost_weights& weights) {
+  const general_program general(program, limits);
+  if (count > 1) return search(general, limits, count, weights, wide_search);
+  if (size_class_of(program, limits) == size_class::small) {
+    std::vector<ranked_recipe> ranked = search(general, limits, count, weights, quick_search);
+    if (!ranked.empty()) return ranked;
+  }
+  return search(general, limits, count, weights, narrow_search);
+}
+
+std::optional<recipe> modelled_recipe(const planner::program& program,
+                                      const device_limits& limits) {
+  std::vector<ranked_recipe> ranked = rank_recipes(typical_program(program, limits), limits);
+  return ranked.empty() ? std::nullopt : std::optional(std::move(ranked.front().recipe));
 }
 
 }  // namespace tilefft::gpu

@@ -9,6 +9,7 @@
 //   axis_choices    the method and the radices of an axis
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "gpu/schedule/recipe.hpp"
@@ -25,5 +26,8 @@ struct ranked_recipe {
 std::vector<ranked_recipe> rank_recipes(const planner::program& program,
                                         const device_limits& limits, std::size_t count = 1,
                                         const cost_weights& weights = {});
+
+/// The model's choice: the best recipe for the typical program of this one's size class.
+std::optional<recipe> modelled_recipe(const planner::program& program, const device_limits& limits);
 
 }  // namespace tilefft::gpu

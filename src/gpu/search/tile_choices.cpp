@@ -68,9 +68,10 @@ shape widths_for(const pass& pass, const shape& extents, std::int64_t lines, boo
 }
 
 /// The widths to try, for lines of `line_points`. A tile has at least `least_points`, unless one of
-/// twice its size would not fit shared memory.
+/// twice its size would not fit shared memory. It has at most `most_points`, unless it is one line.
 std::set<shape> width_choices(const pass& pass, const shape& extents, std::int64_t line_points,
-                              std::int64_t least_points, const axis_choices& axes) {
+                              std::int64_t least_points, std::int64_t most_points,
+                              const axis_choices& axes) {
   std::set<shape> choices;
   const std::int64_t enough =
       std::max(heuristics::ample_tile_points / line_points, heuristics::ample_tile_lines);
@@ -78,7 +79,7 @@ std::set<shape> width_choices(const pass& pass, const shape& extents, std::int64
     for (const std::int64_t quarters : heuristics::line_quarters) {
       const std::int64_t lines = power * quarters / 4, points = lines * line_points;
       const bool is_too_small = points < least_points && 2 * points <= axes.most_shared_points();
-      if (is_too_small || points > axes.most_register_points()) continue;
+      if (is_too_small || (lines > 1 && points > most_points)) continue;
       choices.insert(widths_for(pass, extents, lines, false));
       choices.insert(widths_for(pass, extents, lines, true));
     }
@@ -137,6 +138,12 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
   const auto least_points = static_cast<std::int64_t>(
       std::clamp(all_points / (heuristics::ample_tiles_per_sm * limits.compute_units), 1.0,
                  heuristics::small_tile_points));
+  auto most_points = static_cast<double>(axes.most_register_points());
+  if (axes.breadth().for_small_data) {
+    most_points = std::min(
+        most_points, std::max(heuristics::least_wide_points,
+                              all_points * heuristics::sms_per_wide_tile / limits.compute_units));
+  }
 
   std::vector<tile_choice> choices;
   // Adds a tile at the level where it fits, with and without chained twiddles.
@@ -150,14 +157,17 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
     choices.push_back({recipe, {pass, recipe, tile, precision, limits, tiles}});
     if (!can_chain(pass, tile)) return;
     recipe.chained = true;
-    choices.push_back({recipe, {pass, recipe, tile, precision, limits, tiles}});
+    tile_work chained = choices.back().work;
+    chained.count_stages(pass, recipe, tile, precision);
+    choices.push_back({std::move(recipe), std::move(chained)});
   };
   for (const std::vector<axis_recipe>& combination : axis_combinations(pass, axes)) {
     double line_points = 1;
     for (const axis_recipe& along : combination) line_points *= static_cast<double>(along.points());
     if (line_points > static_cast<double>(axes.most_register_points())) continue;
     for (const shape& widths :
-         width_choices(pass, extents, static_cast<std::int64_t>(line_points), least_points, axes)) {
+         width_choices(pass, extents, static_cast<std::int64_t>(line_points), least_points,
+                       static_cast<std::int64_t>(most_points), axes)) {
       // The tile with no copy is always a candidate, and its traffic says which copies to try.
       const std::size_t plain = choices.size();
       add({combination, widths});

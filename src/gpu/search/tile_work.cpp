@@ -39,6 +39,7 @@ struct map_work {
 map_work work_of_maps(const pass& pass, const planner::side& side, bool chained) {
   using enum planner::map_kind;
   map_work work;
+  if (side.maps.empty()) return work;
   shape spans = pass.extents;  // The range of each position, as the next map sees it.
   for (const planner::map& map : side.maps) {
     const auto keep_only = [&](double positions) {
@@ -47,8 +48,8 @@ map_work work_of_maps(const pass& pass, const planner::side& side, bool chained)
     switch (map.kind) {
       case join: spans[map.axis] *= spans[map.other]; break;
       case window:
-        keep_only(static_cast<double>(map.n));
-        spans[map.axis] = map.n;
+        keep_only(static_cast<double>(most_n(map)));
+        spans[map.axis] = most_n(map);
         work.indexing += 1;
         break;
       case twiddle:
@@ -56,7 +57,7 @@ map_work work_of_maps(const pass& pass, const planner::side& side, bool chained)
         work.table_reads += chained ? chained_twiddle_map_reads : twiddle_map_reads;
         break;
       case hermitian:
-        keep_only(0.5 * static_cast<double>(map.n));
+        keep_only(0.5 * static_cast<double>(most_n(map)));
         work.indexing += index_operations;
         break;
       case halfcomplex:
@@ -205,15 +206,23 @@ tile_work::tile_work(const pass& pass, const tile_recipe& recipe, const tile& ti
       is_double(precision == scalar_type::float64),
       filtered(pass.filter.has_value()),
       level(recipe.level),
-      shared_bytes(unpadded_shared_points(tile) * shared_bytes_per_point(recipe, precision)) {
+      shared_bytes(unpadded_shared_points(tile) * shared_bytes_per_point(recipe, precision)),
+      load(traffic_of(pass, recipe, tile, true, work_of_maps(pass, pass.load, false).elements,
+                      limits)),
+      store(traffic_of(pass, recipe, tile, false, work_of_maps(pass, pass.store, false).elements,
+                       limits)) {
+  count_stages(pass, recipe, tile, precision);
+}
+
+void tile_work::count_stages(const pass& pass, const tile_recipe& recipe, const tile& tile,
+                             scalar_type precision) {
   stage_counter counter{pass,
                         recipe,
                         tile,
                         static_cast<float>(point_bytes(precision)),
                         work_of_maps(pass, pass.load, recipe.chained),
                         work_of_maps(pass, pass.store, recipe.chained)};
-  load = traffic_of(pass, recipe, tile, true, counter.load_maps.elements, limits);
-  store = traffic_of(pass, recipe, tile, false, counter.store_maps.elements, limits);
+  stages.clear();
   stages.reserve(tile.stages.size());
   for (const stage& stage : tile.stages) {
     stages.push_back(stage.is_copy() ? counter.copy(stage) : counter.butterflies(stage));

@@ -34,6 +34,10 @@ struct tile_work {
   tile_work(const planner::pass& pass, const tile_recipe& recipe, const tile& tile,
             scalar_type precision, const device_limits& limits, double tiles);
 
+  /// Counts the stages again, for a recipe that differs only in `chained`.
+  void count_stages(const planner::pass& pass, const tile_recipe& recipe, const tile& tile,
+                    scalar_type precision);
+
   double tiles;  ///< How many such tiles the call has.
   bool is_double, filtered;
   tile_level level;

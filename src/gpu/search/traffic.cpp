@@ -55,6 +55,8 @@ traffic traffic_of(const planner::pass& pass, const tile_recipe& recipe, const t
 
   // The tile as a whole. Two positions of an outer loop are enough to show its alignment.
   loop_nest in_tile, outer;
+  in_tile.reserve(pass.extents.size());
+  outer.reserve(pass.extents.size() + 1);
   double elements = elements_per_point;
   for (const int d : dimensions_by_stride(side)) {
     const std::int64_t extent = d != real_axis ? tile.extents[d]
@@ -85,6 +87,7 @@ traffic traffic_of(const planner::pass& pass, const tile_recipe& recipe, const t
       const std::int64_t per_point = has_samples && digit.dimension == real_axis ? 2 : 1;
       return loop{digit.extent, effective_stride(side, digit.dimension) * weight * per_point};
     };
+    over_threads.reserve(stage.thread_digits.size());
     for (const int d : stage.thread_digits) over_threads.push_back(loop_over(tile.digits[d]));
     outer.push_back(loop_over(tile.digits[stage.radix_digit]));
   }
