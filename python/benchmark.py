@@ -79,10 +79,12 @@ class Cuda:
         return self.torch.randn(count, dtype=getattr(self.torch, dtype), device="cuda")
 
     def prepare(self, cases: list[Case], size: int) -> None:
-        """Compiles the kernels side by side, which saves most of a first run's time."""
+        """Compiles the kernels side by side. The plain calls then find them in the plan cache."""
 
         def commit(case: Case) -> None:
-            case.call(tilefft, case.input(size, self.noise))()
+            x = case.input(size, self.noise)
+            axes = 0 if case.kind == "col" else tuple(range(1, x.ndim))
+            tilefft.Plan("rfft" if case.kind == "r2c" else "fft", x, axes=axes)
 
         with ThreadPoolExecutor(12) as pool:
             list(pool.map(commit, cases))

@@ -31,12 +31,12 @@ LAYERS: dict[str, set[str]] = {
     "runtime/opencl": RUNTIME,
     "runtime/foreign": RUNTIME | {"runtime/opencl"},
     "runtime/backends.hpp": {"ir"},
-    "runtime/backends.cpp": BACK_ENDS,
+    "runtime/backends.cpp": BACK_ENDS | {"ir"},
     "launch": RUNTIME | {"ir"},
     # The GPU engine.
     "gpu/schedule": PLAN,
     "gpu/search": PLAN | {"gpu/schedule"},
-    "gpu/codegen": PLAN | {"ir", "runtime", "gpu/schedule"},
+    "gpu/codegen": PLAN | {"ir", "gpu/schedule"},
     "gpu": PLAN | LAUNCH | {"runtime/foreign", "gpu/schedule", "gpu/search", "gpu/codegen"},
     # The CPU engine.
     "cpu/kernels": SUPPORT | {"math"},
@@ -49,6 +49,7 @@ LAYERS: dict[str, set[str]] = {
     "user_kernel": LAUNCH | {"plan"},
     # The public classes.
     "api": PLAN | RUNTIME | {"launch", "runtime/cpu", "gpu", "cpu"},
+    "api/plan_cache.cpp": {"cpu/search"},  # It limits what the searches remember.
     "api/queue.cpp": BACK_ENDS,  # A queue can wrap a CUDA stream or an OpenCL queue.
 }
 

@@ -83,8 +83,8 @@ struct TILEFFT_API array_transform {
   /// that is shorter than the result along a transformed axis takes the start of it.
   [[nodiscard]] any_descriptor describe(const array_layout& in, const array_layout& out) const;
 
-  /// Runs the transform, with a plan from the plan cache. It is in place if `in` and `out` are the
-  /// same memory.
+  /// Runs the transform, with a plan from the plan cache and compilation::deferred. It is in place
+  /// if `in` and `out` are the same memory.
   event compute(const queue& target, const array_layout& in_layout, const input_data& in,
                 const array_layout& out_layout, const output_data& out,
                 const compute_options& options = detail::no_options()) const;

@@ -15,6 +15,7 @@ namespace tilefft {
 
 /// The cache drops its least recently used plans to stay within both. Either at 0 switches it off.
 /// Idle workspace may fill the bytes that the plans leave, and more only for a plan that is held.
+/// What planning remembers between shapes takes at most a sixteenth of `bytes` more.
 struct plan_cache_limits {
   std::size_t plans = 256;
   std::size_t bytes = std::size_t{512} << 20;
@@ -50,7 +51,7 @@ struct kernel_cache_info {
   std::string folder;
   /// Why kernels are not being kept; empty if they are.
   std::string problem;
-  /// Kernels, and the recipes and tables that go with them.
+  /// Kernels, and the recipes that go with them.
   std::size_t entries = 0;
   std::uint64_t bytes = 0, max_bytes = 0;
 };

@@ -98,6 +98,8 @@ struct TILEFFT_API any_convolution_descriptor {
 
   /// Checks the fields, plans the convolution and builds its kernels.
   [[nodiscard]] convolution_plan commit(const queue& target) const;
+  /// The same, but with compilation::deferred it does not wait for a GPU's compiler.
+  [[nodiscard]] convolution_plan commit(const queue& target, compilation when) const;
 
   friend bool operator==(const any_convolution_descriptor&,
                          const any_convolution_descriptor&) = default;

@@ -139,6 +139,8 @@ struct TILEFFT_API any_descriptor {
   /// Checks the fields, plans the transform in one direction and builds its kernels, or takes the
   /// plan from the plan cache. The other direction is built if it is used.
   [[nodiscard]] plan commit(const queue& target, direction direction) const;
+  /// The same, but with compilation::deferred it does not wait for a GPU's compiler.
+  [[nodiscard]] plan commit(const queue& target, direction direction, compilation when) const;
   /// The same for the forward direction, or for the backward one if only that can be written.
   [[nodiscard]] plan commit(const queue& target) const;
   /// The same for another library's queue: a sycl::queue, with `<tilefft/sycl.hpp>`.

@@ -26,6 +26,14 @@ constexpr direction opposite(direction direction) {
   return direction == direction::forward ? direction::backward : direction::forward;
 }
 
+/// When a plan's GPU kernels are compiled. Its results are the same, bit for bit, either way.
+enum class compilation {
+  immediate,  ///< Before they first run, so every call has full speed.
+  /// In the background, once the plan has been used enough to repay that. Until then an interpreter
+  /// runs them on the GPU, many times more slowly.
+  deferred,
+};
+
 /// What one call may add. Name the fields you need: `{.wait_for = {upload}}`.
 struct compute_options {
   /// Another queue on the plan's context.
@@ -74,8 +82,8 @@ class TILEFFT_API plan {
     return compute(direction::backward, data, options);
   }
 
-  /// Builds the kernels of one direction now. Commit builds one direction, and the other is
-  /// otherwise built by its first use.
+  /// Compiles the kernels of one direction now, even under compilation::deferred. Commit builds one
+  /// direction, and the other is otherwise built by its first use.
   void prepare(direction direction) const;
 
   /// The device memory that one call needs beside its input and output.
@@ -89,10 +97,11 @@ class TILEFFT_API plan {
 
  private:
   friend struct detail::access;
-  plan(std::shared_ptr<const detail::plan_state> state, tilefft::queue queue)
-      : state_(std::move(state)), queue_(std::move(queue)) {}
+  plan(std::shared_ptr<const detail::plan_state> state, tilefft::queue queue, compilation when)
+      : state_(std::move(state)), queue_(std::move(queue)), compilation_(when) {}
   std::shared_ptr<const detail::plan_state> state_;
   tilefft::queue queue_;
+  compilation compilation_;
 };
 
 }  // namespace tilefft

@@ -34,7 +34,8 @@ plan transform::plan_for(const any_descriptor& fields, const queue& target) {
   if (keeps_ && !kept_) kept_ = {fields, fields.commit(target, settings_.direction)};
   const bool is_kept =
       kept_ && kept_->fields == fields && kept_->committed.queue().device() == target.device();
-  return is_kept ? kept_->committed : fields.commit(target, settings_.direction);
+  return is_kept ? kept_->committed
+                 : fields.commit(target, settings_.direction, compilation::deferred);
 }
 
 bool transform::run(call& arrays) {
@@ -84,7 +85,7 @@ bool spectrogram::run(call& arrays) {
   fields.forward_load = is_complex ? fused.window_complex : fused.window_real;
   fields.forward_store = fused.power;
   fields.max_threads = arrays.threads;
-  fields.commit(arrays.target, direction::forward)
+  fields.commit(arrays.target, direction::forward, compilation::deferred)
       .compute_forward(in.data(), out.data(), {.load_arguments = {arrays.weights.data()}});
   return true;
 }
@@ -113,7 +114,7 @@ bool convolution::run(call& arrays) {
     fields.output_strides.push_back(out.axes.at(d).stride);
   }
 
-  const convolution_plan committed = fields.commit(arrays.target);
+  const convolution_plan committed = fields.commit(arrays.target, compilation::deferred);
   const prepared_filter filter = committed.prepare_filter(arrays.weights.data());
   for (std::size_t group = 0; group < std::min(in.axes[0].count, out.axes[0].count); ++group) {
     committed.compute(in[group].data(), filter, out[group].data());

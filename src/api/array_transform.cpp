@@ -243,12 +243,13 @@ event array_transform::compute(const queue& target, const array_layout& in_layou
   const void* const memory = access::first(in).handle;
   if (memory == nullptr || memory != access::first(out).handle ||
       access::second(in).handle != access::second(out).handle) {
-    return fields.commit(target, direction).compute(direction, in, out, options);
+    return fields.commit(target, direction, compilation::deferred)
+        .compute(direction, in, out, options);
   }
   fields.placement = placement::in_place;
   // A real transform's two views of the memory may differ in size.
   const bool is_input_larger = access::first(in).bytes > access::first(out).bytes;
-  return fields.commit(target, direction)
+  return fields.commit(target, direction, compilation::deferred)
       .compute(direction, is_input_larger ? access::make<output_data>(in) : out, options);
 }
 

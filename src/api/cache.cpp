@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "api/plan_cache.hpp"
-#include "cpu/search/borrowed_search.hpp"
 #include "launch/kernel_store.hpp"
 #include "launch/reclaim.hpp"
 #include "runtime/kernel_cache.hpp"
@@ -24,7 +23,6 @@ void set_plan_cache_limits(const plan_cache_limits& limits) {
 
 void clear_plan_cache() {
   plan_cache::instance().clear();
-  cpu::forget_searches();
   detail::forget_kernels();
   detail::release_idle_workspace();
 }

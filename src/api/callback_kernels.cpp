@@ -23,26 +23,28 @@ void freeze(planner::side& side, const callback_form& form) {
 
 callback_kernels::callback_kernels(planner::program program,
                                    std::shared_ptr<runtime::context> context,
-                                   const std::optional<gpu::tunable_problem>& tunable)
+                                   const std::optional<gpu::tunable_problem>& tunable,
+                                   compilation when)
     : program_(std::move(program)),
       context_(std::move(context)),
       first_(build(present_form(program_.passes.front().load, program_.rank),
-                   present_form(program_.passes.back().store, program_.rank), tunable, {})) {
+                   present_form(program_.passes.back().store, program_.rank), tunable, {}, when)) {
   program_.max_workspace_bytes = first()->workspace_bytes();
 }
 
 callback_kernels::variant callback_kernels::build(
     const callback_form& load, const callback_form& store,
-    const std::optional<gpu::tunable_problem>& tunable,
-    const std::optional<gpu::recipe>& preferred) const {
+    const std::optional<gpu::tunable_problem>& tunable, const std::optional<gpu::recipe>& preferred,
+    compilation when) const {
   planner::program frozen = program_;
   freeze(frozen.passes.front().load, load);
   freeze(frozen.passes.back().store, store);
-  return {load, store, gpu::commit(frozen, context_, tunable, preferred)};
+  return {load, store, gpu::commit(frozen, context_, tunable, preferred, when)};
 }
 
 callback_kernels::code callback_kernels::code_for(const callback_form& load,
-                                                  const callback_form& store) const {
+                                                  const callback_form& store,
+                                                  compilation when) const {
   if (first_.serves(load, store)) return first();
   std::unique_lock lock(mutex_);
   const auto found =
@@ -52,7 +54,7 @@ callback_kernels::code callback_kernels::code_for(const callback_form& load,
     return found->built.executable;
   }
   lock.unlock();  // Other calls need not wait for the compiler.
-  variant made = build(load, store, {}, first_.built.recipe);
+  variant made = build(load, store, {}, first_.built.recipe, when);
   lock.lock();
   later_.push_front(std::move(made));
   if (later_.size() > most_later_variants) later_.pop_back();

@@ -18,11 +18,16 @@ class callback_kernels {
 
   /// Builds the code for the callbacks as they are now, with no checks of their reads.
   callback_kernels(planner::program program, std::shared_ptr<runtime::context> context,
-                   const std::optional<gpu::tunable_problem>& tunable);
+                   const std::optional<gpu::tunable_problem>& tunable, compilation when);
 
   [[nodiscard]] const code& first() const { return first_.built.executable; }
   /// It follows the recipe of the first where it can, and needs no more workspace.
-  [[nodiscard]] code code_for(const callback_form& load, const callback_form& store) const;
+  [[nodiscard]] code code_for(const callback_form& load, const callback_form& store,
+                              compilation when) const;
+  /// Whether the callbacks have the captured values that they had at commit.
+  [[nodiscard]] bool are_as_committed(const callback_form& load, const callback_form& store) const {
+    return load.tape == first_.load.tape && store.tape == first_.store.tape;
+  }
 
  private:
   struct variant {
@@ -36,7 +41,7 @@ class callback_kernels {
 
   [[nodiscard]] variant build(const callback_form& load, const callback_form& store,
                               const std::optional<gpu::tunable_problem>& tunable,
-                              const std::optional<gpu::recipe>& preferred) const;
+                              const std::optional<gpu::recipe>& preferred, compilation when) const;
 
   planner::program program_;
   std::shared_ptr<runtime::context> context_;

@@ -17,19 +17,19 @@
 
 namespace tilefft::detail {
 
-program_runner commit(const planner::problem& problem, planning effort,
-                      const commit_target& target) {
+program_runner commit(const planner::problem& problem, planning effort, const commit_target& target,
+                      compilation when) {
   planner::check_writable(problem.output);
   const planner::program program = planner::lower(problem);
   std::optional<gpu::tunable_problem> tunable;
   if (target.context->device->backend != backend::cpu) {
     tunable = {name_of(problem), effort, problem.input.bytes(), problem.output.bytes()};
   }
-  return build(program, problem.input, problem.output, target, tunable);
+  return build(program, problem.input, problem.output, target, when, tunable);
 }
 
 program_runner build(const planner::program& program, const planner::operand& input,
-                     const planner::operand& output, const commit_target& target,
+                     const planner::operand& output, const commit_target& target, compilation when,
                      const std::optional<gpu::tunable_problem>& tunable) {
   const runtime::device& device = *target.context->device;
   device.check_usable();
@@ -39,10 +39,11 @@ program_runner build(const planner::program& program, const planner::operand& in
   } else if (device.backend == backend::cpu) {
     code.executable = cpu::make_executable(program, device.limits, target.max_threads);
   } else if (input.callback || output.callback) {
-    code.variants = std::make_shared<const callback_kernels>(program, target.context, tunable);
+    code.variants =
+        std::make_shared<const callback_kernels>(program, target.context, tunable, when);
     code.executable = code.variants->first();
   } else {
-    code.executable = gpu::commit(program, target.context, tunable).executable;
+    code.executable = gpu::commit(program, target.context, tunable, {}, when).executable;
   }
   return {program, input, output, target.context, std::move(code)};
 }

@@ -22,12 +22,12 @@ struct commit_target {
 };
 
 /// Lowers one direction of a descriptor, and gives the program to the back end.
-program_runner commit(const planner::problem& problem, planning effort,
-                      const commit_target& target);
+program_runner commit(const planner::problem& problem, planning effort, const commit_target& target,
+                      compilation when);
 
 /// Gives the back end a program that is already lowered, which reads `input` and writes `output`.
 program_runner build(const planner::program& program, const planner::operand& input,
-                     const planner::operand& output, const commit_target& target,
+                     const planner::operand& output, const commit_target& target, compilation when,
                      const std::optional<gpu::tunable_problem>& tunable = {});
 
 }  // namespace tilefft::detail

@@ -31,8 +31,8 @@ planner::convolution_programs plan_for(const planner::convolution_problem& probl
 class convolution_runners final : public cached_plan {
  public:
   convolution_runners(const any_convolution_descriptor& fields,
-                      const std::shared_ptr<runtime::context>& context)
-      : convolution_runners(planner::validate(fields), context) {}
+                      const std::shared_ptr<runtime::context>& context, compilation when)
+      : convolution_runners(planner::validate(fields), context, when) {}
 
   [[nodiscard]] std::size_t bytes() const override { return prepare.bytes() + apply.bytes(); }
 
@@ -41,14 +41,16 @@ class convolution_runners final : public cached_plan {
 
  private:
   convolution_runners(const planner::convolution_problem& problem,
-                      const std::shared_ptr<runtime::context>& context)
+                      const std::shared_ptr<runtime::context>& context, compilation when)
       : convolution_runners(problem, plan_for(problem, *context->device),
-                            {context, problem.fields.precision, problem.fields.max_threads}) {}
+                            {context, problem.fields.precision, problem.fields.max_threads}, when) {
+  }
   convolution_runners(const planner::convolution_problem& problem,
-                      const planner::convolution_programs& programs, const commit_target& target)
+                      const planner::convolution_programs& programs, const commit_target& target,
+                      compilation when)
       : spectrum(programs.spectrum),
-        prepare(build(programs.prepare, programs.taps, programs.spectrum, target)),
-        apply(build(programs.apply, problem.input, problem.output, target)) {
+        prepare(build(programs.prepare, programs.taps, programs.spectrum, target, when)),
+        apply(build(programs.apply, problem.input, problem.output, target, when)) {
     workspace.add(*target.context, prepare.workspace_bytes());
     workspace.add(*target.context, apply.workspace_bytes());
   }
@@ -57,6 +59,7 @@ class convolution_runners final : public cached_plan {
 /// One for each commit, so that which plans take a filter does not depend on what the cache holds.
 struct convolution_state {
   std::shared_ptr<const convolution_runners> runners;
+  compilation when;
 };
 
 struct filter_state {
@@ -82,11 +85,19 @@ std::size_t any_convolution_descriptor::output_count() const {
 }
 
 convolution_plan any_convolution_descriptor::commit(const queue& target) const {
+  return commit(target, compilation::immediate);
+}
+
+convolution_plan any_convolution_descriptor::commit(const queue& target, compilation when) const {
   return detail::retry_if_out_of_memory([&] {
     auto runners = detail::plan_cache::instance().find<detail::convolution_runners>(
-        *this, access::impl(target)->context);
+        *this, access::impl(target)->context, when);
+    if (when == compilation::immediate) {  // The cache may hold a plan that was deferred.
+      runners->prepare.compile();
+      runners->apply.compile();
+    }
     return access::make<convolution_plan>(std::make_shared<const detail::convolution_state>(
-                                              detail::convolution_state{std::move(runners)}),
+                                              detail::convolution_state{std::move(runners), when}),
                                           target);
   });
 }
@@ -99,7 +110,9 @@ prepared_filter convolution_plan::prepare_filter(const input_data& taps) const {
   const detail::untyped_buffer& spectrum = filter->spectrum;
   const detail::array_view view{spectrum.native_handle(), count * size_of(type), spectrum.memory(),
                                 type};
-  state_->runners->prepare.run(queue_, taps, access::make<input_data>(view), nullptr, {}).wait();
+  state_->runners->prepare
+      .run(queue_, taps, access::make<input_data>(view), nullptr, {}, state_->when)
+      .wait();
   return access::make<prepared_filter>(filter);
 }
 
@@ -110,7 +123,8 @@ event convolution_plan::compute(const input_data& in, const prepared_filter& fil
     throw invalid_configuration(
         "the filter was prepared by another plan; call prepare_filter on this one");
   }
-  return state_->runners->apply.run(queue_, in, out, prepared.spectrum.native_handle(), options);
+  return state_->runners->apply.run(queue_, in, out, prepared.spectrum.native_handle(), options,
+                                    state_->when);
 }
 
 std::size_t convolution_plan::workspace_bytes() const {

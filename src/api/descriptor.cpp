@@ -6,6 +6,7 @@
 #include "gpu/tuning_file.hpp"
 #include "plan/convolution.hpp"
 #include "plan/in_place.hpp"
+#include "support/access.hpp"
 #include "support/message.hpp"
 
 namespace tilefft {
@@ -19,13 +20,18 @@ std::size_t any_descriptor::output_count(direction direction) const {
 }
 
 plan any_descriptor::commit(const queue& target, direction direction) const {
-  plan committed = detail::plan_state::find(*this, target, direction);
-  committed.prepare(direction);  // Refuses a direction that cannot be written.
+  return commit(target, direction, compilation::immediate);
+}
+
+plan any_descriptor::commit(const queue& target, direction direction, compilation when) const {
+  plan committed = detail::plan_state::find(*this, target, direction, when);
+  // Refuses a direction that cannot be written.
+  static_cast<void>(detail::access::state(committed)->runner_for(direction, when));
   return committed;
 }
 
 plan any_descriptor::commit(const queue& target) const {
-  return detail::plan_state::find(*this, target, direction::forward);
+  return detail::plan_state::find(*this, target, direction::forward, compilation::immediate);
 }
 
 void detail::require_coinciding_layouts(const any_descriptor& fields) {

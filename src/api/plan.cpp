@@ -19,7 +19,8 @@ event plan::compute(direction direction, const input_data& in, const output_data
     throw invalid_configuration(
         "placement is in_place, but the call gives an input and an output; give one array");
   }
-  return state_->runner_for(direction).run(queue_, in, out, nullptr, options);
+  return state_->runner_for(direction, compilation_)
+      .run(queue_, in, out, nullptr, options, compilation_);
 }
 
 event plan::compute(direction direction, const output_data& data,
@@ -28,21 +29,24 @@ event plan::compute(direction direction, const output_data& data,
     throw invalid_configuration(
         "placement is out_of_place, but the call gives one array; give an input and an output");
   }
-  return state_->runner_for(direction).run(queue_, data, data, nullptr, options);
+  return state_->runner_for(direction, compilation_)
+      .run(queue_, data, data, nullptr, options, compilation_);
 }
 
-void plan::prepare(direction direction) const { static_cast<void>(state_->runner_for(direction)); }
+void plan::prepare(direction direction) const {
+  state_->prepared(direction, compilation::immediate);
+}
 
 std::size_t plan::workspace_bytes(direction direction) const {
-  return state_->runner_for(direction).workspace_bytes();
+  return state_->runner_for(direction, compilation_).workspace_bytes();
 }
 
 std::string plan::explain(direction direction) const {
-  return state_->runner_for(direction).explain();
+  return state_->prepared(direction, compilation_).explain();
 }
 
 std::string plan::kernel_source(direction direction) const {
-  return state_->runner_for(direction).kernel_source();
+  return state_->runner_for(direction, compilation_).kernel_source();
 }
 
 }  // namespace tilefft

@@ -4,11 +4,22 @@
 #include <array>
 #include <utility>
 
+#include "cpu/search/borrowed_search.hpp"
 #include "launch/reclaim.hpp"
 #include "support/log.hpp"
+#include "support/memo.hpp"
 
 namespace tilefft::detail {
 namespace {
+
+/// What planning remembers between shapes may take this part of the limit on bytes, beside it.
+constexpr std::size_t memo_divisor = 16;
+
+void forget_beyond(std::size_t most_bytes) {
+  if (any_memo::all_bytes() + cpu::kept_search_bytes() <= most_bytes) return;
+  any_memo::clear_all();
+  cpu::forget_searches();
+}
 
 /// The variables that steer a commit on the CPU.
 using settings = std::array<std::string_view, 2>;
@@ -127,6 +138,7 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
   }
 
   bool fits = false;
+  std::size_t limit = 0;
   try {
     log("miss");
     plan_pointer plan = build();
@@ -135,7 +147,8 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
     found->counted_bytes = found->plan->bytes();
     ++plans_;
     bytes_ += found->counted_bytes;
-    fits = found->counted_bytes <= limits_.bytes;
+    limit = limits_.bytes;
+    fits = found->counted_bytes <= limit;
   } catch (...) {
     building.unlock();
     trim();
@@ -143,11 +156,8 @@ plan_cache::plan_pointer plan_cache::find(const key& wanted,
   }
   building.unlock();
   plan_pointer result = with_claim(found->plan);
-  if (fits) {
-    drop_oldest();
-  } else {
-    trim();
-  }
+  fits ? drop_oldest() : trim();
+  forget_beyond(limit / memo_divisor);
   return result;
 }
 
@@ -212,6 +222,7 @@ void plan_cache::drop_idle() {
 
 void plan_cache::clear() {
   drop_if([](const plan_pointer& /*plan*/) { return true; });
+  forget_beyond(0);
 }
 
 void plan_cache::set_limits(const plan_cache_limits& limits) {
@@ -220,6 +231,7 @@ void plan_cache::set_limits(const plan_cache_limits& limits) {
     limits_ = limits;
   }
   trim();
+  forget_beyond(limits.bytes / memo_divisor);
 }
 
 plan_cache_info plan_cache::info() {

@@ -6,37 +6,45 @@
 namespace tilefft::detail {
 
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
-                       direction first)
+                       direction first, compilation when)
     : directions_{{{planner::validate(fields, direction::forward)},
                    {planner::validate_opposite(fields, directions_[0].problem)}}},
       target_(std::move(context), fields.precision, fields.max_threads),
       effort_(fields.planning) {
-  build(entry_for(writable(first)));
+  build(entry_for(writable(first)), when);
 }
 
-plan plan_state::find(const any_descriptor& fields, const queue& target, direction first) {
+plan plan_state::find(const any_descriptor& fields, const queue& target, direction first,
+                      compilation when) {
   auto state = retry_if_out_of_memory([&] {
-    return plan_cache::instance().find<plan_state>(fields, access::impl(target)->context, first);
+    return plan_cache::instance().find<plan_state>(fields, access::impl(target)->context, first,
+                                                   when);
   });
-  static_cast<void>(state->runner_for(state->writable(first)));
-  return access::make<plan>(std::move(state), target);
+  state->prepared(state->writable(first), when);
+  return access::make<plan>(std::move(state), target, when);
+}
+
+const program_runner& plan_state::prepared(direction direction, compilation when) const {
+  const program_runner& runner = runner_for(direction, when);
+  if (when == compilation::immediate) retry_if_out_of_memory([&] { runner.compile(); });
+  return runner;
 }
 
 direction plan_state::writable(direction preferred) const {
   return entry_for(preferred).problem.output.overlapping ? opposite(preferred) : preferred;
 }
 
-const program_runner& plan_state::build(const one_direction& entry) const {
+const program_runner& plan_state::build(const one_direction& entry, compilation when) const {
   return entry.built.get([&] {
-    program_runner runner = commit(entry.problem, effort_, target_);
+    program_runner runner = commit(entry.problem, effort_, target_, when);
     workspace.add(*target_.context, runner.workspace_bytes());
     return runner;
   });
 }
 
-const program_runner& plan_state::build_late(const one_direction& entry) const {
+const program_runner& plan_state::build_late(const one_direction& entry, compilation when) const {
   const program_runner& built =
-      retry_if_out_of_memory([&]() -> const program_runner& { return build(entry); });
+      retry_if_out_of_memory([&]() -> const program_runner& { return build(entry, when); });
   plan_cache::instance().trim();
   return built;
 }

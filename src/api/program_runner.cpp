@@ -74,8 +74,7 @@ program_runner::program_runner(const planner::program& program, planner::operand
       variants_(std::move(code.variants)),
       code_(std::move(code.executable)),
       workspace_(plain_bytes(workspace_bytes()), "workspace"),
-      // A kernel's machine code is about as long as its text.
-      bytes_(schedule_bytes + (code_ ? code_->table_bytes() + code_->kernel_source().size() : 0)),
+      bytes_(schedule_bytes + (code_ ? code_->table_bytes() + code_->kernel_bytes() : 0)),
       is_bare_(context_->device->backend == backend::cpu && code_ && workspace_bytes() == 0 &&
                !input_.split && !output_.split &&
                parameter_count(input_) + parameter_count(output_) == 0) {
@@ -195,8 +194,8 @@ bool program_runner::is_plain(const input_data& in, const input_data& out,
 // Everything is inlined here, since a short transform on the CPU costs about a few function calls.
 [[gnu::flatten]] event program_runner::run(const queue& home, const input_data& in,
                                            const input_data& out, void* filter,
-                                           const compute_options& options) const {
-  if (!is_plain(in, out, options)) return check_and_run(home, in, out, filter, options);
+                                           const compute_options& options, compilation when) const {
+  if (!is_plain(in, out, options)) return check_and_run(home, in, out, filter, options, when);
   return retried(in_place_, [&](bool& has_begun) {
     has_begun = true;
     code_->run(*access::impl(home),
@@ -207,14 +206,17 @@ bool program_runner::is_plain(const input_data& in, const input_data& out,
 
 [[gnu::noinline]] event program_runner::check_and_run(const queue& home, const input_data& in,
                                                       const input_data& out, void* filter,
-                                                      const compute_options& options) const {
+                                                      const compute_options& options,
+                                                      compilation when) const {
   return retried(in_place_, [&](bool& has_begun) {
-    return attempt(options.queue ? *options.queue : home, in, out, filter, options, has_begun);
+    return attempt(options.queue ? *options.queue : home, in, out, filter, options, when,
+                   has_begun);
   });
 }
 
 event program_runner::attempt(const queue& on, const input_data& in, const input_data& out,
-                              void* filter, const compute_options& options, bool& has_begun) const {
+                              void* filter, const compute_options& options, compilation when,
+                              bool& has_begun) const {
   runtime::queue& target = *access::impl(on);
   if (target.context != context_) {
     refuse("the call names a queue of another context, on ", target.context->device->id,
@@ -234,7 +236,12 @@ event program_runner::attempt(const queue& on, const input_data& in, const input
     store.emplace(output_, rank_, options.store_arguments, "store_arguments", *context_, memory);
     arrays.load_arguments = load->arguments();
     arrays.store_arguments = store->arguments();
-    if (variants_) variant = variants_->code_for(load->form(), store->form());
+    if (variants_) {
+      // Nobody could compile ahead for new captured values, and they may be new at every call.
+      if (!variants_->are_as_committed(load->form(), store->form())) when = compilation::deferred;
+      variant = variants_->code_for(load->form(), store->form(), when);
+    }
+    arrays.compilation = when;
   }
 
   wait_for(target, options.wait_for);

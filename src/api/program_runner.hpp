@@ -26,7 +26,11 @@ class program_runner {
 
   /// Checks the call, and only then gives it to `home`, or to the queue that the options name.
   event run(const queue& home, const input_data& in, const input_data& out, void* filter,
-            const compute_options& options) const;
+            const compute_options& options, compilation when) const;
+  /// Compiles the kernels that are still interpreted.
+  void compile() const {
+    if (code_) code_->compile();
+  }
 
   [[nodiscard]] std::size_t workspace_bytes() const;
   /// An estimate of the memory that it holds, on the host and the device.
@@ -63,7 +67,7 @@ class program_runner {
   [[nodiscard]] bool is_plain(const input_data& in, const input_data& out,
                               const compute_options& options) const;
   event check_and_run(const queue& home, const input_data& in, const input_data& out, void* filter,
-                      const compute_options& options) const;
+                      const compute_options& options, compilation when) const;
   void* checked(const array_rule& rule, const array_view& array) const;
   runtime::array_handles checked(const array_rule& rule, const input_data& data) const;
   [[nodiscard]] bool overlap(const array_rule& rule, void* array, const array_rule& other_rule,
@@ -74,7 +78,7 @@ class program_runner {
   void* checked_workspace(const array_view& workspace, const runtime::call& arrays) const;
   /// Sets `has_begun` before it gives the queue any work.
   event attempt(const queue& on, const input_data& in, const input_data& out, void* filter,
-                const compute_options& options, bool& has_begun) const;
+                const compute_options& options, compilation when, bool& has_begun) const;
 
   array_rule input_, output_;
   std::size_t rank_;

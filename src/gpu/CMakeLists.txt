@@ -2,7 +2,7 @@ set(sources
   commit.cpp
   executable.cpp
   explain.cpp
-  recent_programs.cpp
+  kernel_set.cpp
   timing.cpp
   tuner.cpp
   tuning_file.cpp

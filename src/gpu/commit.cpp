@@ -71,7 +71,8 @@ std::optional<recipe> cached_recipe(const planner::program& program, const devic
 /// For when the model's choice needs too much workspace, or its kernel does not fit the device.
 /// Each attempt compiles the best recipe whose workspace fits. The next attempt does without fused
 /// passes, and halves the threads of a group if that kernel did not fit.
-committed_program first_that_fits(const planner::program& program, const context_pointer& context) {
+committed_program first_that_fits(const planner::program& program, const context_pointer& context,
+                                  compilation when) {
   constexpr std::size_t candidates = 16;
   constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
   const runtime::device& device = *context->device;
@@ -85,7 +86,7 @@ committed_program first_that_fits(const planner::program& program, const context
       least_workspace = std::min(least_workspace, schedule ? schedule->workspace_bytes : unknown);
       if (!schedule || schedule->workspace_bytes > cap || std::exchange(compiled_one, true))
         continue;
-      if (auto code = make_executable(program, context, choice.recipe)) {
+      if (auto code = make_executable(program, context, choice.recipe, when)) {
         return {choice.recipe, std::move(code)};
       }
     }
@@ -105,12 +106,12 @@ committed_program first_that_fits(const planner::program& program, const context
 
 committed_program commit(const planner::program& program, const context_pointer& context,
                          const std::optional<tunable_problem>& problem,
-                         const std::optional<recipe>& preferred) {
+                         const std::optional<recipe>& preferred, compilation when) {
   planner::check_tables_can_fit(program);
   runtime::device& device = *context->device;
   committed_program result;
   const auto builds = [&](const std::optional<recipe>& candidate) {
-    if (candidate) result = {*candidate, make_executable(program, context, *candidate)};
+    if (candidate) result = {*candidate, make_executable(program, context, *candidate, when)};
     return result.executable != nullptr;
   };
   if (builds(preferred)) return result;
@@ -119,7 +120,7 @@ committed_program commit(const planner::program& program, const context_pointer&
                      : modelled_recipe(program, device.limits))) {
     return result;
   }
-  return first_that_fits(program, context);
+  return first_that_fits(program, context, when);
 }
 
 std::string tuning_name(const runtime::device& device) {

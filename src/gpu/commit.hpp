@@ -40,7 +40,8 @@ struct committed_program {
 committed_program commit(const planner::program& program,
                          const std::shared_ptr<runtime::context>& context,
                          const std::optional<tunable_problem>& problem = {},
-                         const std::optional<recipe>& preferred = {});
+                         const std::optional<recipe>& preferred = {},
+                         compilation when = compilation::immediate);
 
 /// What a device's tunings are filed under.
 std::string tuning_name(const runtime::device& device);

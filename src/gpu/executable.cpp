@@ -1,50 +1,37 @@
-// Compiles the kernels of a schedule, and launches them for each chunk of a call's batch.
+// Launches the kernels of a schedule for each chunk of a call's batch.
 
 #include "gpu/executable.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <future>
 #include <limits>
 #include <memory_resource>
+#include <optional>
 
 #include <tilefft/error.hpp>
 
-#include "gpu/codegen/kernel_writer.hpp"
 #include "gpu/explain.hpp"
-#include "gpu/recent_programs.hpp"
-#include "runtime/backends.hpp"
+#include "gpu/kernel_set.hpp"
+#include "launch/submission.hpp"
 #include "runtime/foreign/foreign.hpp"
 #include "runtime/location.hpp"
 #include "support/log.hpp"
-#include "support/message.hpp"
-#include "support/os/fork.hpp"
 
 namespace tilefft::gpu {
 namespace {
 
+using detail::argument_of;
 using planner::array_role;
 using runtime::kernel_argument;
 using source = source_kind;
 
-/// One of the two variants of a schedule's kernels: for arrays aligned to two scalars, or for any.
-struct compiled_program {
-  std::vector<written_kernel> written;
-  std::vector<std::shared_ptr<runtime::kernel>> kernels;  ///< Null where one does not fit.
-};
-
-template <class T>
-kernel_argument argument_of(T value) {
-  kernel_argument argument{0, sizeof value, std::is_pointer_v<T>};
-  std::memcpy(&argument.bits, &value, sizeof value);
-  return argument;
-}
-
 class gpu_executable final : public runtime::executable {
  public:
   gpu_executable(schedule schedule, std::shared_ptr<runtime::context> context)
-      : schedule_(std::move(schedule)), context_(std::move(context)) {
+      : schedule_(std::move(schedule)),
+        context_(std::move(context)),
+        code_(kernel_set::of(schedule_, context_)) {
     for (const launch& launch : schedule_.launches) {
       for (const planner::pass& pass : launch.passes) {
         scale_ *= pass.scale;
@@ -54,15 +41,16 @@ class gpu_executable final : public runtime::executable {
         }
         if (pass.filter && pass.filter->role == array_role::filter) sides_[2] = &*pass.filter;
       }
-      full_chunk_grids_.push_back(grid_of(launch));
+      full_chunk_groups_.push_back(full_chunk_grids_.emplace_back(grid_of(launch)).groups);
     }
+    is_usually_aligned_ = is_aligned({}, nullptr);
   }
 
   /// Builds the kernels for arrays that start where allocations do. False if one does not fit.
-  bool build() {
-    const bool aligned = is_aligned({}, nullptr);
-    return compiled(aligned) != nullptr;
+  [[nodiscard]] bool build(compilation when) const {
+    return code_->build(is_usually_aligned_, when);
   }
+  void compile() const override { static_cast<void>(build(compilation::immediate)); }
 
   void run(runtime::queue& target, const runtime::call& arrays) const override {
     if (schedule_.chunk == schedule_.batch) return run_chunk(target, arrays, nullptr);
@@ -77,18 +65,15 @@ class gpu_executable final : public runtime::executable {
 
   [[nodiscard]] std::size_t workspace_bytes() const override { return schedule_.workspace_bytes; }
   [[nodiscard]] std::size_t table_bytes() const override {
-    return tables() != nullptr ? tables()->bytes : 0;
+    return code_->tables() != nullptr ? code_->tables()->bytes : 0;
   }
-  [[nodiscard]] std::string explain() const override {
-    return gpu::explain(schedule_, context_->device->limits);
-  }
+  [[nodiscard]] std::size_t kernel_bytes() const override { return code_->kernel_bytes(); }
 
+  [[nodiscard]] std::string explain() const override {
+    return gpu::explain(schedule_, context_->device->limits) + code_->state();
+  }
   [[nodiscard]] std::string kernel_source() const override {
-    std::string text;
-    for (const written_kernel& kernel : compiled(is_aligned({}, nullptr))->written) {
-      text += kernel.source.text;
-    }
-    return text;
+    return code_->source(is_usually_aligned_);
   }
 
  private:
@@ -105,37 +90,6 @@ class gpu_executable final : public runtime::executable {
           "the transform needs more than 2^31 groups of threads; take the batch in several calls");
     }
     return {bands * launch.band_size(), launch.pieces(), launch.counter_bytes()};
-  }
-
-  [[nodiscard]] compiled_program compile(bool aligned) const {
-    const runtime::device& device = *context_->device;
-    written_program program =
-        recall_or_write(schedule_, device.limits, runtime::backend_of(device).dialect, aligned);
-    std::vector<std::future<std::shared_ptr<runtime::kernel>>> jobs;
-    jobs.reserve(program.kernels.size());
-    for (const written_kernel& kernel : program.kernels) {
-      jobs.push_back(std::async([&] { return context_->compile(kernel.source); }));
-    }
-    // The tables are made while the kernels compile. Both variants read the same ones.
-    if (const table_set& wanted = program.tables; wanted.bytes() > 0) {
-      tables_.get([&] { return context_->allocate(wanted.bytes(), wanted.contents().data()); });
-    }
-    std::vector<std::shared_ptr<runtime::kernel>> kernels;
-    kernels.reserve(jobs.size());
-    for (auto& job : jobs) kernels.push_back(job.get());
-    return {std::move(program.kernels), std::move(kernels)};
-  }
-
-  /// Compiles a variant on its first use. Null if one of its kernels does not fit the device.
-  [[nodiscard]] const compiled_program* compiled(bool aligned) const {
-    const compiled_program& code = variants_[aligned ? 1 : 0].get([&] { return compile(aligned); });
-    return std::ranges::count(code.kernels, nullptr) == 0 ? &code : nullptr;
-  }
-
-  /// Null if the kernels read no table.
-  [[nodiscard]] const runtime::memory* tables() const {
-    const auto* made = tables_.find();
-    return made != nullptr ? made->get() : nullptr;
   }
 
   /// A side's offset in elements, for the chunk that starts at `start`.
@@ -177,7 +131,7 @@ class gpu_executable final : public runtime::executable {
       case array_role::output: return from.part == 0 ? arrays.output.first : arrays.output.second;
       case array_role::filter: return arrays.filter;
       case array_role::scratch: return arrays.workspace;
-      case array_role::table: return tables() != nullptr ? tables()->handle : nullptr;
+      case array_role::table: return code_->tables() != nullptr ? code_->tables()->handle : nullptr;
     }
     return nullptr;
   }
@@ -195,12 +149,8 @@ class gpu_executable final : public runtime::executable {
 
   /// Launches every kernel once. `start` is null if one chunk takes all of the batch.
   void run_chunk(runtime::queue& target, const runtime::call& arrays, const shape* start) const {
-    const compiled_program* code = compiled(is_aligned(arrays, start));
-    if (code == nullptr) {
-      throw unsupported_configuration(
-          "the device has no room for the kernel that unaligned arrays need; align the arrays to "
-          "twice the size of their scalars");
-    }
+    const kernel_set::variant& code =
+        code_->ready(is_aligned(arrays, start), arrays.compilation, target, full_chunk_groups_);
     const int dynamic = schedule_.dynamic_dimension;
     const std::int64_t extent =
         dynamic < 0
@@ -238,29 +188,29 @@ class gpu_executable final : public runtime::executable {
         return kernel_argument{};
       };
       arguments.clear();
-      for (const argument_source from : code->written[l].arguments)
-        arguments.push_back(value_of(from));
+      for (const argument_source from : code.arguments[l]) arguments.push_back(value_of(from));
       if (size.counter_bytes > 0) target.fill_zero(arrays.workspace, 0, size.counter_bytes);
-      target.launch(*code->kernels[l], size.groups, arguments);
+      code.kernels[l]->launch(target, size.groups, arguments);
     }
   }
 
   const schedule schedule_;
   const std::shared_ptr<runtime::context> context_;
+  const std::shared_ptr<const kernel_set> code_;
   /// By array_role: the first load, the last store and the user's filter.
   std::array<const planner::side*, 3> sides_{};
   double scale_ = 1;
   std::vector<grid> full_chunk_grids_;
-  /// For any arrays, and for aligned ones.
-  std::array<os::lazy<compiled_program>, 2> variants_;
-  os::lazy<std::shared_ptr<runtime::memory>> tables_;
+  std::vector<std::size_t> full_chunk_groups_;
+  /// Whether the arrays are aligned if they start where allocations do.
+  bool is_usually_aligned_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<runtime::executable> make_executable(
     const planner::program& program, const std::shared_ptr<runtime::context>& context,
-    const recipe& recipe) {
+    const recipe& recipe, compilation when) {
   std::optional<gpu::schedule> schedule = make_schedule(program, recipe, context->device->limits);
   if (!schedule ||
       schedule->workspace_bytes > program.max_workspace_bytes.value_or(schedule->workspace_bytes)) {
@@ -268,7 +218,7 @@ std::unique_ptr<runtime::executable> make_executable(
   }
   log_line("plan", to_text(recipe));
   auto code = std::make_unique<gpu_executable>(*std::move(schedule), context);
-  return code->build() ? std::move(code) : nullptr;
+  return code->build(when) ? std::move(code) : nullptr;
 }
 
 }  // namespace tilefft::gpu

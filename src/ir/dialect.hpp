@@ -3,9 +3,24 @@
 // The words in which CUDA C and OpenCL C differ. $0, $1 and so on stand for operands.
 
 #include <array>
+#include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace tilefft::ir {
+
+/// A pattern with its operands put in.
+inline std::string fill(std::string_view pattern, std::initializer_list<std::string> operands) {
+  std::string text;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == '$') {
+      text += std::data(operands)[pattern[++i] - '0'];
+    } else {
+      text += pattern[i];
+    }
+  }
+  return text;
+}
 
 struct dialect {
   using text = std::string_view;
@@ -38,6 +53,13 @@ struct dialect {
   /// Whether a guard may be printed as `thread - count < 0`, whose difference many guards share.
   /// Intel's OpenCL compiler for CPUs takes some of these to be always true.
   bool compares_differences;
+
+  /// Heads a kernel that rounds as it is written.
+  text no_contraction;
+  /// Whether quotients and square roots are correctly rounded, and so the same in any kernel.
+  bool divides_exactly;
+  /// The start of the interpreter, up to its first statement. Name, most threads, arguments.
+  text interpreter_header;
 };
 
 inline constexpr dialect cuda{
@@ -124,6 +146,18 @@ __device__ void post(volatile unsigned long long* p, unsigned long long x) {
 )",
     .wide_atomic_support = "",
     .compares_differences = true,
+    .no_contraction = "// Compile with --fmad=false.\n",
+    .divides_exactly = true,
+    .interpreter_header = R"(typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned uint;
+#define as_float __uint_as_float
+#define as_uint __float_as_uint
+#define as_double __longlong_as_double
+#define as_ulong __double_as_longlong
+extern "C" __global__ void __launch_bounds__($1, 1) $0($2) {
+  extern __shared__ uint4 tile[];
+)",
 };
 
 inline constexpr dialect opencl{
@@ -175,6 +209,9 @@ ushort to_bfloat16(float x) {
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
         "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n",
     .compares_differences = false,
+    .no_contraction = "#pragma OPENCL FP_CONTRACT OFF\n",
+    .divides_exactly = false,
+    .interpreter_header = "__kernel void $0($2, __local uint4* tile) {\n",
 };
 
 }  // namespace tilefft::ir

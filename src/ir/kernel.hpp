@@ -72,11 +72,16 @@ enum class node_kind : std::uint8_t {
   group,
   counter,  ///< Of the loop that is statement number `integer`.
   apply,
+  /// operands[0] * operands[1] + operands[2], rounded once. `integer` holds its `negations`.
+  multiply_add,
   convert,
   reinterpret,
   sum,     ///< `integer` plus the addends, none of which is a sum or a constant.
   loaded,  ///< Lane `operands[0]` of what statement number `integer` gives.
 };
+
+/// The bits that give the signs of a multiply-add's terms.
+enum negations : std::uint8_t { negated_product = 1, negated_addend = 2 };
 
 struct node {
   node_kind kind = node_kind::constant;
@@ -200,6 +205,8 @@ struct kernel {
   /// The occupancy to compile for, in groups per compute unit. It caps the registers of a thread.
   int resident_groups = 1;
   std::int64_t local_bytes = 0;
+  /// Its multiply-adds are explicit, and the compiler must form no others. See contraction.hpp.
+  bool rounds_as_written = false;
   std::vector<argument> arguments;
   std::vector<array> arrays;
   std::vector<node> nodes;

@@ -5,9 +5,10 @@
 #include <charconv>
 #include <cmath>
 #include <functional>
-#include <initializer_list>
 #include <limits>
 #include <utility>
+
+#include "ir/liveness.hpp"
 
 namespace tilefft::ir {
 namespace {
@@ -25,42 +26,19 @@ constexpr std::array<std::string_view, 30> operations{
     "sin($0)",  "cos($0)",  "atan2($0, $1)", "pow($0, $1)",       "floor($0)"};
 static_assert(static_cast<std::size_t>(operation::floor) + 1 == operations.size());
 
-string fill(std::string_view pattern, std::initializer_list<string> operands) {
-  string text;
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == '$') {
-      text += std::data(operands)[pattern[++i] - '0'];
-    } else {
-      text += pattern[i];
-    }
-  }
-  return text;
-}
-
-bool has_effect(const statement& current) {
-  using enum statement_kind;
-  return current.kind != load && current.kind != read && current.kind != across_lanes;
-}
-
 /// Declares an index or a condition just before the first statement that needs it.
 class printer {
  public:
   printer(const kernel& code, const dialect& language)
-      : code_(code),
-        language_(language),
-        needed_(code.nodes.size()),
-        live_(code.body.size()),
-        declared_(code.nodes.size()) {}
+      : code_(code), language_(language), live_(code), declared_(code.nodes.size()) {}
 
   string text() {
-    for (std::size_t s = 0; s < code_.body.size(); ++s) {
-      if (has_effect(code_.body[s])) keep_statement(s);
-    }
+    if (code_.rounds_as_written) require(language_.no_contraction);
     if (code_.local_bytes > 0) {
       line(fill(language_.local_array, {to_string((code_.local_bytes + 15) / 16)}));
     }
     for (std::size_t s = 0; s < code_.body.size(); ++s) {
-      if (live_[s]) print_statement(s);
+      if (live_.statements[s]) print_statement(s);
     }
     const auto uses = [&](auto test) {
       return std::ranges::any_of(code_.nodes, test, &node::type);
@@ -74,23 +52,6 @@ class printer {
   }
 
  private:
-  void keep_statement(std::size_t s) {
-    if (live_[s]) return;
-    live_[s] = true;
-    const statement& current = code_.body[s];
-    for (const id v : {current.condition, current.at.base, current.at.index}) keep(v);
-    for (const id v : current.values) keep(v);
-  }
-
-  void keep(id v) {
-    if (v == none || needed_[v]) return;
-    needed_[v] = true;
-    const node& n = code_.nodes[v];
-    if (n.kind == node_kind::loaded) return keep_statement(n.integer);
-    for (const id operand : n.operands) keep(operand);
-    for (const auto& term : n.addends) keep(term.first);
-  }
-
   void require(std::string_view definitions) {
     if (support_.find(definitions) == string::npos) support_ += definitions;
   }
@@ -222,6 +183,11 @@ class printer {
       case node_kind::group: return string(language_.group);
       case node_kind::counter: return "i" + to_string(n.integer);
       case node_kind::sum: return sum(n);
+      case node_kind::multiply_add:
+        return fill("fma($0$1, $2, $3$4)",
+                    {(n.integer & negated_product) != 0 ? "-" : "", name(n.operands[0]),
+                     name(n.operands[1]), (n.integer & negated_addend) != 0 ? "-" : "",
+                     name(n.operands[2])});
       case node_kind::convert: return conversion(n);
       case node_kind::reinterpret:
         require(language_.reinterpret_support);
@@ -253,7 +219,7 @@ class printer {
   void catch_up(id until) {
     while (next_real_ < until) {
       const id v = next_real_++;
-      if (needed_[v] && is_real(code_.nodes[v].type)) name(v);
+      if (live_.values[v] && is_real(code_.nodes[v].type)) name(v);
     }
   }
 
@@ -396,7 +362,8 @@ class printer {
 
   const kernel& code_;
   const dialect& language_;
-  std::vector<bool> needed_, live_, declared_;
+  const liveness live_;
+  std::vector<bool> declared_;
   /// The values declared in each open block.
   std::vector<std::vector<id>> scopes_{1};
   id next_real_ = 0;

@@ -5,7 +5,7 @@
 
 #include <tilefft/error.hpp>
 
-#include "ir/printer.hpp"
+#include "ir/interpreter.hpp"
 #include "runtime/backends.hpp"
 #include "support/message.hpp"
 #include "support/os/fork.hpp"
@@ -51,10 +51,8 @@ std::shared_ptr<runtime::kernel> compile(runtime::context& context, const ir::ke
     throw unsupported_configuration(
         message(code.name, " uses double, which ", device.id, " lacks"));
   }
-  const ir::dialect& language = runtime::backend_of(device).dialect;
   std::shared_ptr<runtime::kernel> compiled =
-      context.compile({code.name, ir::print(code, language), code.threads,
-                       static_cast<std::size_t>(code.local_bytes)});
+      context.compile(runtime::source_of(code, runtime::backend_of(device).dialect));
   if (!compiled) {
     throw unsupported_configuration(
         message(code.name, " needs more registers or local memory than a group of ", code.threads,
@@ -63,11 +61,8 @@ std::shared_ptr<runtime::kernel> compile(runtime::context& context, const ir::ke
   return compiled;
 }
 
-}  // namespace
-
-std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::context>& context,
-                                               std::string key,
-                                               const std::function<ir::kernel()>& write) {
+std::shared_ptr<runtime::kernel> find_or_build(const std::shared_ptr<runtime::context>& context,
+                                               std::string key, const auto& build) {
   key += key_of(context.get());
   store& kept = the_store();
   {
@@ -78,7 +73,7 @@ std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::co
     }
   }
   // Two threads may compile the same kernel, but none waits for another's.
-  std::shared_ptr<runtime::kernel> code = compile(*context, write());
+  std::shared_ptr<runtime::kernel> code = build();
   entry_map::node_type dropped;
   const os::state_lock lock;
   if (kept.entries.size() >= most_kernels) {
@@ -87,6 +82,27 @@ std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::co
   }
   kept.entries.try_emplace(std::move(key), entry{context, code, ++kept.uses});
   return code;
+}
+
+}  // namespace
+
+std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::context>& context,
+                                               std::string key,
+                                               const std::function<ir::kernel()>& write) {
+  return find_or_build(context, std::move(key), [&] { return compile(*context, write()); });
+}
+
+std::shared_ptr<runtime::kernel> stored_interpreter(
+    const std::shared_ptr<runtime::context>& context) {
+  return find_or_build(context, key_of(ir::interpreter_name), [&] {
+    const runtime::device& device = *context->device;
+    return context->compile(
+        {.name = std::string(ir::interpreter_name),
+         .text = ir::interpreter_source(runtime::backend_of(device).dialect, device.limits),
+         .threads = device.limits.max_group_threads,
+         .local_bytes = static_cast<std::size_t>(device.limits.group_local_bytes),
+         .rounds_as_written = true});
+  });
 }
 
 void forget_kernels() {

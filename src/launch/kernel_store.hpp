@@ -1,38 +1,17 @@
 #pragma once
 
-// The compiled kernels that belong to no plan: those of the primitives, and users' own.
+// The compiled kernels that belong to no plan: those of the primitives, users' own, and the
+// interpreter.
 
 #include <functional>
 #include <memory>
 #include <string>
-#include <type_traits>
 
 #include "ir/kernel.hpp"
 #include "runtime/runtime.hpp"
+#include "support/key.hpp"
 
 namespace tilefft::detail {
-
-/// Adds the bytes of the parts, which are text or else have no padding.
-template <class... Parts>
-void append_key(std::string& key, const Parts&... parts) {
-  const auto append = [&]<class Part>(const Part& part) {
-    if constexpr (std::is_convertible_v<Part, std::string_view>) {
-      append_key(key, std::string_view(part).size());
-      key += part;
-    } else {
-      static_assert(std::has_unique_object_representations_v<Part>);
-      key.append(reinterpret_cast<const char*>(&part), sizeof part);
-    }
-  };
-  (append(parts), ...);
-}
-
-template <class... Parts>
-std::string key_of(const Parts&... parts) {
-  std::string key;
-  append_key(key, parts...);
-  return key;
-}
 
 /// The kernel that `write` makes, compiled for a context. `key` stands for all that `write` depends
 /// on, so it runs only for a key that is not among the latest few hundred.
@@ -40,6 +19,10 @@ std::string key_of(const Parts&... parts) {
 std::shared_ptr<runtime::kernel> stored_kernel(const std::shared_ptr<runtime::context>& context,
                                                std::string key,
                                                const std::function<ir::kernel()>& write);
+
+/// The kernel of ir/interpreter.hpp. Null if it cannot run in the device's largest groups.
+std::shared_ptr<runtime::kernel> stored_interpreter(
+    const std::shared_ptr<runtime::context>& context);
 
 /// Drops all stored kernels, and with them the references to their contexts.
 void forget_kernels();

@@ -69,9 +69,20 @@ struct map {
   std::int64_t b = 0;
   int other = -1;
   double factor = 1;
+  /// If above 0, n is variable: code for the map must serve any n up to this, and so other programs
+  /// too. Only a window, a chirp and a Hermitian load can have it.
+  std::int64_t n_bound = 0;
 
   friend bool operator==(const map&, const map&) = default;
 };
+
+constexpr map with_variable_n(map map, std::int64_t bound) {
+  map.n_bound = bound;
+  return map;
+}
+constexpr bool has_variable_n(const map& map) { return map.n_bound > 0; }
+/// All that code may assume of n: itself, or its bound if it is variable.
+constexpr std::int64_t most_n(const map& map) { return has_variable_n(map) ? map.n_bound : map.n; }
 
 /// Whether the map changes only the value, and leaves its position as it is.
 bool is_pointwise(const map& map);

@@ -23,19 +23,6 @@ struct cut {
   friend bool operator==(const cut&, const cut&) = default;
 };
 
-/// A window, a chirp or a Hermitian load whose n is variable: code for it must serve any n up to
-/// `most`, so that it serves other programs too.
-constexpr map with_variable_n(map map, std::int64_t most) {
-  map.b = most;
-  return map;
-}
-constexpr bool has_variable_n(const map& map) {
-  using enum map_kind;
-  return (map.kind == window || map.kind == chirp || map.kind == hermitian) && map.b > 0;
-}
-/// All that may be assumed of n: itself, or its bound if it is variable.
-constexpr std::int64_t most_n(const map& map) { return has_variable_n(map) ? map.b : map.n; }
-
 /// Gives the product a pass of its own wherever the length has too large a prime factor.
 program separate_filters(program program);
 

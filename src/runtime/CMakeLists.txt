@@ -1,5 +1,6 @@
 target_sources(tilefft PRIVATE
   backends.cpp
+  background_compile.cpp
   description.cpp
   kernel_cache.cpp
   location.cpp

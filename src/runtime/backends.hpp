@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "ir/dialect.hpp"
+#include "ir/kernel.hpp"
 #include "runtime/runtime.hpp"
 
 namespace tilefft::runtime {
@@ -25,5 +26,8 @@ std::span<const gpu_backend> gpu_backends();
 
 /// The device must not be the CPU.
 const gpu_backend& backend_of(const device& device);
+
+/// Prints a kernel for context::compile.
+kernel_source source_of(const ir::kernel& code, const ir::dialect& language);
 
 }  // namespace tilefft::runtime

@@ -36,33 +36,57 @@ std::shared_ptr<void> context::allocate_pinned(std::size_t bytes) {
   return {start, [](void* block) { ::operator delete(block, alignment); }};
 }
 
+bool context::has_room_for(group_size size) const {
+  return size.threads <= device->limits.max_group_threads &&
+         size.local_bytes <= static_cast<std::size_t>(device->limits.group_local_bytes);
+}
+
+std::string context::cache_key(const kernel_source& source) const {
+  const std::string tools = toolchain();
+  if (tools.empty() || !kernel_cache::is_usable()) return {};
+  return message(tools, '\n', device->name, '\n', source.text);
+}
+
+bool context::has_cached(const kernel_source& source) const {
+  const std::string key = cache_key(source);
+  return !key.empty() && kernel_cache::find(key);
+}
+
 std::shared_ptr<kernel> context::compile(const kernel_source& source) {
   device->check_usable();
-  if (source.threads > device->limits.max_group_threads ||
-      source.local_bytes > static_cast<std::size_t>(device->limits.group_local_bytes)) {
-    return nullptr;
-  }
-  std::string key = toolchain();
-  const bool is_kept = !key.empty() && kernel_cache::is_usable();
-  if (is_kept) {
-    key += message('\n', device->name, '\n', source.text);
-    try {
-      if (const std::optional<std::string> image = kernel_cache::find(key)) {
-        log_line("kernel cache", "hit for ", source.name);
-        return load_kernel(source, *image);
-      }
-    } catch (const device_error& refusal) {
-      log_line("kernel cache", refusal.what());
+  if (!has_room_for({source.threads, source.local_bytes})) return nullptr;
+  const std::string key = cache_key(source);
+  try {
+    if (const auto image = key.empty() ? std::nullopt : kernel_cache::find(key)) {
+      log_line("kernel cache", "hit for ", source.name);
+      return load_kernel(source, *image);
     }
+  } catch (const device_error& refusal) {
+    log_line("kernel cache", refusal.what());
   }
+  std::shared_ptr<kernel> code = build_and_store(source, key)();
+  if (!code) log_line("compile", source.name, " does not fit ", device->id);
+  return code;
+}
+
+kernel_loader context::compile_ahead(const kernel_source& source) {
+  device->check_usable();
+  if (!has_cached(source)) return build_and_store(source, cache_key(source));
+  return [self = shared_from_this(), source] { return self->compile(source); };
+}
+
+kernel_loader context::build_and_store(const kernel_source& source, const std::string& key) {
   const auto start = std::chrono::steady_clock::now();
   std::string image;
-  std::shared_ptr<kernel> code = build_kernel(source, is_kept ? &image : nullptr);
+  kernel_loader load = build_ahead(source, key.empty() ? nullptr : &image);
   log_line("compile", source.name, " for ", device->id, " took ",
-           (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms",
-           code ? "" : ", and does not fit");
+           (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1), " ms");
   if (!image.empty()) kernel_cache::store(key, image);
-  return code;
+  return load;
+}
+
+kernel_loader context::build_ahead(const kernel_source& source, std::string* image) {
+  return [code = build_kernel(source, image)] { return code; };
 }
 
 std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& log) {
@@ -102,6 +126,11 @@ void device::refuse_after_fork() const {
                              " was opened before this process was forked, and GPU drivers do "
                              "not survive a fork; use the CPU, fork before the first use of a "
                              "GPU, or spawn the process instead"));
+}
+
+void queue::launch_with_size(kernel& /*code*/, std::size_t /*groups*/, group_size /*size*/,
+                             std::span<const kernel_argument> /*arguments*/) {
+  throw unsupported_configuration(message(context->device->id, " cannot interpret kernels"));
 }
 
 workspace_loan queue::borrow_thread_workspace(std::size_t bytes) {

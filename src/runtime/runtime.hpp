@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -60,6 +61,14 @@ struct kernel_source {
   std::string text;
   int threads = 1;
   std::size_t local_bytes = 0;
+  /// The compiler must not contract a product and a sum into a multiply-add.
+  bool rounds_as_written = false;
+};
+
+/// The threads and the shared memory of each group of a launch.
+struct group_size {
+  int threads = 1;
+  std::size_t local_bytes = 0;
 };
 
 /// A compiled kernel. Many threads may launch it at once.
@@ -70,6 +79,9 @@ class kernel {
   [[nodiscard]] virtual std::size_t spilled_bytes() const { return 0; }
 };
 
+/// Gives a kernel whose compile is done. See context::compile_ahead.
+using kernel_loader = std::function<std::shared_ptr<kernel>()>;
+
 /// The result of a failed compile: null if the log says that the kernel has too much shared memory.
 /// For any other cause, throws device_error.
 std::shared_ptr<kernel> reject(const kernel_source& source, const std::string& log);
@@ -79,6 +91,13 @@ struct kernel_argument {
   std::uint64_t bits = 0;
   std::size_t bytes = 0;
   bool is_array = false;
+};
+
+/// Whether a device can run the interpreter of ir/interpreter.hpp.
+enum class interpreter_support : std::uint8_t {
+  none,
+  untested,  ///< Its compiler is not known to give both forms of a kernel the same bits.
+  tested,
 };
 
 class device : public std::enable_shared_from_this<device> {
@@ -111,6 +130,7 @@ class device : public std::enable_shared_from_this<device> {
   std::string id, name;
   bool is_gpu = false;
   device_limits limits;
+  interpreter_support interpreter = interpreter_support::none;
 
  private:
   /// Adds what the fields above do not tell.
@@ -141,6 +161,13 @@ class context : public std::enable_shared_from_this<context> {
   /// Null if the kernel needs more registers or shared memory than its threads can have.
   /// Goes through the kernel cache. Threads may compile at the same time.
   std::shared_ptr<kernel> compile(const kernel_source& source);
+  /// The same in two steps, of which this is the slow one. It suits a background thread: it does
+  /// not touch the device, and the user may destroy the driver's context meanwhile.
+  kernel_loader compile_ahead(const kernel_source& source);
+  /// Whether `compile` would only have to load the kernel from the kernel cache.
+  [[nodiscard]] bool has_cached(const kernel_source& source) const;
+  /// Whether a group of the device can be this large.
+  [[nodiscard]] bool has_room_for(group_size size) const;
 
   const std::shared_ptr<runtime::device> device;
 
@@ -156,6 +183,14 @@ class context : public std::enable_shared_from_this<context> {
   virtual std::shared_ptr<kernel> build_kernel(const kernel_source& source, std::string* image) = 0;
   virtual std::shared_ptr<kernel> load_kernel(const kernel_source& source,
                                               const std::string& image) = 0;
+  /// build_kernel, for compile_ahead. By default, it leaves nothing for the loader to do.
+  virtual kernel_loader build_ahead(const kernel_source& source, std::string* image);
+
+ private:
+  /// Empty if kernels are not being kept.
+  [[nodiscard]] std::string cache_key(const kernel_source& source) const;
+  /// Compiles, and stores the image under `key` unless that is empty.
+  kernel_loader build_and_store(const kernel_source& source, const std::string& key);
 };
 
 /// Runs work in the order in which it is enqueued, like a CUDA stream.
@@ -170,6 +205,10 @@ class queue {
   virtual void fill_zero(void* handle, std::size_t offset, std::size_t bytes) = 0;
   virtual void launch(kernel& code, std::size_t groups,
                       std::span<const kernel_argument> arguments) = 0;
+  /// For the interpreter, whose groups have the size of the kernel that it runs. Needs
+  /// device::interpreter. In OpenCL, the shared memory is one more argument after these.
+  virtual void launch_with_size(kernel& code, std::size_t groups, group_size size,
+                                std::span<const kernel_argument> arguments);
   /// Later work starts after an event of the same context.
   virtual void wait_for(event& earlier) = 0;
   /// An event for the work enqueued so far; null if that is already done.

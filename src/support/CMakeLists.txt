@@ -1,6 +1,7 @@
 target_sources(tilefft PRIVATE
   element.cpp
   host_loops.cpp
+  memo.cpp
   thread_pool.cpp
   os/caches.cpp
   os/cgroup.cpp

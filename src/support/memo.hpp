@@ -10,12 +10,38 @@
 
 namespace tilefft {
 
+/// What all memos have in common, so that the plan cache can limit them together.
+class any_memo {
+ public:
+  any_memo(const any_memo&) = delete;
+  any_memo& operator=(const any_memo&) = delete;
+
+  /// The bytes that all memos hold.
+  static std::size_t all_bytes();
+  static void clear_all();
+
+ protected:
+  any_memo() = default;
+  ~any_memo() = default;
+
+  /// Call it once the memo is constructed. It must then live as long as the process.
+  void enlist();
+
+  std::size_t bytes_ = 0;  ///< Guarded by the state_lock.
+
+ private:
+  /// Needs the state_lock.
+  virtual void clear() = 0;
+
+  any_memo* next_ = nullptr;
+};
+
 /// The most recently used results of a pure function, within a budget of bytes. Threads may share
 /// it, and it survives a fork. Keys and values are plain data, since they die under the state_lock.
 template <class Key, class Value>
-class memo {
+class memo final : public any_memo {
  public:
-  explicit memo(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+  explicit memo(std::size_t most_bytes) : most_bytes_(most_bytes) { enlist(); }
 
   /// Null if the key has no value.
   [[nodiscard]] std::shared_ptr<const Value> find(const Key& key) {
@@ -56,7 +82,13 @@ class memo {
     typename std::list<const Key*>::iterator place;
   };
 
-  std::size_t most_bytes_, bytes_ = 0;
+  void clear() override {
+    entries_.clear();
+    by_use_.clear();
+    bytes_ = 0;
+  }
+
+  std::size_t most_bytes_;
   std::map<Key, entry> entries_;
   std::list<const Key*> by_use_;  ///< The most recently used comes first.
 };

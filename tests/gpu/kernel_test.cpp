@@ -13,6 +13,7 @@
 #include "gpu/commit.hpp"
 #include "gpu/search/search.hpp"
 #include "gpu/tuning_file.hpp"
+#include "ir/printer.hpp"
 #include "plan/lower.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "support/access.hpp"
@@ -190,8 +191,9 @@ TEST(cuda_text, compiles_with_nvrtc) {
     const planner::program program = lower(planner::validate(fields, forward));
     const gpu::schedule schedule =
         make_schedule(program, gpu::rank_recipes(program, limits).at(0).recipe, limits).value();
-    for (const auto& kernel : gpu::written_program(schedule, limits, ir::cuda, true).kernels) {
-      const runtime::cuda::compiled built = runtime::cuda::compile_cuda(kernel.source.text, 90);
+    for (const auto& kernel : gpu::written_program(schedule, limits, true).kernels) {
+      const runtime::cuda::compiled built =
+          runtime::cuda::compile_cuda(print(kernel.code, ir::cuda), 90);
       EXPECT_FALSE(built.image.empty()) << built.log;
     }
   }

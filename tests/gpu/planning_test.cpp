@@ -11,6 +11,7 @@
 #include "gpu/search/search.hpp"
 #include "gpu/search/tile_choices.hpp"
 #include "gpu/tuning_file.hpp"
+#include "ir/printer.hpp"
 #include "plan/lower.hpp"
 #include "support/gpu_limits.hpp"
 
@@ -51,10 +52,9 @@ TEST(planning, any_transform_gets_a_recipe_that_fits_the_device_and_survives_as_
     const std::optional<schedule> schedule = make_schedule(program, ranked[0].recipe, limits);
     ASSERT_TRUE(schedule);
     if (trial % 4 != 0) continue;
-    for (const written_kernel& kernel :
-         written_program(*schedule, limits, ir::opencl, true).kernels) {
-      EXPECT_LE(kernel.source.threads, limits.max_group_threads);
-      EXPECT_LE(static_cast<std::int64_t>(kernel.source.local_bytes), limits.group_local_bytes);
+    for (const written_kernel& kernel : written_program(*schedule, limits, true).kernels) {
+      EXPECT_LE(kernel.code.threads, limits.max_group_threads);
+      EXPECT_LE(kernel.code.local_bytes, limits.group_local_bytes);
     }
   }
 }
@@ -76,8 +76,8 @@ std::string kernels_of(const planner::problem& problem, const recipe& recipe,
                        const device_limits& limits) {
   const schedule schedule = make_schedule(lower(problem), recipe, limits).value();
   std::string text;
-  for (const written_kernel& kernel : written_program(schedule, limits, ir::cuda, true).kernels) {
-    text += kernel.source.text;
+  for (const written_kernel& kernel : written_program(schedule, limits, true).kernels) {
+    text += print(kernel.code, ir::cuda);
   }
   return text;
 }
@@ -120,7 +120,7 @@ TEST(planning, fused_passes_take_their_tiles_by_ticket) {
   for (const planner::problem& problem : {problem_of({65536}, 512), problem_of({512, 512}, 128)}) {
     const schedule schedule = scheduled(lower(problem), h100);
     ASSERT_TRUE(schedule.launches.at(0).is_fused());
-    const std::string text = written_program(schedule, h100, ir::cuda, true).kernels[0].source.text;
+    const std::string text = print(written_program(schedule, h100, true).kernels[0].code, ir::cuda);
     EXPECT_NE(text.find("atomicAdd"), std::string::npos);
     EXPECT_EQ(text.find("blockIdx"), std::string::npos);
   }
@@ -140,7 +140,7 @@ TEST(planning, a_damaged_recipe_is_refused_or_still_makes_kernels) {
         recipe ? make_schedule(program, *recipe, h100) : std::nullopt;
     refused += schedule ? 0 : 1;
     if (schedule && trial % 5 == 0) {
-      EXPECT_FALSE(written_program(*schedule, h100, ir::cuda, true).kernels.empty()) << text;
+      EXPECT_FALSE(written_program(*schedule, h100, true).kernels.empty()) << text;
     }
   }
   EXPECT_GT(refused, 200);

@@ -8,9 +8,11 @@
 #include <set>
 
 #include "math/butterfly.hpp"
+#include "math/chirp_spectrum.hpp"
 #include "math/factor.hpp"
 #include "math/prime_tables.hpp"
 #include "math/roots.hpp"
+#include "math/split_roots.hpp"
 
 namespace tilefft::math {
 namespace {
@@ -73,6 +75,20 @@ TEST(roots, AreRightToTheLastBitOfADouble) {
   EXPECT_EQ(distance(root(3, 12), {0, -1}), 0);
 }
 
+TEST(roots, FillATableBySymmetry) {
+  std::mt19937_64 random(3);
+  for (int i = 0; i < 60; ++i) {
+    const auto n = static_cast<std::int64_t>(random() % (2ULL << i % 14)) + 1;
+    table roots(1 + random() % n);
+    const bool conjugate = i % 2 == 1;
+    fill_roots<double>(n, roots, 2, conjugate);
+    for (std::int64_t k = 0; k < std::ssize(roots); ++k) {
+      const exact expected = 2.0L * exact_root(conjugate ? n - k : k, n);
+      ASSERT_LT(distance(roots[k], expected), 2 * 9e-17L) << k << " of " << n;
+    }
+  }
+}
+
 template <int N>
 void check_butterfly() {
   std::mt19937 random(N);
@@ -124,6 +140,24 @@ TEST(prime_tables, HoldTheSpectrumOfTheWrappedChirp) {
     for (std::int64_t k = 0; k < padded; ++k) {
       EXPECT_LT(distance(spectrum[k], bin(wrapped, k) / exact(padded)), 3e-16L);
     }
+  }
+}
+
+TEST(prime_tables, GiveALongChirpsSpectrumRowByRow) {
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 40; ++trial) {
+    const std::int64_t rows = 2 + random() % 20, padded = rows * (2 + random() % 20);
+    const std::int64_t n = 2 + random() % (padded / 2);
+    const table expected = chirp_spectrum(n, padded);
+    std::multiset<std::int64_t> seen;
+    chirp_spectrum_by_rows(chirp(n), padded, rows, [&](std::int64_t row, const table& bins) {
+      seen.insert(row);
+      for (std::int64_t k = 0; k < padded / rows; ++k) {
+        const auto [re, im] = expected[row + rows * k];
+        ASSERT_LT(distance(bins.at(k), {re, im}), 4e-16L) << n << " in " << padded << " / " << rows;
+      }
+    });
+    for (std::int64_t row = 0; row < rows; ++row) EXPECT_EQ(seen.count(row), 1U);
   }
 }
 

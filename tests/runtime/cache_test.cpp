@@ -140,6 +140,27 @@ TEST_F(plan_cache, MemoryStaysBoundedOverThousandsOfLengths) {
   EXPECT_LE(heap_bytes(), before + (16 << 10));
 }
 
+TEST_F(plan_cache, WhatWasPlannedBeforeChangesNoBit) {
+  if (!on_cpu) GTEST_SKIP() << "it would compile dozens of kernels";
+  std::mt19937 random(5);
+  std::vector<std::size_t> lengths(60);
+  for (std::size_t& length : lengths) length = 2 + random() % (2U << random() % 14);
+  const auto spectra = [&](std::size_t length, std::size_t batch) {
+    std::vector<complex> values = noise(length * batch);
+    fft(target, {batch, length}, {1}, values, values);
+    return values;
+  };
+  std::vector<std::vector<complex>> warm;
+  for (const std::size_t length : lengths) {
+    spectra(length, 16);
+    warm.push_back(spectra(length, 1 + length % 20));
+  }
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    clear_plan_cache();
+    EXPECT_TRUE(spectra(lengths[i], 1 + lengths[i] % 20) == warm[i]) << lengths[i];
+  }
+}
+
 /// A plan of length 1 takes until it is told to finish.
 struct slow_plan : detail::cached_plan {
   static inline std::atomic<int> builds;

@@ -187,6 +187,28 @@ TEST_F(cuda, AGraphReplaysAfterItsPlanHasGone) {
   CU(cuGraphExecDestroy, replay);
 }
 
+TEST_F(cuda, AGraphHoldsCompiledKernels) {
+  const queue wrapped = queue::from_cuda_stream(stream);
+  needs_workspace arrays(wrapped);
+  const plan transform = needs_workspace::fields().commit(wrapped, backward, compilation::deferred);
+  const std::vector<float> expected = arrays.run(transform);
+  ASSERT_NE(transform.explain(backward).find("interpreted"), std::string::npos);
+
+  CUgraph graph = nullptr;
+  CU(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  transform.compute_backward(arrays.in, arrays.out);
+  CU(cuStreamEndCapture, stream, &graph);
+  EXPECT_EQ(transform.explain(backward).find("interpreted"), std::string::npos);
+
+  CUgraphExec replay = nullptr;
+  CU(cuGraphInstantiateWithFlags, &replay, graph, 0);
+  arrays.out.write(std::vector<float>(expected.size()));
+  CU(cuGraphLaunch, replay, stream);
+  EXPECT_TRUE(arrays.out.to_host() == expected);
+  CU(cuGraphExecDestroy, replay);
+  CU(cuGraphDestroy, graph);
+}
+
 /// Holds a stream up until it is opened. A test that waits for the stream would hang, so the gate
 /// gives way after some seconds, and remembers that.
 class gate {

@@ -1,4 +1,4 @@
-// The recipes and tables that are kept on disk beside the kernels.
+// The recipes that are kept on disk beside the kernels.
 
 #include <cstdlib>
 
@@ -42,7 +42,7 @@ TEST_F(disk_cache, SwitchedOffItReadsNothing) {
   EXPECT_EQ(remember("third"), "first");
 }
 
-TEST_F(disk_cache, AnotherBuildsTablesAreNotUsed) {
+TEST_F(disk_cache, AnotherBuildsRecipesAreNotUsed) {
   const std::string ours(build_identity()), theirs(ours.size(), '0');
   ASSERT_EQ(ours.size(), 64U);
   kernel_cache::store("inputs", "stale");

@@ -11,6 +11,7 @@
 
 #include <tilefft/tilefft.hpp>
 
+#include "runtime/background_compile.hpp"
 #include "support/depth.hpp"
 
 namespace tilefft::test {
@@ -60,19 +61,23 @@ constexpr int no_device = 77;
 
 enum class moment { start, after_commit, after_call };
 
-[[noreturn]] void exit_with_handler_from(moment when) {
+void open_device() {
   setenv("TILEFFT_CACHE", "off", 1);
   setenv("POCL_KERNEL_CACHE", "0", 1);
-  const auto add_handler_at = [&](moment now) {
-    if (now == when && std::atexit(handler) != 0) std::abort();
-  };
-  add_handler_at(moment::start);
   try {
     target = new queue(find_device(environment("TILEFFT_TEST_DEVICE", "opencl")));
   } catch (const unsupported_configuration& missing) {
     static_cast<void>(std::fprintf(stderr, "no device: %s", missing.what()));
     std::_Exit(no_device);
   }
+}
+
+[[noreturn]] void exit_with_handler_from(moment when) {
+  const auto add_handler_at = [&](moment now) {
+    if (now == when && std::atexit(handler) != 0) std::abort();
+  };
+  add_handler_at(moment::start);
+  open_device();
   known = new transform_of_ones(8);
   add_handler_at(moment::after_commit);
   if (!known->is_right()) std::abort();
@@ -80,17 +85,37 @@ enum class moment { start, after_commit, after_call };
   std::exit(0);
 }
 
+/// Uses a plan until its compile has started, and exits at once.
+[[noreturn]] void exit_during_background_compile() {
+  setenv("TILEFFT_LOG", "1", 1);
+  open_device();
+  descriptor<float, domain::complex> fields({1000});
+  fields.number_of_transforms = 16;
+  const plan transform = fields.commit(*target, direction::forward, compilation::deferred);
+  buffer<complex> in(*target, std::vector<complex>(16'000, 1)), out(*target, 16'000);
+  while (!runtime::background_compile::is_serving()) transform.compute_forward(in, out).wait();
+  std::exit(0);
+}
+
 /// This process never loads a driver, so only its child can tell whether there is a device.
-void expect_report(moment when, const std::string& pattern) {
+void expect_report(const auto& run_and_exit, const std::string& pattern) {
   bool has_device = true;
   const auto ends_well = [&](int status) {
     has_device = !testing::ExitedWithCode(no_device)(status);
     return !has_device || testing::ExitedWithCode(0)(status);
   };
-  EXPECT_EXIT(exit_with_handler_from(when), ends_well, pattern + "|no device");
+  EXPECT_EXIT(run_and_exit(), ends_well, pattern + "|no device");
   if (has_device) return;
   ASSERT_NE(environment("TILEFFT_TEST_OPTIONAL"), "") << "TILEFFT_TEST_DEVICE is missing";
   GTEST_SKIP() << "TILEFFT_TEST_DEVICE is missing";
+}
+
+void expect_report(moment when, const std::string& pattern) {
+  expect_report([=] { exit_with_handler_from(when); }, pattern);
+}
+
+TEST(at_exit, ACompileInTheBackgroundEndsFirst) {
+  expect_report(exit_during_background_compile, "compiled in the background");
 }
 
 TEST(at_exit, AHandlerThatIsOlderThanTheDriverIsRightOrThrows) {

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <stdexcept>
 
+#include <tilefft/cache.hpp>
+
+#include "support/depth.hpp"
 #include "support/describe.hpp"
 #include "support/device_array.hpp"
 #include "support/message.hpp"
@@ -188,9 +191,20 @@ std::size_t rounds_for(const placed_elements& in, const placed_elements& out) {
   return (least_values - 1) / std::min(in.indices.size(), out.indices.size()) + 1;
 }
 
+/// `output_of` commits a case, runs it on fixed data, and returns the bytes of its output.
+void require_same_bits(const queue& target, const auto& output_of) {
+  if (!target.device().is_gpu() && environment("TILEFFT_TEST_INTERPRETER").empty()) return;
+  clear_plan_cache();  // Or an earlier case might lend its compiled kernels.
+  const std::vector<std::byte> interpreted = output_of(compilation::deferred);
+  const std::vector<std::byte> compiled = output_of(compilation::immediate);
+  const auto differs = std::ranges::mismatch(interpreted, compiled).in1;
+  if (differs == interpreted.end()) return;
+  throw std::runtime_error(message("the interpreter and the compiled kernels differ at byte ",
+                                   differs - interpreted.begin()));
+}
+
 verdict run(const any_descriptor& fields, direction direction, const queue& target,
             const call_details& call) {
-  const plan committed = fields.commit(target, direction);
   const placed_elements in = place(fields, direction, call.load.type);
   const placed_elements out = place(fields, opposite(direction), call.store.type);
   const std::size_t in_count = confirmed_count(in, fields.input_count(direction));
@@ -200,6 +214,22 @@ verdict run(const any_descriptor& fields, direction direction, const queue& targ
   const std::size_t both_count =
       std::max(in_count, out_count * size_of(out.type) / size_of(in.type)) + guard_elements;
 
+  require_same_bits(target, [&](compilation when) {
+    const plan transform = fields.commit(target, direction, when);
+    std::mt19937_64 fixed(in_count);
+    device_array input(target, in.type, split, in_place ? both_count : in_count);
+    device_array output(target, out.type, split, out_count);
+    input.randomise(in, fixed);
+    for (device_array* array : {&input, &output}) array->upload();
+    (in_place ? transform.compute(direction, input.data(), call.options)
+              : transform.compute(direction, input.data(), output.data(), call.options))
+        .wait();
+    device_array& result = in_place ? input : output;
+    result.download();
+    return result.bytes();
+  });
+
+  const plan committed = fields.commit(target, direction);
   std::mt19937_64 random(in_count);
   judge errors;
   if (fields.domain == domain::real && direction == direction::forward && !fields.forward_store) {
@@ -250,7 +280,6 @@ void thin_out(device_array& filters, const placed_elements& taps, std::size_t ke
 }
 
 verdict run(const any_convolution_descriptor& fields, const queue& target) {
-  const convolution_plan committed = fields.commit(target);
   const element_type type{fields.precision, fields.domain == domain::complex};
   const shape lengths = to_shape(fields.lengths), tap_lengths = to_shape(fields.filter_lengths);
   const shape outputs = convolution_lengths(fields, fields.mode);
@@ -269,6 +298,22 @@ verdict run(const any_convolution_descriptor& fields, const queue& target) {
   const std::size_t in_count = confirmed_count(in, fields.input_count());
   const std::size_t out_count = confirmed_count(out, fields.output_count());
 
+  require_same_bits(target, [&](compilation when) {
+    const convolution_plan convolution = fields.commit(target, when);
+    std::mt19937_64 fixed(in_count);
+    device_array input(target, type, false, in_count);
+    device_array filters(target, type, false, taps.indices.size());
+    device_array output(target, type, false, out_count);
+    input.randomise(in, fixed);
+    filters.randomise(taps, fixed);
+    for (device_array* array : {&input, &filters, &output}) array->upload();
+    convolution.compute(input.data(), convolution.prepare_filter(filters.data()), output.data())
+        .wait();
+    output.download();
+    return output.bytes();
+  });
+
+  const convolution_plan committed = fields.commit(target);
   std::mt19937_64 random(in_count);
   judge errors;
   for (std::size_t round = rounds_for(in, out); round > 0; --round) {

@@ -5,6 +5,9 @@
 // The relative L2 error may be at most c * epsilon * sqrt(max(2, log2 N)), with N the product of
 // the lengths. c is 1 for a Fourier transform with no prime factor above 31, and otherwise 1.5.
 // A 16-bit output may also be off by its own rounding. Nothing outside the output may change.
+//
+// On a real GPU, or with TILEFFT_TEST_INTERPRETER set, a case first runs in the interpreter, and
+// must give the bits of its compiled kernels.
 
 #include <functional>
 #include <limits>

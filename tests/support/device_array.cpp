@@ -126,6 +126,12 @@ output_data device_array::data() {
   return parts_.size() == 1 ? parts_[0].view : split(parts_[0].view, parts_[1].view);
 }
 
+std::vector<std::byte> device_array::bytes() const {
+  std::vector<std::byte> all;
+  for (const part& each : parts_) all.insert(all.end(), each.bytes.begin(), each.bytes.end());
+  return all;
+}
+
 void device_array::allow_writes(const placed_elements& where) {
   const std::size_t step = width(where.type);
   for (const std::int64_t index : where.indices) std::fill_n(&writable_.at(index * step), step, 1);

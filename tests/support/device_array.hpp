@@ -34,6 +34,8 @@ class device_array {
   void upload();
   void download();
   [[nodiscard]] output_data data();
+  /// The copy on the host, part after part.
+  [[nodiscard]] std::vector<std::byte> bytes() const;
 
   /// Lets these elements differ between upload and download.
   void allow_writes(const placed_elements& where);

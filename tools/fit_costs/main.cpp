@@ -8,6 +8,7 @@
 #include "cases.hpp"
 #include "gpu/codegen/kernel_writer.hpp"
 #include "gpu/search/search.hpp"
+#include "ir/printer.hpp"
 #include "support/gpu_limits.hpp"
 
 namespace {
@@ -28,8 +29,8 @@ void print_source(const std::string& name, const std::string& recipe) {
   const device_limits limits = test::h100_cuda_limits();
   const gpu::schedule schedule =
       make_schedule(fit::program_of(name), gpu::from_text(recipe).value(), limits).value();
-  for (const auto& kernel : gpu::written_program(schedule, limits, ir::cuda, true).kernels) {
-    std::cout << kernel.source.text;
+  for (const auto& kernel : gpu::written_program(schedule, limits, true).kernels) {
+    std::cout << print(kernel.code, ir::cuda);
   }
 }
 

@@ -9,6 +9,10 @@ namespace {
 
 using search_list = std::list<recipe_search>;
 
+/// A length, with its factors and its place in the table.
+constexpr std::size_t length_bytes = 512, most_kept_bytes = 1 << 20;
+constinit std::atomic<std::size_t> kept_bytes = 0;
+
 /// Owns its list. Null while that is borrowed.
 constinit std::atomic<search_list*> kept = nullptr;
 
@@ -25,11 +29,19 @@ borrowed_search::borrowed_search(const machine& host) {
 }
 
 borrowed_search::~borrowed_search() {
-  std::size_t lengths = 0;
-  for (const recipe_search& search : *all_) lengths += search.known_lengths();
-  if (can_share() && lengths <= most_kept_lengths) all_.reset(kept.exchange(all_.release()));
+  if (!can_share()) return;
+  std::size_t bytes = 0;
+  for (const recipe_search& search : *all_) bytes += search.known_lengths() * length_bytes;
+  if (bytes > most_kept_bytes) all_.reset();
+  kept_bytes = all_ ? bytes : 0;
+  all_.reset(kept.exchange(all_.release()));
 }
 
-void forget_searches() { delete kept.exchange(nullptr); }
+std::size_t kept_search_bytes() { return kept_bytes; }
+
+void forget_searches() {
+  kept_bytes = 0;
+  delete kept.exchange(nullptr);
+}
 
 }  // namespace tilefft::cpu

@@ -11,9 +11,6 @@
 
 namespace tilefft::cpu {
 
-/// The most lengths that stay known between commits, over all machines. They take under 1 MiB.
-inline constexpr std::size_t most_kept_lengths = 2048;
-
 /// Takes the kept searches for as long as it lives, and gives the use of one machine's.
 ///
 /// A thread that finds them taken, by another thread or by one that was lost in a fork, starts its
@@ -32,6 +29,8 @@ class borrowed_search {
   recipe_search* search_;
 };
 
+/// An estimate of the memory that the kept searches hold, which is at most 1 MiB.
+std::size_t kept_search_bytes();
 /// Frees the kept searches.
 void forget_searches();
 

@@ -33,8 +33,6 @@ struct recipe {
   std::vector<recipe> parts{};
   /// The estimate for one group, one strip or one line. Infinite if the method cannot take n.
   double cycles = std::numeric_limits<double>::infinity();
-
-  bool operator==(const recipe&) const = default;
 };
 
 std::string to_string(const recipe& recipe);

@@ -12,9 +12,9 @@
 #include <deque>
 
 #include "gpu/codegen/stages.hpp"
+#include "ir/contraction.hpp"
 #include "ir/index.hpp"
 #include "ir/memory.hpp"
-#include "ir/printer.hpp"
 #include "math/factor.hpp"
 #include "plan/layout.hpp"
 
@@ -301,17 +301,15 @@ class kernel_writer {
 }  // namespace
 
 written_program::written_program(const schedule& schedule, const device_limits& limits,
-                                 const ir::dialect& language, bool aligned) {
+                                 bool aligned) {
   std::deque<kernel_scope> scopes;
   for (const launch& launch : schedule.launches) {
     kernel_writer(scopes.emplace_back(schedule, launch, tables, aligned), launch, limits).write();
   }
   tables.place();
   for (kernel_scope& scope : scopes) {
-    const ir::kernel& code = scope.code.kernel();
-    kernels.push_back({{code.name, print(code, language), code.threads,
-                        static_cast<std::size_t>(code.local_bytes)},
-                       std::move(scope.arguments)});
+    ir::contract(scope.code.kernel());
+    kernels.push_back({std::move(scope.code.kernel()), std::move(scope.arguments)});
   }
 }
 

@@ -16,7 +16,7 @@ void add_side(shape& key, const planner::side& side) {
   add(key, side.role, side.index, side.element.scalar, side.element.is_complex, side.split,
       side.callback != nullptr, side.maps.size());
   for (const planner::map& map : side.maps) {
-    add(key, map.kind, map.axis, most_n(map), map.a, map.b, map.other);
+    add(key, map.kind, map.axis, most_n(map), map.a, map.b, map.other, map.n_bound);
   }
   add_list(key, side.strides);
 }

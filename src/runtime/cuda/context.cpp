@@ -162,10 +162,19 @@ std::string cuda_context::toolchain() const {
 
 std::shared_ptr<kernel> cuda_context::build_kernel(const kernel_source& source,
                                                    std::string* image) {
-  const compiled result = compile_cuda(source.text, gpu_.architecture);
-  if (result.image.empty()) return reject(source, result.log);
+  return build_ahead(source, image)();
+}
+
+// NVRTC needs no context. The loader makes all the calls of the driver.
+kernel_loader cuda_context::build_ahead(const kernel_source& source, std::string* image) {
+  std::vector<std::string> options;
+  if (source.rounds_as_written) options.emplace_back("--fmad=false");
+  compiled result = compile_cuda(source.text, gpu_.architecture, options);
+  if (result.image.empty()) return [code = reject(source, result.log)] { return code; };
   if (image != nullptr) *image = result.image;
-  return load_kernel(source, result.image);
+  return [this, alive = shared_from_this(), source, built = std::move(result.image)] {
+    return load_kernel(source, built);
+  };
 }
 
 std::shared_ptr<kernel> cuda_context::load_kernel(const kernel_source& source,

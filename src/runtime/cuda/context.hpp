@@ -47,6 +47,7 @@ class cuda_context final : public context {
   void release(void* memory) noexcept override;
   [[nodiscard]] std::string toolchain() const override;
   std::shared_ptr<kernel> build_kernel(const kernel_source& source, std::string* image) override;
+  kernel_loader build_ahead(const kernel_source& source, std::string* image) override;
   std::shared_ptr<kernel> load_kernel(const kernel_source& source,
                                       const std::string& image) override;
 

@@ -203,12 +203,19 @@ void cuda_queue::fill_zero(void* handle, std::size_t offset, std::size_t bytes) 
 
 void cuda_queue::launch(kernel& code, std::size_t groups,
                         std::span<const kernel_argument> arguments) {
+  const auto& loaded = static_cast<const cuda_kernel&>(code);
+  launch_with_size(code, groups, {static_cast<int>(loaded.threads), loaded.shared_bytes},
+                   arguments);
+}
+
+void cuda_queue::launch_with_size(kernel& code, std::size_t groups, group_size size,
+                                  std::span<const kernel_argument> arguments) {
   if (groups == 0) return;
   if (groups > std::numeric_limits<int>::max()) {
     throw unsupported_configuration(
         message("a launch of ", groups, " groups is past CUDA's limit of 2^31 - 1"));
   }
-  std::array<void*, 32> few;
+  std::array<void*, 40> few;
   std::vector<void*> many(arguments.size() > few.size() ? arguments.size() : 0);
   void** const values = many.empty() ? few.data() : many.data();
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -216,8 +223,9 @@ void cuda_queue::launch(kernel& code, std::size_t groups,
   }
   const auto& loaded = static_cast<const cuda_kernel&>(code);
   const context_scope scope(owner_.handle);
-  enqueue(driver().launch, loaded.function, static_cast<unsigned>(groups), 1U, 1U, loaded.threads,
-          1U, 1U, loaded.shared_bytes, stream_, values, nullptr);
+  enqueue(driver().launch, loaded.function, static_cast<unsigned>(groups), 1U, 1U,
+          static_cast<unsigned>(size.threads), 1U, 1U, static_cast<unsigned>(size.local_bytes),
+          stream_, values, nullptr);
   record_progress();
 }
 

@@ -24,6 +24,8 @@ class cuda_queue final : public queue, public std::enable_shared_from_this<cuda_
   void fill_zero(void* handle, std::size_t offset, std::size_t bytes) override;
   void launch(kernel& code, std::size_t groups,
               std::span<const kernel_argument> arguments) override;
+  void launch_with_size(kernel& code, std::size_t groups, group_size size,
+                        std::span<const kernel_argument> arguments) override;
   void wait_for(event& earlier) override;
   std::shared_ptr<event> record() override;
   void finish() override;

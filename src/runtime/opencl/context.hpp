@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -47,8 +48,8 @@ class opencl_kernel final : public kernel {
   const size_t threads;
   /// A cl_kernel holds its arguments, so one thread at a time may set them and launch it.
   std::mutex arguments;
-  /// Of any launch so far. `arguments` guards it.
-  size_t most_groups = 0;
+  /// Of any launch so far, by the threads of a group. `arguments` guards it.
+  std::map<size_t, size_t> most_groups;
 };
 
 }  // namespace tilefft::runtime::opencl

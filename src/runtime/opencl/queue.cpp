@@ -1,5 +1,7 @@
 #include "runtime/opencl/queue.hpp"
 
+#include <algorithm>
+
 #include "runtime/opencl/context.hpp"
 #include "runtime/process_exit.hpp"
 
@@ -54,20 +56,15 @@ class opencl_queue final : public queue {
   }
 
   void launch(kernel& code, size_t groups, std::span<const kernel_argument> arguments) override {
-    if (groups == 0) return;
     auto& built = static_cast<opencl_kernel&>(code);
-    const std::lock_guard lock(built.arguments);
-    check_drivers_remain();
-    if (groups > built.most_groups) {
-      // PoCL compiles a kernel when it is first launched, and again for a much larger grid.
-      check_compilers_remain();
-      built.most_groups = groups;
-    }
-    for (unsigned i = 0; i < arguments.size(); ++i) {
-      call(loader().set_argument, built.handle.get(), i, arguments[i].bytes, &arguments[i].bits);
-    }
-    const size_t all_threads = groups * built.threads;
-    enqueue(loader().launch, built.handle.get(), 1U, nullptr, &all_threads, &built.threads);
+    enqueue_kernel(built, groups, built.threads, arguments, 0);
+  }
+
+  void launch_with_size(kernel& code, size_t groups, group_size size,
+                        std::span<const kernel_argument> arguments) override {
+    constexpr size_t word = 16;  // The argument is an array of uint4, and must not be empty.
+    enqueue_kernel(static_cast<opencl_kernel&>(code), groups, size.threads, arguments,
+                   (std::max<size_t>(size.local_bytes, 1) + word - 1) / word * word);
   }
 
   void wait_for(event& earlier) override {
@@ -87,6 +84,27 @@ class opencl_queue final : public queue {
   [[nodiscard]] void* native_handle() const override { return handle_.get(); }
 
  private:
+  /// Unless `local_bytes` is 0, the kernel has one more argument, for that much shared memory.
+  void enqueue_kernel(opencl_kernel& built, size_t groups, size_t threads,
+                      std::span<const kernel_argument> arguments, size_t local_bytes) {
+    if (groups == 0) return;
+    const std::lock_guard lock(built.arguments);
+    check_drivers_remain();
+    // PoCL compiles a kernel when it is first launched with a size of group, and again for a much
+    // larger grid.
+    if (size_t& most = built.most_groups[threads]; groups > most) {
+      check_compilers_remain();
+      most = groups;
+    }
+    unsigned i = 0;
+    for (; i < arguments.size(); ++i) {
+      call(loader().set_argument, built.handle.get(), i, arguments[i].bytes, &arguments[i].bits);
+    }
+    if (local_bytes > 0) call(loader().set_argument, built.handle.get(), i, local_bytes, nullptr);
+    const size_t all_threads = groups * threads;
+    enqueue(loader().launch, built.handle.get(), 1U, nullptr, &all_threads, &threads);
+  }
+
   template <class Command, class... Arguments>
   void enqueue(const Command& command, Arguments... arguments) {
     check_drivers_remain();

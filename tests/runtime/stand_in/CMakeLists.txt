@@ -1,6 +1,7 @@
 # Stand-ins for NVIDIA's driver and for two releases of NVRTC, under the names that the library opens.
 set(folder ${CMAKE_CURRENT_BINARY_DIR}/lib)
-tilefft_add_test(cuda_stand_in SOURCES stand_in_test.cpp ENVIRONMENT LD_LIBRARY_PATH=${folder})
+tilefft_add_test(cuda_stand_in SOURCES deferred_test.cpp stand_in_test.cpp
+  ENVIRONMENT LD_LIBRARY_PATH=${folder})
 
 function(add_stand_in name source version)
   set(target stand_in_${name}_${version})

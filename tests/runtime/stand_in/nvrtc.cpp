@@ -1,10 +1,15 @@
 // A stand-in for NVRTC 12 or 13. It knows the architectures of that release, and refuses what PTX
 // has only from sm_70 on. A program is a string, and its image names the release and the target.
+// While STAND_IN_COMPILER is "broken" every compile fails, and while it is "slow" each takes a
+// second.
 
 #include <algorithm>
+#include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <span>
 #include <string>
+#include <thread>
 
 namespace {
 
@@ -61,6 +66,13 @@ int nvrtcDestroyProgram(program** made) {
 }
 
 int nvrtcCompileProgram(program* code, int /*count*/, const char* const* options) {
+  const char* const mood = std::getenv("STAND_IN_COMPILER");
+  if (mood != nullptr && mood == std::string("slow")) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  } else if (mood != nullptr) {
+    code->log = "the stand-in is broken";
+    return compilation_error;
+  }
   const std::string target = options[0];
   const int architecture = std::stoi(target.substr(target.find('_') + 1));
   if (std::ranges::count(architectures, architecture) == 0) return invalid_option;

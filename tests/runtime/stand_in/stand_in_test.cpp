@@ -1,39 +1,12 @@
 // Cards and installations that the machine lacks. The loader finds the stand-ins of this folder.
 
-#include <gtest/gtest.h>
-
-#include <complex>
-#include <cstdlib>
-
 #include <tilefft/primitives.hpp>
-#include <tilefft/tilefft.hpp>
 
-#include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/nvrtc.hpp"
-#include "runtime/stand_in/state.hpp"
+#include "runtime/stand_in/fixture.hpp"
 
 namespace tilefft::test {
 namespace {
-
-using complex = std::complex<float>;
-using complex_descriptor = descriptor<float, domain::complex>;
-
-class stand_in : public testing::Test {
- protected:
-  stand_in() {
-    setenv("TILEFFT_CACHE", "off", 1);
-    finish_all();
-    clear_plan_cache();
-    driver.waits = driver.early_releases = 0;
-  }
-
-  void finish_all() const { driver.finished_launches = driver.launches; }
-
-  stand_in_state& driver = *reinterpret_cast<stand_in_state* (*)()>(
-      runtime::cuda::driver().library.find("state_of_stand_in"))();
-  const queue sm_60{find_device("cuda:0")}, sm_70{find_device("cuda:1")},
-      sm_90{find_device("cuda:2")};
-};
 
 TEST_F(stand_in, PassesAreFusedOnlyFromSm70On) {
   const complex_descriptor volume({128, 128, 128});
@@ -60,7 +33,7 @@ TEST_F(stand_in, OneDirectionBuildsNoMoreThanTheOther) {
     EXPECT_GT(second.kernels, 0);
     EXPECT_EQ(second.kernels, first.kernels);
     EXPECT_EQ(second.allocations, first.allocations);
-    // The bytes count the kernels' text, which differs a little between the directions.
+    // The bytes count the kernels' code, which differs a little between the directions.
     EXPECT_LT(second.bytes, first.bytes + first.bytes / 10);
     EXPECT_EQ(both.kernels, 2 * first.kernels);
   };

@@ -1,0 +1,29 @@
+#include "ir/liveness.hpp"
+
+namespace tilefft::ir {
+
+liveness::liveness(const kernel& code) : values(code.nodes.size()), statements(code.body.size()) {
+  std::vector<id> pending;
+  const auto keep = [&](id v) {
+    if (values[v]) return;
+    values[v] = true;
+    pending.push_back(v);
+  };
+  const auto keep_statement = [&](std::size_t s) {
+    statements[s] = true;
+    for_each_operand(code.body[s], keep);
+  };
+  for (std::size_t s = 0; s < code.body.size(); ++s) {
+    using enum statement_kind;
+    const statement_kind kind = code.body[s].kind;
+    if (kind != load && kind != read && kind != across_lanes) keep_statement(s);
+  }
+  while (!pending.empty()) {
+    const node& n = code.nodes[pending.back()];
+    pending.pop_back();
+    if (n.kind == node_kind::loaded) keep_statement(n.integer);
+    for_each_operand(n, keep);
+  }
+}
+
+}  // namespace tilefft::ir
