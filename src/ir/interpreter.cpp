@@ -1,6 +1,6 @@
 // Each thread has its own program counter, so a branch is a jump, and threads may diverge. They run
 // up to the next barrier in an inner loop, and all meet at the one barrier of the outer loop. No
-// barrier is therefore under a condition, which OpenCL compilers for CPUs need.
+// barrier is therefore under a condition.
 
 #include "ir/interpreter.hpp"
 

@@ -21,21 +21,9 @@ constexpr double rent_to_start = 0.5, rent_to_wait = 1.5;
 /// A call waits so many prices for the background thread, which a busy processor may starve.
 constexpr double patience = 4;
 
-enum class forced { nothing, compiled, interpreted };
-
-forced forced_tier() {
-  const std::string_view value = environment("TILEFFT_KERNELS");
-  return value == "compiled"      ? forced::compiled
-         : value == "interpreted" ? forced::interpreted
-                                  : forced::nothing;
-}
-
 bool allows_interpreter(const runtime::device& device) {
-  using enum runtime::interpreter_support;
-  const forced tier = forced_tier();
-  return tier != forced::compiled &&
-         (device.interpreter == tested ||
-          (device.interpreter == untested && tier == forced::interpreted));
+  const std::string_view setting = environment("TILEFFT_INTERPRETER");
+  return device.can_interpret && setting != "off" && setting != "0";
 }
 
 runtime::group_size size_of_group(const ir::kernel& code) {
@@ -80,13 +68,12 @@ tiered_kernel::tiered_kernel(std::shared_ptr<runtime::context> context, const ir
 }
 
 bool tiered_kernel::can_run(compilation when) const {
-  return compiled() != nullptr ||
-         (interpreted_ && (when == compilation::deferred || forced_tier() == forced::interpreted));
+  return compiled() != nullptr || (interpreted_ && when == compilation::deferred);
 }
 
 bool tiered_kernel::charge(std::size_t groups, const source_maker& source) {
   // The compiler may be gone during the exit.
-  if (!interpreted_ || forced_tier() == forced::interpreted || runtime::is_exiting()) return false;
+  if (!interpreted_ || runtime::is_exiting()) return false;
   const std::lock_guard lock(mutex_);
   if (compiled_.find() != nullptr || has_failed_) return false;
   const seconds launch = interpreted_->launch_time(groups), price = interpreted_->compile_time();

@@ -93,13 +93,6 @@ struct kernel_argument {
   bool is_array = false;
 };
 
-/// Whether a device can run the interpreter of ir/interpreter.hpp.
-enum class interpreter_support : std::uint8_t {
-  none,
-  untested,  ///< Its compiler is not known to give both forms of a kernel the same bits.
-  tested,
-};
-
 class device : public std::enable_shared_from_this<device> {
  public:
   virtual ~device() = default;
@@ -130,7 +123,8 @@ class device : public std::enable_shared_from_this<device> {
   std::string id, name;
   bool is_gpu = false;
   device_limits limits;
-  interpreter_support interpreter = interpreter_support::none;
+  /// Whether kernels may run in ir/interpreter.hpp: that gives the same bits here, and saves time.
+  bool can_interpret = false;
 
  private:
   /// Adds what the fields above do not tell.
@@ -206,7 +200,7 @@ class queue {
   virtual void launch(kernel& code, std::size_t groups,
                       std::span<const kernel_argument> arguments) = 0;
   /// For the interpreter, whose groups have the size of the kernel that it runs. Needs
-  /// device::interpreter. In OpenCL, the shared memory is one more argument after these.
+  /// device::can_interpret. In OpenCL, the shared memory is one more argument after these.
   virtual void launch_with_size(kernel& code, std::size_t groups, group_size size,
                                 std::span<const kernel_argument> arguments);
   /// Later work starts after an event of the same context.

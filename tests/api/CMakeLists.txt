@@ -39,10 +39,11 @@ foreach(limits h100 small)
       TILEFFT_TEST_SEED=${seed})
 endforeach()
 
-# PoCL compiles the interpreter again for each size of group, so it takes only a sample.
-tilefft_test_run(api_pocl_interpreter COMMAND ${run} --gtest_filter=*sweep*
-  ENVIRONMENT ${opencl} OCL_ICD_VENDORS=pocl.icd TILEFFT_TEST_LIMITS=small TILEFFT_TEST_DEPTH=smoke
-    TILEFFT_TEST_INTERPRETER=1)
+# PoCL 3.1 miscompiles the interpreter.
+tilefft_test_run(api_oclgrind_interpreter
+  COMMAND bash ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh $<TARGET_FILE:api_tests>
+    --gtest_brief=1 --gtest_filter=*sweep*
+  ENVIRONMENT ${opencl} TILEFFT_TEST_LIMITS=small TILEFFT_TEST_DEPTH=smoke TILEFFT_TEST_INTERPRETER=1)
 
 tilefft_test_run(api_cuda COMMAND ${run}
   ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_DEPTH=gpu TILEFFT_TEST_OPTIONAL=1)

@@ -12,6 +12,7 @@
 #include <tilefft/tilefft.hpp>
 
 #include "runtime/background_compile.hpp"
+#include "support/access.hpp"
 #include "support/depth.hpp"
 
 namespace tilefft::test {
@@ -89,6 +90,10 @@ void open_device() {
 [[noreturn]] void exit_during_background_compile() {
   setenv("TILEFFT_LOG", "1", 1);
   open_device();
+  if (!detail::access::impl(target->device())->can_interpret) {
+    static_cast<void>(std::fputs("no device that interprets", stderr));
+    std::_Exit(no_device);
+  }
   descriptor<float, domain::complex> fields({1000});
   fields.number_of_transforms = 16;
   const plan transform = fields.commit(*target, direction::forward, compilation::deferred);

@@ -6,7 +6,8 @@
 
 #include <tilefft/cache.hpp>
 
-#include "support/depth.hpp"
+#include "runtime/runtime.hpp"
+#include "support/access.hpp"
 #include "support/describe.hpp"
 #include "support/device_array.hpp"
 #include "support/message.hpp"
@@ -193,7 +194,7 @@ std::size_t rounds_for(const placed_elements& in, const placed_elements& out) {
 
 /// `output_of` commits a case, runs it on fixed data, and returns the bytes of its output.
 void require_same_bits(const queue& target, const auto& output_of) {
-  if (!target.device().is_gpu() && environment("TILEFFT_TEST_INTERPRETER").empty()) return;
+  if (!detail::access::impl(target.device())->can_interpret) return;
   clear_plan_cache();  // Or an earlier case might lend its compiled kernels.
   const std::vector<std::byte> interpreted = output_of(compilation::deferred);
   const std::vector<std::byte> compiled = output_of(compilation::immediate);

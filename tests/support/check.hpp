@@ -6,8 +6,8 @@
 // the lengths. c is 1 for a Fourier transform with no prime factor above 31, and otherwise 1.5.
 // A 16-bit output may also be off by its own rounding. Nothing outside the output may change.
 //
-// On a real GPU, or with TILEFFT_TEST_INTERPRETER set, a case first runs in the interpreter, and
-// must give the bits of its compiled kernels.
+// On a device that can interpret kernels, a case first runs in the interpreter, and must give the
+// bits of its compiled kernels. TILEFFT_TEST_INTERPRETER makes any OpenCL device count as one.
 
 #include <functional>
 #include <limits>

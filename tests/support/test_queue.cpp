@@ -12,6 +12,9 @@ namespace {
 
 device chosen_device() {
   device chosen = find_device(environment("TILEFFT_TEST_DEVICE", "cpu"));
+  if (!environment("TILEFFT_TEST_INTERPRETER").empty()) {
+    detail::access::impl(chosen)->can_interpret = true;
+  }
   const std::string name = environment("TILEFFT_TEST_LIMITS");
   if (name.empty()) return chosen;
   if (name == "small_caches") {  // For the CPU, which then takes short lines as it does long ones.

@@ -28,7 +28,7 @@ cuda_device::cuda_device(int ordinal)
   id = message("cuda:", ordinal);
   name = text.data();
   is_gpu = true;
-  interpreter = interpreter_support::tested;
+  can_interpret = true;
   limits.compute_units = attribute(cu_device_attribute_multiprocessor_count);
   limits.cache_bytes = attribute(cu_device_attribute_l2_cache_size);
   limits.max_group_threads = attribute(cu_device_attribute_max_threads_per_block);

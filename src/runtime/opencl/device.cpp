@@ -22,8 +22,8 @@ opencl_device::opencl_device(device_id native, std::string identifier)
   // A simulator claims to be every type at once.
   const flags type = ask<flags>(cl_device_type).value_or(0);
   is_gpu = (type & cl_device_type_gpu) != 0 && (type & cl_device_type_cpu) == 0;
-  interpreter = is_pocl() || name.starts_with("Oclgrind") ? interpreter_support::tested
-                                                          : interpreter_support::untested;
+  // Of the GPUs' compilers, only NVIDIA's has been checked. PoCL 3.1 miscompiles the interpreter.
+  can_interpret = is_gpu && name.starts_with("NVIDIA");
   read_limits();
 }
 

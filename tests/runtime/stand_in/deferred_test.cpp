@@ -1,11 +1,14 @@
 // When a kernel is compiled, and when it is interpreted. The rule runs on estimates, so the
 // stand-in driver, which takes no time, sees the choices that a real one would.
 
+#include <atomic>
 #include <random>
+#include <thread>
 
 #include "runtime/background_compile.hpp"
 #include "runtime/child.hpp"
 #include "runtime/stand_in/fixture.hpp"
+#include "support/os/shared_library.hpp"
 
 namespace tilefft::test {
 namespace {
@@ -13,6 +16,11 @@ namespace {
 constexpr direction forward = direction::forward;
 /// Far more calls than it takes to repay a compile.
 constexpr int many_calls = 100'000;
+
+bool has_begun_slow_compile() {
+  const os::shared_library nvrtc("NVRTC", {"libnvrtc.so.13"});
+  return *static_cast<const std::atomic<bool>*>(nvrtc.find("has_begun_slow_compile"));
+}
 
 class deferred : public stand_in {
  protected:
@@ -111,6 +119,18 @@ TEST_F(deferred, AChildDoesNotWaitAtExitForItsParentsCompile) {
   EXPECT_EQ(in_child([] { std::exit(0); }), 0);
   transform.prepare(forward);
   EXPECT_FALSE(is_interpreted(transform));
+}
+
+TEST_F(deferred, TheExitWaitsForTheCompileThatIsRunning) {
+  const auto exit_during_compile = [&] {
+    const plan transform = commit(1000, 100);
+    setenv("STAND_IN_COMPILER", "slow", 1);
+    while (!runtime::background_compile::is_serving()) call(transform);
+    while (!has_begun_slow_compile()) std::this_thread::yield();
+    std::exit(0);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exit_during_compile(), testing::ExitedWithCode(0), "the slow compile is done");
 }
 
 TEST_F(deferred, ThousandsOfShapesLeaveNothingBehind) {

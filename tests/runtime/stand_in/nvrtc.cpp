@@ -4,7 +4,9 @@
 // second.
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <span>
@@ -37,6 +39,8 @@ int copy(const std::string& text, char* to) {
 // NOLINTBEGIN(readability-identifier-naming): NVIDIA chose these names.
 extern "C" {
 
+std::atomic<bool> has_begun_slow_compile = false;
+
 int nvrtcVersion(int* major, int* minor) {
   *major = MAJOR_VERSION;
   *minor = 0;
@@ -68,7 +72,9 @@ int nvrtcDestroyProgram(program** made) {
 int nvrtcCompileProgram(program* code, int /*count*/, const char* const* options) {
   const char* const mood = std::getenv("STAND_IN_COMPILER");
   if (mood != nullptr && mood == std::string("slow")) {
+    has_begun_slow_compile = true;
     std::this_thread::sleep_for(std::chrono::seconds(1));
+    static_cast<void>(std::fputs("the slow compile is done\n", stderr));
   } else if (mood != nullptr) {
     code->log = "the stand-in is broken";
     return compilation_error;

@@ -19,6 +19,7 @@ TEST_F(stand_in, OneDirectionBuildsNoMoreThanTheOther) {
     int kernels, allocations;
     std::size_t bytes;
   };
+  setenv("TILEFFT_INTERPRETER", "off", 1);
   // With the kernel cache off, each module that is loaded has just been compiled.
   const auto cost_of = [&](const auto& work) {
     clear_plan_cache();
@@ -46,6 +47,7 @@ TEST_F(stand_in, OneDirectionBuildsNoMoreThanTheOther) {
     expect_one_direction([&] { fft(sm_90, {length}, {0}, in, out); },
                          [&] { ifft(sm_90, {length}, {0}, in, out); });
   }
+  unsetenv("TILEFFT_INTERPRETER");
 }
 
 TEST_F(stand_in, ThePrimitivesCompileForSm60) {
