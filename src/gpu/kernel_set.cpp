@@ -1,17 +1,24 @@
 #include "gpu/kernel_set.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include <tilefft/error.hpp>
 
 #include "gpu/schedule/signature.hpp"
 #include "runtime/backends.hpp"
 #include "support/sharing_table.hpp"
+#include "support/side_by_side.hpp"
 
 namespace tilefft::gpu {
 
 using detail::tiered_kernel;
+
+namespace {
+
+/// Smaller tables take less time to make than a thread takes to start.
+constexpr std::size_t least_slow_table_bytes = 16 << 10;
+
+}  // namespace
 
 bool kernel_set::variant::is_compiled() const {
   return std::ranges::all_of(kernels, [](const auto& kernel) { return kernel->compiled(); });
@@ -39,45 +46,46 @@ runtime::kernel_source kernel_set::source_of(const written_kernel& kernel) const
   return runtime::source_of(kernel.code, runtime::backend_of(*context_->device).dialect);
 }
 
-std::future<void> kernel_set::start_compile(tiered_kernel& kernel,
-                                            const written_kernel& written) const {
-  return std::async([&, this] { kernel.compile([&] { return source_of(written); }); });
-}
-
 const kernel_set::variant& kernel_set::variant_for(bool aligned, compilation when) const {
   return variants_[aligned ? 1 : 0].get([&] {
     const written_program program = write(aligned);
-    variant made;
-    std::vector<std::future<void>> jobs;
-    for (const written_kernel& written : program.kernels) {
-      tiered_kernel& kernel = *made.kernels.emplace_back(tiered_kernel::of(context_, written.code));
+    const std::size_t count = program.kernels.size();
+    variant made{std::vector<std::shared_ptr<tiered_kernel>>(count), {}};
+    for (const written_kernel& written : program.kernels)
       made.arguments.push_back(written.arguments);
-      if (kernel.needs_compile(when)) jobs.push_back(start_compile(kernel, written));
-    }
-    // The tables are made while the kernels compile. Both variants read the same ones.
-    if (const table_set& wanted = program.tables; wanted.bytes() > 0) {
+    const auto make_kernel = [&](std::size_t l) {
+      const written_kernel& written = program.kernels[l];
+      const auto& kernel = made.kernels[l] = tiered_kernel::of(context_, written.code);
+      if (kernel->needs_compile(when)) kernel->compile([&] { return source_of(written); });
+    };
+    const auto make_tables = [&] {  // Both variants read the same ones.
+      const table_set& wanted = program.tables;
+      if (wanted.bytes() == 0) return;
       tables_.get([&] { return context_->allocate(wanted.bytes(), wanted.contents().data()); });
+    };
+    if (program.tables.bytes() < least_slow_table_bytes) {
+      make_tables();
+      side_by_side(count, make_kernel);
+    } else {
+      side_by_side(count + 1,
+                   [&](std::size_t job) { job == 0 ? make_tables() : make_kernel(job - 1); });
     }
-    for (auto& job : jobs) job.get();
     return made;
   });
 }
 
-/// Compiles, in parallel, each kernel for which `is_wanted(launch, source_maker)` holds.
+/// Compiles each kernel for which `is_wanted(launch, source_maker)` holds.
 void kernel_set::compile_if(const variant& code, bool aligned, const auto& is_wanted) const {
-  std::optional<written_program> program;
-  const auto written = [&](std::size_t l) -> const written_kernel& {
-    if (!program) program.emplace(write(aligned));
-    return program->kernels[l];
+  os::lazy<written_program> program;
+  const auto source = [&](std::size_t l) {
+    return [&, l] { return source_of(program.get([&] { return write(aligned); }).kernels[l]); };
   };
-  std::vector<std::future<void>> jobs;
+  std::vector<std::size_t> wanted;
   for (std::size_t l = 0; l < code.kernels.size(); ++l) {
-    if (code.kernels[l]->compiled() != nullptr) continue;
-    if (is_wanted(l, [&] { return source_of(written(l)); })) {
-      jobs.push_back(start_compile(*code.kernels[l], written(l)));
-    }
+    if (code.kernels[l]->compiled() == nullptr && is_wanted(l, source(l))) wanted.push_back(l);
   }
-  for (auto& job : jobs) job.get();
+  side_by_side(wanted.size(),
+               [&](std::size_t i) { code.kernels[wanted[i]]->compile(source(wanted[i])); });
 }
 
 bool kernel_set::build(bool aligned, compilation when) const {

@@ -3,7 +3,6 @@
 // The kernels of a schedule, and the tables that they read, on one context.
 
 #include <array>
-#include <future>
 #include <memory>
 #include <span>
 #include <string>
@@ -60,8 +59,6 @@ class kernel_set {
   /// The IR is larger than all else that a plan holds, so it is written again when it is needed.
   [[nodiscard]] written_program write(bool aligned) const;
   [[nodiscard]] runtime::kernel_source source_of(const written_kernel& kernel) const;
-  [[nodiscard]] std::future<void> start_compile(detail::tiered_kernel& kernel,
-                                                const written_kernel& written) const;
   [[nodiscard]] const variant& variant_for(bool aligned, compilation when) const;
   void compile_if(const variant& code, bool aligned, const auto& is_wanted) const;
   [[gnu::cold]] const variant& make_ready(bool aligned, compilation when,

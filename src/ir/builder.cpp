@@ -3,12 +3,26 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 
 #include "ir/index.hpp"
 
 namespace tilefft::ir {
+namespace {
 
-const node& value::definition() const { return owner->kernel().nodes[id]; }
+std::uint32_t hash_of(const node& n) {
+  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  auto hash = static_cast<std::uint64_t>(n.integer);
+  const auto mix = [&](auto part) {
+    hash = (std::rotl(hash, 23) + static_cast<std::uint64_t>(part)) * golden_ratio;
+  };
+  mix(n.op);
+  for (const id operand : n.operands) mix(operand);
+  for (const auto& [addend, multiplier] : n.addends) mix(addend + (multiplier << 20));
+  return static_cast<std::uint32_t>(hash >> 32);
+}
+
+}  // namespace
 
 bool value::is(double number) const {
   const node& n = definition();
@@ -17,24 +31,37 @@ bool value::is(double number) const {
              number;
 }
 
-std::size_t builder::node_hash::operator()(const node& n) const {
-  auto hash = static_cast<std::size_t>(n.integer);
-  const auto mix = [&](auto part) { hash = hash * 1000003 + static_cast<std::size_t>(part); };
-  mix(n.op);
-  for (const id operand : n.operands) mix(operand);
-  for (const auto& [addend, multiplier] : n.addends) mix(addend + 31 * multiplier);
-  return hash;
-}
-
 builder::builder(std::string name, int threads) {
   kernel_.name = std::move(name);
   kernel_.threads = threads;
 }
 
-value builder::intern(const node& definition) {
-  const auto [entry, added] = known_.try_emplace(definition, static_cast<id>(kernel_.nodes.size()));
-  if (added) kernel_.nodes.push_back(definition);
-  return {this, entry->second};
+void builder::grow_table() {
+  constexpr std::size_t least_slots = 4096;
+  const std::vector<slot> old =
+      std::exchange(known_, std::vector<slot>(std::max(least_slots, 2 * known_.size())));
+  kernel_.nodes.reserve(known_.size() / 2);
+  const std::size_t mask = known_.size() - 1;
+  for (const slot& moved : old) {
+    if (moved.value == none) continue;
+    std::size_t place = moved.hash & mask;
+    while (known_[place].value != none) place = (place + 1) & mask;
+    known_[place] = moved;
+  }
+}
+
+value builder::intern(node definition) {
+  if (2 * kernel_.nodes.size() >= known_.size()) grow_table();
+  const std::uint32_t hash = hash_of(definition);
+  const std::size_t mask = known_.size() - 1;
+  std::size_t place = hash & mask;
+  for (; known_[place].value != none; place = (place + 1) & mask) {
+    const slot& held = known_[place];
+    if (held.hash == hash && kernel_.nodes[held.value] == definition) return {this, held.value};
+  }
+  kernel_.nodes.push_back(std::move(definition));
+  known_[place] = {hash, static_cast<id>(kernel_.nodes.size() - 1)};
+  return {this, known_[place].value};
 }
 
 value builder::integer(std::int64_t number, type of) {
@@ -73,7 +100,7 @@ value builder::apply(operation op, value a, value b, value c) {
   for (const value operand : {a, b, c}) {
     made.varying = made.varying || (operand.id != none && operand.definition().varying);
   }
-  if (result != type::index) return intern(made);
+  if (result != type::index) return intern(std::move(made));
   // Of the operations that give an index, only `select` reaches this point.
   return intern(with_range(
       made, {std::min(b.range().low, c.range().low), std::max(b.range().high, c.range().high)}));
@@ -118,12 +145,15 @@ int builder::add_array(const array& scalars) {
 }
 
 address builder::locate(int array, value index) {
-  const linear parts = without_remainders(index);
-  linear uniform, varying;
-  for (const auto& term : parts.addends) {
-    (kernel_.nodes[term.first].varying ? varying : uniform).addends.push_back(term);
-  }
-  return {array, make_index(*this, uniform).id, make_index(*this, varying).id, parts.constant};
+  linear varying = without_remainders(index), uniform;
+  const std::int64_t offset = std::exchange(varying.constant, 0);
+  std::erase_if(varying.addends, [&](const auto& term) {
+    if (kernel_.nodes[term.first].varying) return false;
+    uniform.addends.push_back(term);
+    return true;
+  });
+  return {array, make_index(*this, std::move(uniform)).id, make_index(*this, std::move(varying)).id,
+          offset};
 }
 
 bool builder::completes_pair(const statement& first, const statement& second) const {

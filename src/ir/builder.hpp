@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
-#include <unordered_map>
+#include <vector>
 
 #include "ir/kernel.hpp"
 
@@ -17,7 +17,7 @@ struct value {
   ir::id id = none;
 
   /// The reference holds until the next value is made.
-  [[nodiscard]] const node& definition() const;
+  [[nodiscard]] inline const node& definition() const;
   [[nodiscard]] ir::type type() const { return definition().type; }
   [[nodiscard]] interval range() const { return definition().range; }
   /// Whether it is a constant equal to `number`.
@@ -114,12 +114,19 @@ class builder {
   void leave_if(value condition) { add({statement_kind::leave, condition.id}); }
 
   /// The value with this definition.
-  value intern(const node& definition);
+  value intern(node definition);
+  /// The quotient that goes with a remainder. `divide` makes it, for the first who asks.
+  value quotient_beside(value remainder, const auto& divide) {
+    const auto found = quotients_.find(remainder.id);
+    return found != quotients_.end() ? found->second : quotients_[remainder.id] = divide();
+  }
   ir::kernel& kernel() { return kernel_; }
 
  private:
-  struct node_hash {
-    std::size_t operator()(const node& n) const;
+  /// A place in the hash table of values.
+  struct slot {
+    std::uint32_t hash = 0;
+    id value = none;
   };
   using read_key = std::pair<address, id>;
 
@@ -132,17 +139,23 @@ class builder {
     reads_ = outer;
   }
 
+  void grow_table();
   value counter_below(value count);
   [[nodiscard]] bool completes_pair(const statement& first, const statement& second) const;
   void access(statement_kind kind, int array, value index, value condition, id operand = none);
 
   ir::kernel kernel_;
-  std::unordered_map<node, id, node_hash> known_;
+  /// With linear probing, and at most half full. std::unordered_map would allocate for each value,
+  /// which is a third of the time that it takes to write a kernel.
+  std::vector<slot> known_;
+  std::map<id, value> quotients_;
   /// The loads from read-only arrays since the last barrier, which later ones reuse.
   std::map<read_key, value> reads_;
   /// Where the run of loads at the end of the body starts.
   std::size_t first_load_ = 0;
 };
+
+const node& value::definition() const { return owner->kernel().nodes[id]; }
 
 // Arithmetic for the library's own algorithms, which folds constants. On reals it takes x * 0 to be
 // 0 even if x is NaN, so that the zeros of padding cost no instructions.

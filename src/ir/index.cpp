@@ -30,15 +30,51 @@ std::int64_t magnitude(interval range) { return std::max(-range.low, range.high)
 
 std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
-void accumulate(linear& total, const linear& more, std::int64_t factor) {
-  total.constant += factor * more.constant;
-  for (const auto& [addend, multiplier] : more.addends) {
-    auto place = std::ranges::lower_bound(total.addends, addend, {}, &terms::value_type::first);
-    if (place == total.addends.end() || place->first != addend) {
-      place = total.addends.insert(place, {addend, 0});
+/// An index with no terms yet, and room for as many as most have.
+linear empty_sum() {
+  constexpr std::size_t usual_terms = 6;
+  linear sum;
+  sum.addends.reserve(usual_terms);
+  return sum;
+}
+
+void add_term(linear& total, id addend, std::int64_t multiplier) {
+  auto place = std::ranges::lower_bound(total.addends, addend, {}, &terms::value_type::first);
+  if (place == total.addends.end() || place->first != addend) {
+    place = total.addends.insert(place, {addend, 0});
+  }
+  place->second += multiplier;
+  if (place->second == 0) total.addends.erase(place);
+}
+
+bool has_terms(const node& n) { return n.kind == node_kind::sum || n.kind == node_kind::constant; }
+
+/// total += factor * index.
+void accumulate(linear& total, value index, std::int64_t factor) {
+  const node& n = index.definition();
+  if (!has_terms(n)) return add_term(total, index.id, factor);
+  total.constant += factor * n.integer;
+  for (const auto& [addend, multiplier] : n.addends) add_term(total, addend, factor * multiplier);
+}
+
+/// The same, with each x % n written as x - n * (x / n).
+void accumulate_without_remainders(linear& total, value index, std::int64_t factor) {
+  const node& n = index.definition();
+  if (has_terms(n)) {
+    total.constant += factor * n.integer;
+    // A division below makes values, which moves the definition.
+    for (std::size_t t = 0; t < index.definition().addends.size(); ++t) {
+      const auto [addend, multiplier] = index.definition().addends[t];
+      accumulate_without_remainders(total, {index.owner, addend}, factor * multiplier);
     }
-    place->second += factor * multiplier;
-    if (place->second == 0) total.addends.erase(place);
+  } else if (n.kind == node_kind::apply && n.op == operation::remainder) {
+    const value dividend{index.owner, n.operands[0]};
+    const std::int64_t divisor = n.range.high + 1;
+    accumulate_without_remainders(total, dividend, factor);
+    accumulate(total, index.owner->quotient_beside(index, [&] { return dividend / divisor; }),
+               -factor * divisor);
+  } else {
+    add_term(total, index.id, factor);
   }
 }
 
@@ -99,33 +135,38 @@ node with_range(node definition, interval range) {
 
 linear parts_of(value index) {
   const node& n = index.definition();
-  if (n.kind == node_kind::sum || n.kind == node_kind::constant) return {n.addends, n.integer};
+  if (has_terms(n)) return {n.addends, n.integer};
   return {{{index.id, 1}}, 0};
 }
 
-value make_index(builder& owner, const linear& parts) {
+value make_index(builder& owner, linear parts) {
   if (parts.addends.empty()) return owner.integer(parts.constant);
   if (parts.constant == 0 && parts.addends.size() == 1 && parts.addends[0].second == 1) {
     return {&owner, parts.addends[0].first};
   }
-  node sum{.kind = node_kind::sum, .integer = parts.constant, .addends = parts.addends};
+  node sum{.kind = node_kind::sum, .integer = parts.constant, .addends = std::move(parts.addends)};
   interval range{parts.constant, parts.constant};
   std::int64_t largest_partial_sum = std::abs(parts.constant);
-  for (const auto& [addend, multiplier] : parts.addends) {
+  for (const auto& [addend, multiplier] : sum.addends) {
     const node& part = value{&owner, addend}.definition();
-    const interval scaled = product_range(part.range, {multiplier, multiplier});
+    const auto [low, high] = std::minmax({saturated_product(part.range.low, multiplier),
+                                          saturated_product(part.range.high, multiplier)});
+    const interval scaled{low, high};
     range = {saturated(range.low + scaled.low), saturated(range.high + scaled.high)};
     largest_partial_sum = saturated(largest_partial_sum + magnitude(scaled));
     sum.varying = sum.varying || part.varying;
   }
   sum.wide = largest_partial_sum > narrow_limit;
-  return owner.intern(with_range(sum, range));
+  return owner.intern(with_range(std::move(sum), range));
 }
 
 value add_multiple(value a, value b, std::int64_t factor) {
-  linear total = parts_of(a);
-  accumulate(total, parts_of(b), factor);
-  return make_index(*a.owner, total);
+  if (factor == 0 || b.is(0)) return a;
+  if (factor == 1 && a.is(0)) return b;
+  linear total = empty_sum();
+  accumulate(total, a, 1);
+  accumulate(total, b, factor);
+  return make_index(*a.owner, std::move(total));
 }
 
 value multiply_indices(value a, value b) {
@@ -202,19 +243,8 @@ value assume(value index, interval range) {
 }
 
 linear without_remainders(value index) {
-  const linear parts = parts_of(index);
-  linear total{{}, parts.constant};
-  for (const auto& [addend, multiplier] : parts.addends) {
-    const node& n = value{index.owner, addend}.definition();
-    if (n.kind == node_kind::apply && n.op == operation::remainder) {
-      const value dividend{index.owner, n.operands[0]};
-      const std::int64_t divisor = n.range.high + 1;
-      accumulate(total, without_remainders(dividend), multiplier);
-      accumulate(total, parts_of(dividend / divisor), -multiplier * divisor);
-    } else {
-      accumulate(total, {{{addend, 1}}}, multiplier);
-    }
-  }
+  linear total = empty_sum();
+  accumulate_without_remainders(total, index, 1);
   return total;
 }
 

@@ -14,7 +14,7 @@ struct linear {
 };
 
 linear parts_of(value index);
-value make_index(builder& owner, const linear& parts);
+value make_index(builder& owner, linear parts);
 
 /// a + factor * b.
 value add_multiple(value a, value b, std::int64_t factor);

@@ -3,12 +3,7 @@
 namespace tilefft::ir {
 
 liveness::liveness(const kernel& code) : values(code.nodes.size()), statements(code.body.size()) {
-  std::vector<id> pending;
-  const auto keep = [&](id v) {
-    if (values[v]) return;
-    values[v] = true;
-    pending.push_back(v);
-  };
+  const auto keep = [&](id v) { values[v] = true; };
   const auto keep_statement = [&](std::size_t s) {
     statements[s] = true;
     for_each_operand(code.body[s], keep);
@@ -18,9 +13,10 @@ liveness::liveness(const kernel& code) : values(code.nodes.size()), statements(c
     const statement_kind kind = code.body[s].kind;
     if (kind != load && kind != read && kind != across_lanes) keep_statement(s);
   }
-  while (!pending.empty()) {
-    const node& n = code.nodes[pending.back()];
-    pending.pop_back();
+  // A value depends only on values that were made before it.
+  for (std::size_t v = code.nodes.size(); v-- > 0;) {
+    if (!values[v]) continue;
+    const node& n = code.nodes[v];
     if (n.kind == node_kind::loaded) keep_statement(n.integer);
     for_each_operand(n, keep);
   }

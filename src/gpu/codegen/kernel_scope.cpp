@@ -19,13 +19,11 @@ constexpr std::int64_t longest_row = 8192, longest_scattered_table = 512;
 
 }  // namespace
 
-kernel_scope::kernel_scope(const gpu::schedule& schedule, const launch& launch, table_set& tables,
-                           bool aligned)
+kernel_scope::kernel_scope(const gpu::schedule& schedule, const launch& launch, bool aligned)
     : schedule(schedule),
       precision(ir::type_of(schedule.precision)),
       aligned(aligned),
-      code("tilefft_kernel", launch.recipe.threads),
-      tables_(tables) {
+      code("tilefft_kernel", launch.recipe.threads) {
   code.kernel().resident_groups = launch.recipe.resident;
 }
 
@@ -59,7 +57,7 @@ ir::value kernel_scope::variable(const std::int64_t& field, ir::interval range, 
 complex_value kernel_scope::lookup(const table_set::key& name, const table_set::maker& make,
                                    ir::value index, ir::value guard) {
   const auto part = [&](ir::value scalar) {
-    return tables_.read(tables_pointer(), name, precision, make, scalar, guard);
+    return tables.read(tables_pointer(), name, precision, make, scalar, guard);
   };
   const ir::value first = index * 2;
   return {part(first), part(first + 1)};
@@ -67,7 +65,7 @@ complex_value kernel_scope::lookup(const table_set::key& name, const table_set::
 
 ir::value kernel_scope::lookup_index(const table_set::key& name, const table_set::maker& make,
                                      ir::value index, std::int64_t limit, ir::value guard) {
-  return code.convert(tables_.read(tables_pointer(), name, ir::type::uint16, make, index, guard),
+  return code.convert(tables.read(tables_pointer(), name, ir::type::uint16, make, index, guard),
                       ir::type::index, {0, limit - 1});
 }
 

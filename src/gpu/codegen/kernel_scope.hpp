@@ -42,8 +42,7 @@ class kernel_scope {
  public:
   /// `aligned` promises that the user's arrays are aligned to two scalars, so that a point can move
   /// in one access.
-  kernel_scope(const gpu::schedule& schedule, const launch& launch, table_set& tables,
-               bool aligned);
+  kernel_scope(const gpu::schedule& schedule, const launch& launch, bool aligned);
 
   /// The kernel's argument from a source. Both add it when it is first asked for.
   int pointer(argument_source source);
@@ -80,6 +79,7 @@ class kernel_scope {
   const bool aligned;
   ir::builder code;
   std::vector<argument_source> arguments;
+  table_set tables;
 
   /// Inverse stages read the twiddles through a second pointer argument. If the compiler saw that
   /// they are those of the forward stages, it would keep them in registers meanwhile, and spill.
@@ -92,7 +92,6 @@ class kernel_scope {
   complex_value factored_root(ir::value index, std::int64_t a, std::int64_t n,
                               std::int64_t longest);
 
-  table_set& tables_;
   std::vector<const std::int64_t*> variables_;
   /// By the arguments of factored_root.
   std::vector<std::pair<std::array<std::int64_t, 4>, complex_value>> factors_;

@@ -17,6 +17,7 @@
 #include "ir/memory.hpp"
 #include "math/factor.hpp"
 #include "plan/layout.hpp"
+#include "support/side_by_side.hpp"
 
 namespace tilefft::gpu {
 namespace {
@@ -303,12 +304,14 @@ class kernel_writer {
 written_program::written_program(const schedule& schedule, const device_limits& limits,
                                  bool aligned) {
   std::deque<kernel_scope> scopes;
-  for (const launch& launch : schedule.launches) {
-    kernel_writer(scopes.emplace_back(schedule, launch, tables, aligned), launch, limits).write();
-  }
+  for (const launch& launch : schedule.launches) scopes.emplace_back(schedule, launch, aligned);
+  side_by_side(scopes.size(), [&](std::size_t l) {
+    kernel_writer(scopes[l], schedule.launches[l], limits).write();
+    ir::contract(scopes[l].code.kernel());
+  });
+  for (kernel_scope& scope : scopes) tables.merge(std::move(scope.tables));
   tables.place();
   for (kernel_scope& scope : scopes) {
-    ir::contract(scope.code.kernel());
     kernels.push_back({std::move(scope.code.kernel()), std::move(scope.arguments)});
   }
 }

@@ -67,6 +67,15 @@ ir::value table_set::read(int pointer, const key& name, ir::type type, const mak
   return code.load(view, index, guard);
 }
 
+void table_set::merge(table_set other) {
+  tables_.merge(other.tables_);
+  for (auto& [name, same] : other.tables_) {
+    table& entry = tables_.at(name);
+    entry.scalars = std::max(entry.scalars, same.scalars);
+    entry.views.merge(same.views);
+  }
+}
+
 void table_set::place() {
   for (auto& [name, entry] : tables_) {
     const auto size = static_cast<std::int64_t>(scalar_bytes(entry.type));

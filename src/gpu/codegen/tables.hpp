@@ -53,7 +53,9 @@ class table_set {
   ir::value read(int pointer, const key& name, ir::type type, const maker& make, ir::value index,
                  ir::value guard);
 
-  /// Fixes the tables' places, once all kernels are written and before any is printed.
+  /// Takes over the tables of another kernel.
+  void merge(table_set other);
+  /// Fixes the tables' places, once all kernels are written and merged.
   void place();
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::string contents() const;

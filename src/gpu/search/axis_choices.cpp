@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "gpu/schedule/occupancy.hpp"
 #include "gpu/search/tile_work.hpp"
 #include "math/factor.hpp"
+#include "support/memo.hpp"
 
 namespace tilefft::gpu {
 namespace {
@@ -39,6 +41,35 @@ void factorise(std::int64_t n, int count, int top, std::vector<int>& radices,
   }
 }
 
+/// For each number of stages, the `kept` lists of radices up to `top` with the least work.
+std::vector<axis_recipe> best_radices(fft_method method, std::int64_t points, int top,
+                                      std::size_t kept) {
+  std::vector<axis_recipe> recipes;
+  const std::int64_t prime = math::largest_prime_factor(points);
+  // More stages are worth trying for as long as they make the largest butterfly smaller.
+  std::int64_t largest = largest_radix + 1;
+  for (int count = 1; largest > std::max<std::int64_t>(prime, heuristics::small_radix); ++count) {
+    std::vector<int> radices;
+    std::vector<std::vector<int>> lists;
+    factorise(points, count, top, radices, lists);
+    std::vector<std::pair<double, axis_recipe>> found;
+    found.reserve(lists.size());
+    for (std::vector<int>& list : lists) {
+      largest = std::min<std::int64_t>(largest, list.front());
+      // The two largest radices go first and last, where their legs keep many accesses to global
+      // memory in flight.
+      if (count > 2) std::rotate(list.begin() + 1, list.begin() + 2, list.end());
+      axis_recipe recipe{method, std::move(list)};
+      const double work = rough_work(recipe);
+      found.emplace_back(work, std::move(recipe));
+    }
+    std::ranges::stable_sort(found, {}, [](const auto& entry) { return entry.first; });
+    found.resize(std::min(found.size(), kept));
+    for (auto& [work, recipe] : found) recipes.push_back(std::move(recipe));
+  }
+  return recipes;
+}
+
 }  // namespace
 
 double rough_work(const axis_recipe& recipe) {
@@ -60,9 +91,11 @@ shape padded_lengths(std::int64_t length, std::int64_t most, std::size_t count) 
   std::vector<std::pair<double, std::int64_t>> ranked;
   for (const std::int64_t n : lengths) {
     double per_point = 0;
-    for (const std::int64_t p : math::prime_factors(n)) {
-      per_point +=
+    for (std::int64_t p = 2, rest = n; rest > 1; ++p) {
+      if (rest % p != 0) continue;
+      const double work =
           std::log2(p) * (p == 2 ? 1 : odd_prime_base + odd_prime_slope * static_cast<double>(p));
+      for (; rest % p == 0; rest /= p) per_point += work;
     }
     ranked.emplace_back(per_point * static_cast<double>(n), n);
   }
@@ -83,32 +116,19 @@ axis_choices::axis_choices(scalar_type precision, const device_limits& limits,
 
 std::vector<axis_recipe> axis_choices::with_radices(fft_method method, std::int64_t points) const {
   if (points == 1) return {{method, {1}}};
-  std::vector<axis_recipe> recipes;
-  const std::int64_t prime = math::largest_prime_factor(points);
-  if (points > most_register_points_ || prime > largest_radix_) return recipes;
-  // More stages are worth trying for as long as they make the largest butterfly smaller.
-  std::int64_t largest = largest_radix + 1;
-  for (int count = 1; largest > std::max<std::int64_t>(prime, heuristics::small_radix); ++count) {
-    std::vector<int> radices;
-    std::vector<std::vector<int>> lists;
-    factorise(points, count, largest_radix_, radices, lists);
-    std::vector<std::pair<double, axis_recipe>> found;
-    found.reserve(lists.size());
-    for (std::vector<int>& list : lists) {
-      largest = std::min<std::int64_t>(largest, list.front());
-      // The two largest radices go first and last, where their legs keep many accesses to global
-      // memory in flight.
-      if (count > 2) std::rotate(list.begin() + 1, list.begin() + 2, list.end());
-      axis_recipe recipe{method, std::move(list)};
-      const double work = rough_work(recipe);
-      found.emplace_back(work, std::move(recipe));
-    }
-    std::ranges::stable_sort(found, {}, [](const auto& entry) { return entry.first; });
-    found.resize(std::min(found.size(), method == fft_method::bluestein
-                                            ? breadth_.bluestein_radix_lists
-                                            : breadth_.radix_lists));
-    for (auto& [work, recipe] : found) recipes.push_back(std::move(recipe));
-  }
+  if (points > most_register_points_ || math::largest_prime_factor(points) > largest_radix_)
+    return {};
+  const std::size_t kept =
+      method == fft_method::bluestein ? breadth_.bluestein_radix_lists : breadth_.radix_lists;
+  // Most lengths pad to one of a few.
+  using key = std::tuple<std::int64_t, fft_method, int, std::size_t>;
+  constexpr std::size_t most_bytes = 512 << 10, recipe_bytes = 96;
+  auto& recent = os::made_once([] { return memo<key, std::vector<axis_recipe>>(most_bytes); });
+  const key wanted{points, method, largest_radix_, kept};
+  if (const auto known = recent.find(wanted)) return *known;
+  std::vector<axis_recipe> recipes = best_radices(method, points, largest_radix_, kept);
+  recent.add(wanted, std::make_shared<const std::vector<axis_recipe>>(recipes),
+             recipes.size() * recipe_bytes);
   return recipes;
 }
 

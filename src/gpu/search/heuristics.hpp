@@ -27,10 +27,9 @@ struct search_breadth {
   double work_ratio;
   /// The recipes of each axis that a tile tries, if it has one axis, two, or more.
   std::array<std::size_t, 3> recipes_per_axis;
-  /// Finding a layout is slow, so only this many candidates beyond those asked for get one.
-  std::size_t extra_layouts;
   /// Leaves out what only much data can repay: a launch more than is needed, tiles so wide that
-  /// they leave SMs idle, and a padded length that few other lengths share.
+  /// they leave SMs idle, a padded length that few other lengths share, and the candidates'
+  /// layouts.
   bool for_small_data = false;
 };
 
@@ -44,7 +43,6 @@ inline constexpr search_breadth quick_search{.beam_width = 1,
                                              .bluestein_radix_lists = 1,
                                              .work_ratio = 1.6,
                                              .recipes_per_axis = {4, 2, 1},
-                                             .extra_layouts = 1,
                                              .for_small_data = true};
 /// For any other commit that takes the model's first choice.
 inline constexpr search_breadth narrow_search{.beam_width = 2,
@@ -55,8 +53,7 @@ inline constexpr search_breadth narrow_search{.beam_width = 2,
                                               .radix_lists = 2,
                                               .bluestein_radix_lists = 1,
                                               .work_ratio = 1.6,
-                                              .recipes_per_axis = {7, 3, 2},
-                                              .extra_layouts = 11};
+                                              .recipes_per_axis = {7, 3, 2}};
 /// For one that wants several recipes, to time them or to find one that fits.
 inline constexpr search_breadth wide_search{.beam_width = 4,
                                             .splits = 6,
@@ -66,8 +63,7 @@ inline constexpr search_breadth wide_search{.beam_width = 4,
                                             .radix_lists = 3,
                                             .bluestein_radix_lists = 2,
                                             .work_ratio = 1.8,
-                                            .recipes_per_axis = {10, 4, 2},
-                                            .extra_layouts = 11};
+                                            .recipes_per_axis = {10, 4, 2}};
 
 namespace heuristics {
 
@@ -153,6 +149,9 @@ inline constexpr int most_iterations = 4;
 /// A time grows by this fraction for each instruction of the kernel, so that among recipes of equal
 /// speed the one that compiles soonest wins.
 inline constexpr double compile_penalty = 8e-6;
+/// Finding a layout is slow, so only this many candidates beyond those asked for get one.
+/// Search time.
+inline constexpr std::size_t extra_layouts = 11;
 /// L1 counts as scarce if it is smaller than the SM's shared memory over this. On an H100 that is
 /// when only its least, 32 KiB, is left.
 inline constexpr std::int64_t scarce_l1_divisor = 6;

@@ -218,7 +218,8 @@ std::vector<launch_choice> launch_choices::for_fused_passes(const pass_sequence&
 void launch_choices::keep_best(const pass_sequence& passes,
                                std::vector<launch_choice>& choices) const {
   std::ranges::stable_sort(choices, {}, &launch_choice::microseconds);
-  choices.resize(std::min(choices.size(), count_ + axes_.breadth().extra_layouts));
+  if (axes_.breadth().for_small_data) return choices.resize(std::min(choices.size(), count_));
+  choices.resize(std::min(choices.size(), count_ + heuristics::extra_layouts));
   std::vector<launch_choice> best;
   for (launch_choice& choice : choices) {
     // Padding and conflicts only add time, so no later choice can overtake these.
@@ -252,6 +253,7 @@ const std::vector<launch_choice>& launch_choices::of(const planner::program& pro
     std::vector<launch_choice> choices =
         count == 1 ? for_one_pass(passes) : for_fused_passes(passes);
     keep_best(passes, choices);
+    choices.shrink_to_fit();
     const std::size_t bytes = key.capacity() * sizeof key[0] + choices.capacity() * choice_bytes;
     found = std::make_shared<const std::vector<launch_choice>>(std::move(choices));
     recent_choices().add(std::move(key), found, bytes);
