@@ -86,6 +86,12 @@ value side_access::n_of(const planner::map& map) const {
                              : scope_.code.integer(map.n);
 }
 
+side_access side_access::scaling(value scale) const {
+  side_access copy = *this;
+  copy.scale_ = scale;
+  return copy;
+}
+
 side_access side_access::prefetching() const {
   side_access copy = *this;
   copy.prefetches_ = true;
@@ -277,6 +283,7 @@ complex_value side_access::read_memory(const guarded_position& at) const {
 }
 
 void side_access::write_memory(const guarded_position& at, complex_value v) const {
+  if (scale_) v = scaled(v, *scale_);
   value is_real = scope_.code.boolean(!side_.spectrum_axes.empty());
   for (const planner::spectrum_axis& axis : side_.spectrum_axes) {
     // The middle bin follows the length, and whether a window keeps that bin.

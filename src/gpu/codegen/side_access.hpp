@@ -33,6 +33,9 @@ class side_access {
   void write(const guarded_position& at, complex_value v) const { write(0, at, v); }
   /// The same side, with reads that only prefetch their elements into L2, and give 0.
   [[nodiscard]] side_access prefetching() const;
+  /// The same side, with writes that are scaled after the maps. A map would round again what a
+  /// small scale had made subnormal.
+  [[nodiscard]] side_access scaling(ir::value scale) const;
 
  private:
   /// Most maps only move an element and multiply it by a factor, in a load and a store alike.
@@ -55,6 +58,7 @@ class side_access {
   kernel_scope& scope_;
   const planner::side& side_;
   ir::value shift_;
+  std::optional<ir::value> scale_;
   std::array<int, 2> arrays_{};  ///< For the real and the imaginary parts.
   /// The stride of the dynamic dimension, if it is an argument, and the elements in its unit.
   std::optional<ir::value> batch_stride_;

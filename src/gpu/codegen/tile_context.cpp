@@ -133,12 +133,13 @@ complex_value tile_context::load_point(const guarded_position& at) const {
 }
 
 void tile_context::store_point(const guarded_position& at, complex_value v) const {
-  v = scaled(pass.direction == direction::backward ? conj(v) : v, scale);
-  if (!pass.real) return store.write(at, v);
+  if (pass.direction == direction::backward) v = conj(v);
+  const side_access out = store.scaling(scale);
+  if (!pass.real) return out.write(at, v);
   const int axis = pass.axes.front();
   const value even = at.position[axis] * 2;
-  store.write(at.moved(axis, even), {v.re, scope.real(0)});
-  store.write(at.moved(axis, even + 1), {v.im, scope.real(0)});
+  out.write(at.moved(axis, even), {v.re, scope.real(0)});
+  out.write(at.moved(axis, even + 1), {v.im, scope.real(0)});
 }
 
 /// The offset of point p under Rader's permutation, from a table. With g the generator, point g^j
