@@ -23,7 +23,7 @@ opencl_device::opencl_device(device_id native, std::string identifier)
   const flags type = ask<flags>(cl_device_type).value_or(0);
   is_gpu = (type & cl_device_type_gpu) != 0 && (type & cl_device_type_cpu) == 0;
   // Of the GPUs' compilers, only NVIDIA's has been checked. PoCL 3.1 miscompiles the interpreter.
-  can_interpret = is_gpu && name.starts_with("NVIDIA");
+  can_interpret = is_nvidia();
   read_limits();
 }
 
