@@ -37,7 +37,8 @@ struct descriptor {
   }
 
   committed_descriptor<Scalar, Domain> commit(sycl::queue& queue) const {
-    // tilefft would take these as an empty batch, a default or a repeated element.
+    // tilefft would take these as a copy, an empty batch, a default or a repeated element.
+    if (lengths.empty()) throw invalid_configuration("lengths is empty");
     if (number_of_transforms == 0) throw invalid_configuration("number_of_transforms is 0");
     for (const auto* strides : {&forward_strides, &backward_strides}) {
       if (strides->size() != lengths.size() || std::ranges::count(*strides, 0U) > 0) {
