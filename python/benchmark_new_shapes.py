@@ -1,22 +1,24 @@
 """Times whole programs in which every shape is new, so that planning and compiling count.
 
 The peer is scipy.fft on one CPU thread, or torch.fft on a CUDA GPU. Each time comes from a process
-of its own, which first makes one call of another shape. Every result is then compared with the
-peer's in double precision, and a difference stops the run.
+of its own, which first makes one call of another shape. Every result is then compared with
+NumPy's in double precision, and a difference stops the run.
 """
 
 import argparse
+import importlib
+import multiprocessing
 import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import tilefft
 
 Array: TypeAlias = Any
@@ -66,27 +68,15 @@ def programs(device: str, seed: int) -> list[Program]:
 
 class Machine(NamedTuple):
     peer: ModuleType
-    noise: Callable[[Shape], Array]
-    widen: Callable[[Array], Array]
-    norm: Callable[[Array], Any]
-    settle: Callable[[], None]
+    upload: Callable[[Array], Array]
+    download: Callable[[Array], Array]
     clock: Callable[[], float]
 
 
 def open_machine(device: str) -> Machine:
+    """It does not start a GPU, so the process can still fork."""
     if device == "cpu":
-        import numpy as np
-        import scipy.fft
-
-        generator = np.random.default_rng(0)
-        return Machine(
-            peer=scipy.fft,
-            noise=lambda shape: generator.standard_normal(shape, np.float32),
-            widen=np.float64,
-            norm=np.linalg.norm,
-            settle=lambda: None,
-            clock=time.thread_time,
-        )
+        return Machine(importlib.import_module("scipy.fft"), np.array, np.array, time.thread_time)
 
     import torch
 
@@ -94,69 +84,63 @@ def open_machine(device: str) -> Machine:
         torch.cuda.synchronize()
         return time.perf_counter()
 
-    return Machine(
-        peer=torch.fft,
-        noise=lambda shape: torch.randn(shape, device="cuda"),
-        widen=torch.Tensor.double,
-        norm=torch.linalg.vector_norm,
-        settle=lambda: time.sleep(1),  # For whatever a library builds once for a machine.
-        clock=clock,
-    )
+    return Machine(torch.fft, lambda x: torch.from_numpy(x).cuda(), lambda x: x.cpu().numpy(), clock)
 
 
-def time_here(program: Program, machine: Machine, ours: bool) -> float:
+def time_here(program: Program, device: str, ours: bool, folder: str) -> float:
+    os.environ["TILEFFT_CACHE_DIR"] = f"{folder}/tilefft"
+    os.environ["CUDA_CACHE_PATH"] = f"{folder}/cuda"
+    os.environ["TILEFFT_TUNINGS"] = "off"
+    machine = open_machine(device)
     module = tilefft if ours else machine.peer
-    inputs = [machine.noise(shape) for shape in program.shapes]
-    module.rfft(machine.noise((12,)))
-    machine.settle()
+    generator = np.random.default_rng(0)
+    signals = [generator.standard_normal(shape, np.float32) for shape in program.shapes]
+    inputs = [machine.upload(signal) for signal in signals]
+    module.rfft(machine.upload(np.ones(12, np.float32)))
+
     start = machine.clock()
     results = [program.run(module, x) for x in inputs]
     seconds = machine.clock() - start
 
-    for x, result in zip(inputs, results, strict=True):
-        for got, wanted in zip(result, program.run(machine.peer, machine.widen(x)), strict=True):
-            if not machine.norm(got - wanted) <= 100 * 2.0**-23 * machine.norm(wanted):
-                raise SystemExit(f"the result for the shape {tuple(x.shape)} is wrong")
+    for signal, result in zip(signals, results, strict=True):
+        for got, wanted in zip(result, program.run(np.fft, signal.astype(float)), strict=True):
+            error = np.linalg.norm(machine.download(got) - wanted) / np.linalg.norm(wanted)
+            if not error <= 100 * 2.0**-23:
+                raise SystemExit(f"the result for the shape {signal.shape} is wrong")
     return seconds
 
 
-def time_in_new_processes(device: str, seed: int, index: int, library: str) -> list[float]:
+def time_in_new_processes(program: Program, device: str, ours: bool) -> list[float]:
     """With empty disk caches and, on a GPU, again with what the first run left in them."""
-    command = [sys.executable, "-P", __file__, "--device", device, "--seeds", str(seed)]
-    command += ["--only", str(index), library]
+    times = []
     with tempfile.TemporaryDirectory() as folder:
-        caches = {"TILEFFT_CACHE_DIR": f"{folder}/tilefft", "CUDA_CACHE_PATH": f"{folder}/cuda"}
-        environment = os.environ | caches | {"TILEFFT_TUNINGS": "off"}
-        runs = 1 if device == "cpu" else 2
-        return [float(subprocess.check_output(command, env=environment)) for _ in range(runs)]
+        for _ in range(1 if device == "cpu" else 2):
+            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+                times.append(child.submit(time_here, program, device, ours, folder).result())
+    return times
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="of the shapes")
-    parser.add_argument("--only", nargs=2, help=argparse.SUPPRESS)  # What a child process times.
     arguments = parser.parse_args()
-    device, seeds = arguments.device, arguments.seeds
-
-    if arguments.only:
-        program = programs(device, seeds[0])[int(arguments.only[0])]
-        print(time_here(program, open_machine(device), arguments.only[1] == "tilefft"))
-        return
+    device = arguments.device
+    open_machine(device)  # The children need not import the peer again.
 
     print("Milliseconds, as geometric means over the seeds: tilefft, the peer, the ratio")
-    for index, program in enumerate(programs(device, seeds[0])):
+    for versions in zip(*(programs(device, seed) for seed in arguments.seeds), strict=True):
         runs = [
-            time_in_new_processes(device, seed, index, library)
-            for seed in seeds
-            for library in ("tilefft", "peer")
+            time_in_new_processes(program, device, ours)
+            for program in versions
+            for ours in (True, False)
         ]
         states = [""] if device == "cpu" else ["empty caches", "warm caches"]
         for i, state in enumerate(states):
             ours, theirs = (
                 statistics.geometric_mean(1e3 * run[i] for run in runs[side::2]) for side in (0, 1)
             )
-            print(f"{program.title:32}{state:14}{ours:10.1f}{theirs:10.1f}{theirs / ours:8.3f}")
+            print(f"{versions[0].title:32}{state:14}{ours:10.1f}{theirs:10.1f}{theirs / ours:8.3f}")
 
 
 if __name__ == "__main__":
