@@ -193,6 +193,8 @@ TEST_F(cuda, AGraphHoldsCompiledKernels) {
   const plan transform = needs_workspace::fields().commit(wrapped, backward, compilation::deferred);
   const std::vector<float> expected = arrays.run(transform);
   ASSERT_NE(transform.explain(backward).find("interpreted"), std::string::npos);
+  static_cast<void>(complex_descriptor({77}).commit(wrapped));
+  clear_plan_cache();  // That module now waits to be unloaded, which must not spoil the capture.
 
   CUgraph graph = nullptr;
   CU(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
