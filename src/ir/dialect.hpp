@@ -170,7 +170,8 @@ inline constexpr dialect opencl{
     .local_array = "__local uint4 tile[$0];",
     .global = "__global ",
     .local = "__local ",
-    .thread = "get_local_id(0)",
+    // Without the mask, PoCL 5 may give every thread the last one's number after a barrier.
+    .thread = "(get_local_id(0) & 0xffff)",
     .group = "get_group_id(0)",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
     .load = {"*$0", "*$0", "*$0", "*$0", "*$0"},

@@ -120,12 +120,8 @@ std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source
                                                      std::string* image) {
   check_compilers_remain();
   const auto lock = lock_for_build(target_);
-  // After a barrier, PoCL 5 may give every thread the last one's number, unless that is in memory.
-  std::array texts{target_.is_pocl()
-                       ? "#define get_local_id(d) ({ volatile size_t id = get_local_id(d); id; })\n"
-                       : "\n",
-                   source.text.c_str()};
-  auto program = create(loader().program_from_text, handle.get(), 2U, texts.data(), nullptr);
+  const char* text = source.text.c_str();
+  auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
   program_id built = program.get();
   std::shared_ptr<kernel> code = make_kernel(source, std::move(program));
   if (code && image != nullptr) *image = image_of(built, target_.handle.get());
