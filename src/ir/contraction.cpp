@@ -1,6 +1,10 @@
 // A multiply-add costs as much as the sum that it replaces, so the gain lies in the products that
 // are left with no use. A product is therefore fused into all the sums that use it, or into none. A
 // sum of two products can take only one of them, and the earlier product gets it.
+//
+// Fusing also keeps the factors in registers until the last sum. For two variables and several
+// sums, as where a window meets a butterfly, that leaves too few registers for loads in flight, and
+// slows a spectrogram by a tenth. Such a product stays as it is.
 
 #include "ir/contraction.hpp"
 
@@ -32,20 +36,25 @@ struct signed_value {
   bool is_negated = false;
 };
 
-/// For each value, whether it is a product that only sums use.
+/// For each value, whether it is a product that only sums use, and that gains by being fused.
 std::vector<bool> fusible_products(const kernel& code, const liveness& live) {
+  constexpr std::uint8_t any_number = 255;
   std::vector<bool> fusible(code.nodes.size());
+  std::vector<std::uint8_t> sums_allowed(code.nodes.size());
+  const auto is_constant = [&](id v) { return code.nodes[v].kind == node_kind::constant; };
   const auto rule_out = [&](id v) { fusible[signed_value(code, v).magnitude] = false; };
+  const auto add_to_sum = [&](id v) {
+    const id product = signed_value(code, v).magnitude;
+    if (sums_allowed[product] == 0) fusible[product] = false;
+    else --sums_allowed[product];
+  };
   for (id v = 0; v < std::ssize(code.nodes); ++v) {
     const node& n = code.nodes[v];
-    if (!live.values[v] || !is_real_operation(n, operation::multiply)) continue;
+    if (!live.values[v] || is_real_operation(n, operation::negate)) continue;
+    is_sum(n) ? for_each_operand(n, add_to_sum) : for_each_operand(n, rule_out);
+    if (!is_real_operation(n, operation::multiply)) continue;
     fusible[v] = true;
-  }
-  for (id v = 0; v < std::ssize(code.nodes); ++v) {
-    const node& n = code.nodes[v];
-    if (live.values[v] && !is_sum(n) && !is_real_operation(n, operation::negate)) {
-      for_each_operand(n, rule_out);
-    }
+    sums_allowed[v] = is_constant(n.operands[0]) || is_constant(n.operands[1]) ? any_number : 1;
   }
   for (std::size_t s = 0; s < code.body.size(); ++s) {
     if (live.statements[s]) for_each_operand(code.body[s], rule_out);
