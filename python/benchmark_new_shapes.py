@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -66,25 +67,50 @@ def programs(device: str, seed: int) -> list[Program]:
     ]
 
 
-class Machine(NamedTuple):
-    peer: ModuleType
-    upload: Callable[[Array], Array]
-    download: Callable[[Array], Array]
-    clock: Callable[[], float]
+Results: TypeAlias = list[list[Array]]
+Call: TypeAlias = Callable[[], list[Array]]
 
 
-def open_machine(device: str) -> Machine:
-    """It does not start a GPU, so the process can still fork."""
-    if device == "cpu":
-        return Machine(importlib.import_module("scipy.fft"), np.array, np.array, time.thread_time)
+class Cpu:
+    def __init__(self) -> None:
+        self.peer = importlib.import_module("scipy.fft")
 
-    import torch
+    def upload(self, x: Array) -> Array:
+        return x
 
-    def clock() -> float:
-        torch.cuda.synchronize()
-        return time.perf_counter()
+    def time(self, calls: list[Call]) -> tuple[float, Results]:
+        """Each result is copied off the clock and then dropped, so its memory serves the next."""
+        seconds, results = 0.0, []
+        for call in calls:
+            start = time.thread_time()
+            result = call()
+            seconds += time.thread_time() - start
+            results.append([array.copy() for array in result])
+            del result
+        return seconds, results
 
-    return Machine(torch.fft, lambda x: torch.from_numpy(x).cuda(), lambda x: x.cpu().numpy(), clock)
+
+class Cuda:
+    """Making one does not start the GPU, so the process can still fork."""
+
+    def __init__(self) -> None:
+        self.torch = importlib.import_module("torch")
+        self.peer = self.torch.fft
+
+    def upload(self, x: Array) -> Array:
+        return self.torch.from_numpy(x).cuda()
+
+    def time(self, calls: list[Call]) -> tuple[float, Results]:
+        self.torch.cuda.synchronize()
+        start = time.perf_counter()
+        results = [call() for call in calls]
+        self.torch.cuda.synchronize()
+        seconds = time.perf_counter() - start
+        return seconds, [[array.cpu().numpy() for array in result] for result in results]
+
+
+def open_machine(device: str) -> Cpu | Cuda:
+    return Cpu() if device == "cpu" else Cuda()
 
 
 def time_here(program: Program, device: str, ours: bool, folder: str) -> float:
@@ -95,16 +121,13 @@ def time_here(program: Program, device: str, ours: bool, folder: str) -> float:
     module = tilefft if ours else machine.peer
     generator = np.random.default_rng(0)
     signals = [generator.standard_normal(shape, np.float32) for shape in program.shapes]
-    inputs = [machine.upload(signal) for signal in signals]
+    calls: list[Call] = [partial(program.run, module, machine.upload(x)) for x in signals]
     module.rfft(machine.upload(np.ones(12, np.float32)))
-
-    start = machine.clock()
-    results = [program.run(module, x) for x in inputs]
-    seconds = machine.clock() - start
+    seconds, results = machine.time(calls)
 
     for signal, result in zip(signals, results, strict=True):
         for got, wanted in zip(result, program.run(np.fft, signal.astype(float)), strict=True):
-            error = np.linalg.norm(machine.download(got) - wanted) / np.linalg.norm(wanted)
+            error = np.linalg.norm(got - wanted) / np.linalg.norm(wanted)
             if not error <= 100 * 2.0**-23:
                 raise SystemExit(f"the result for the shape {signal.shape} is wrong")
     return seconds

@@ -24,7 +24,8 @@ struct ledger {
 
   [[nodiscard]] bool is_claimed(const memory& block) const {
     return std::ranges::any_of(claims, [&](const claimed_block& each) {
-      return each.home == block.owner.get() && each.bytes == block.bytes && each.claim->is_held();
+      return each.home == block.owner.get() &&
+             workspace_pool::block_bytes(*block.owner, each.bytes) == block.bytes && each.claim->is_held();
     });
   }
 };
@@ -54,6 +55,11 @@ workspace_pool::~workspace_pool() {
   const os::state_lock lock;
   pooled_bytes -= bytes_;
   the_ledger().pools.erase(place_);
+}
+
+std::size_t workspace_pool::block_bytes(const context& home, std::size_t bytes) {
+  constexpr std::size_t least_on_gpu = 4 << 20;
+  return home.device->is_gpu ? std::max(bytes, least_on_gpu) : bytes;
 }
 
 workspace_loan workspace_pool::borrow(context& home, std::size_t bytes) {
@@ -111,7 +117,7 @@ workspace_loan workspace_pool::lend(context& home, std::size_t bytes) {
       return replace_block(std::move(block));
     };
     swap_in(nullptr);  // The old block is freed first, to make room.
-    swap_in(home.allocate(bytes));
+    swap_in(home.allocate(block_bytes(home, bytes)));
     escaped_trim_ = true;
   }
   loan.block = block_;

@@ -20,6 +20,12 @@ using memory_shortage = fresh_cache;
 
 constexpr direction backward = direction::backward;
 
+/// The workspace that a pool keeps for the plan.
+std::size_t pooled_bytes(const plan& transform) {
+  return runtime::workspace_pool::block_bytes(*detail::access::impl(transform.queue())->context,
+                                              transform.workspace_bytes(backward));
+}
+
 bool is_hit(const auto& fields, const queue& target) {
   const std::uint64_t before = get_plan_cache_info().hits;
   static_cast<void>(fields.commit(target));
@@ -251,7 +257,7 @@ TEST_F(workspace, ComesFromTheCallOrThePool) {
                invalid_configuration);
 
   EXPECT_TRUE(arrays.run(transform) == result);
-  EXPECT_EQ(get_plan_cache_info().workspace_bytes, bytes);
+  EXPECT_EQ(get_plan_cache_info().workspace_bytes, pooled_bytes(transform));
   clear_plan_cache();
   EXPECT_EQ(get_plan_cache_info().workspace_bytes, 0U);
 }
@@ -270,7 +276,7 @@ TEST_F(workspace, IsSharedByThreadsThatRunInTurn) {
     });
     has_run.acquire();
   }
-  EXPECT_EQ(get_plan_cache_info().workspace_bytes, transform.workspace_bytes(backward));
+  EXPECT_EQ(get_plan_cache_info().workspace_bytes, pooled_bytes(transform));
   may_end.count_down();
 }
 
@@ -278,7 +284,7 @@ TEST_F(workspace, CountsTowardTheLimitUnlessAHeldPlanNeedsIt) {
   const auto idle_bytes = [] { return get_plan_cache_info().workspace_bytes; };
   const plan unrelated = complex_descriptor({4}).commit(target);
   std::optional<plan> held = needs_workspace::fields().commit(target);
-  const std::size_t bytes = held->workspace_bytes(backward);
+  const std::size_t bytes = pooled_bytes(*held);
   const std::size_t both = get_plan_cache_info().bytes + bytes;
   needs_workspace arrays(target);
   const std::vector<float> result = arrays.run(*held);
