@@ -136,9 +136,11 @@ def time_here(program: Program, device: str, ours: bool, folder: str) -> float:
 def time_in_new_processes(program: Program, device: str, ours: bool) -> list[float]:
     """With empty disk caches and, on a GPU, again with what the first run left in them."""
     times = []
+    # A fork saves seconds of importing PyTorch, but its page faults would swamp the CPU's times.
+    context = multiprocessing.get_context("spawn" if device == "cpu" else "fork")
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(1 if device == "cpu" else 2):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+            with ProcessPoolExecutor(1, context) as child:
                 times.append(child.submit(time_here, program, device, ours, folder).result())
     return times
 
@@ -149,7 +151,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="of the shapes")
     arguments = parser.parse_args()
     device = arguments.device
-    open_machine(device)  # The children need not import the peer again.
+    open_machine(device)  # Forked children need not import the peer again.
 
     print("Milliseconds, as geometric means over the seeds: tilefft, the peer, the ratio")
     for versions in zip(*(programs(device, seed) for seed in arguments.seeds), strict=True):
