@@ -7,6 +7,7 @@
 
 #include "math/factor.hpp"
 #include "plan/layout.hpp"
+#include "support/aligned.hpp"
 
 namespace tilefft::cpu {
 namespace {
@@ -85,6 +86,7 @@ class copy_node final : public node {
     if (plan_.exchanges && along_row > along_column) return;  // Its partner moves it.
 
     const std::int64_t height = std::min(column_.tile, column_.extent - along_column);
+    if (!plan_.exchanges && row_.store_stride == 1) prefetch_tile(to, width, height);
     tile_buffer tile;
     load_tile(from, tile, width, height);
     if (plan_.exchanges && along_row < along_column) {
@@ -93,6 +95,14 @@ class copy_node final : public node {
       store_tile(partner, from, height, width);
     }
     store_tile(tile, to, width, height);
+  }
+
+  /// Each row of the output starts in another page, where no hardware prefetcher expects it.
+  void prefetch_tile(const element* to, std::int64_t width, std::int64_t height) const {
+    constexpr std::int64_t per_line = cache_line / sizeof(element);
+    for (std::int64_t j = 0; j < height; ++j, to += column_.store_stride) {
+      for (std::int64_t i = 0; i < width; i += per_line) __builtin_prefetch(to + i, 1, 2);
+    }
   }
 
   void load_tile(const element* from, tile_buffer& tile, std::int64_t width,
