@@ -45,8 +45,10 @@ std::vector<bool> fusible_products(const kernel& code, const liveness& live) {
   const auto rule_out = [&](id v) { fusible[signed_value(code, v).magnitude] = false; };
   const auto add_to_sum = [&](id v) {
     const id product = signed_value(code, v).magnitude;
-    if (sums_allowed[product] == 0) fusible[product] = false;
-    else --sums_allowed[product];
+    if (sums_allowed[product] == 0)
+      fusible[product] = false;
+    else
+      --sums_allowed[product];
   };
   for (id v = 0; v < std::ssize(code.nodes); ++v) {
     const node& n = code.nodes[v];

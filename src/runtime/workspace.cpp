@@ -25,7 +25,8 @@ struct ledger {
   [[nodiscard]] bool is_claimed(const memory& block) const {
     return std::ranges::any_of(claims, [&](const claimed_block& each) {
       return each.home == block.owner.get() &&
-             workspace_pool::block_bytes(*block.owner, each.bytes) == block.bytes && each.claim->is_held();
+             workspace_pool::block_bytes(*block.owner, each.bytes) == block.bytes &&
+             each.claim->is_held();
     });
   }
 };

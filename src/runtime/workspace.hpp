@@ -33,8 +33,8 @@ class alignas(64) workspace_pool {  // Threads that use different pools share no
   workspace_pool& operator=(const workspace_pool&) = delete;
   ~workspace_pool();
 
-  /// The size of the block that serves a request. On a GPU it has room for later requests too, since
-  /// to replace a block takes longer than most calls do.
+  /// The size of the block that serves a request. On a GPU it has room for later requests too,
+  /// since to replace a block takes longer than most calls do.
   static std::size_t block_bytes(const context& home, std::size_t bytes);
 
   /// Waits for any loan to another thread to end.
