@@ -7,11 +7,16 @@ namespace tilefft::detail {
 
 plan_state::plan_state(const any_descriptor& fields, std::shared_ptr<runtime::context> context,
                        direction first, compilation when)
-    : directions_{{{planner::validate(fields, direction::forward)},
-                   {planner::validate_opposite(fields, directions_[0].problem)}}},
+    : directions_(both_directions(fields)),
       target_(std::move(context), fields.precision, fields.max_threads),
       effort_(fields.planning) {
   build(entry_for(writable(first)), when);
+}
+
+std::array<plan_state::one_direction, 2> plan_state::both_directions(const any_descriptor& fields) {
+  planner::problem forward = planner::validate(fields, direction::forward);
+  planner::problem backward = planner::validate_opposite(fields, forward);
+  return {{{std::move(forward)}, {std::move(backward)}}};
 }
 
 plan plan_state::find(const any_descriptor& fields, const queue& target, direction first,

@@ -40,6 +40,7 @@ class plan_state final : public cached_plan {
     os::lazy<program_runner> built{};
   };
 
+  static std::array<one_direction, 2> both_directions(const any_descriptor& fields);
   [[nodiscard]] const one_direction& entry_for(direction direction) const {
     return directions_[direction == direction::forward ? 0 : 1];
   }

@@ -173,8 +173,8 @@ class case_writer {
       add(opcode::load_global + size,
           "if (is_enabled) result = " + load(usage::shared, in_global(word)) + "; break;");
       add(opcode::load_local + size, "if (is_enabled) result = *" + in_local + "; break;");
-      add_effect(opcode::store_global + size, "*" + in_global(word) + " = " + data + ";");
-      add_effect(opcode::store_local + size, "*" + in_local + " = " + data + ";");
+      add_effect(opcode::store_global + size, fill("*$0 = $1;", {in_global(word), data}));
+      add_effect(opcode::store_local + size, fill("*$0 = $1;", {in_local, data}));
     }
   }
 

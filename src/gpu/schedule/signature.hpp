@@ -26,7 +26,7 @@ void add_signature(shape& key, const device_limits& limits);
 template <class Doubles>
 void add_bits(shape& key, const Doubles& doubles) {
   const auto bits =
-      std::bit_cast<std::array<std::int64_t, sizeof doubles / sizeof(double)>>(doubles);
+      std::bit_cast<std::array<std::int64_t, sizeof(Doubles) / sizeof(std::int64_t)>>(doubles);
   key.insert(key.end(), bits.begin(), bits.end());
 }
 
