@@ -34,7 +34,7 @@ if(TILEFFT_OPENCL_HEADERS)
 endif()
 
 tilefft_add_test(gpu_exit NO_RUN SOURCES gpu_exit_test.cpp)
-tilefft_test_run(gpu_exit_pocl COMMAND gpu_exit_tests --gtest_brief=1 --gtest_filter=*Handler*
+tilefft_test_run(gpu_exit_pocl COMMAND gpu_exit_tests --gtest_brief=1
   ENVIRONMENT TILEFFT_TEST_DEVICE=opencl:0 OCL_ICD_VENDORS=pocl.icd)
 tilefft_test_run(gpu_exit_cuda COMMAND gpu_exit_tests --gtest_brief=1
   ENVIRONMENT TILEFFT_TEST_DEVICE=cuda:0 TILEFFT_TEST_OPTIONAL=1)

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <sys/wait.h>
+
 #include <complex>
 #include <cstdio>
 #include <cstdlib>
@@ -58,7 +60,7 @@ void handler() {
   report("new", [] { return transform_of_ones(12).is_right(); });
 }
 
-constexpr int no_device = 77;
+constexpr int no_device = 77, no_interpreter = 78;
 
 enum class moment { start, after_commit, after_call };
 
@@ -92,7 +94,7 @@ void open_device() {
   open_device();
   if (!detail::access::impl(target->device())->can_interpret) {
     static_cast<void>(std::fputs("no device that interprets", stderr));
-    std::_Exit(no_device);
+    std::_Exit(no_interpreter);
   }
   descriptor<float, domain::complex> fields({1000});
   fields.number_of_transforms = 16;
@@ -104,13 +106,14 @@ void open_device() {
 
 /// This process never loads a driver, so only its child can tell whether there is a device.
 void expect_report(const auto& run_and_exit, const std::string& pattern) {
-  bool has_device = true;
+  int code = 0;
   const auto ends_well = [&](int status) {
-    has_device = !testing::ExitedWithCode(no_device)(status);
-    return !has_device || testing::ExitedWithCode(0)(status);
+    code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return code == 0 || code == no_device || code == no_interpreter;
   };
   EXPECT_EXIT(run_and_exit(), ends_well, pattern + "|no device");
-  if (has_device) return;
+  if (code == no_interpreter) GTEST_SKIP() << "the device compiles every kernel at once";
+  if (code != no_device) return;
   ASSERT_NE(environment("TILEFFT_TEST_OPTIONAL"), "") << "TILEFFT_TEST_DEVICE is missing";
   GTEST_SKIP() << "TILEFFT_TEST_DEVICE is missing";
 }
