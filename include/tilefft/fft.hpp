@@ -2,7 +2,7 @@
 
 /// \file
 /// Transforms in one line, with the meaning of NumPy's fftn, ifftn, rfftn and irfftn. Their plans
-/// come from the plan cache.
+/// come from the plan cache, and are committed with compilation::deferred.
 ///
 /// The arrays are packed and row-major, and the precision follows their elements. `axes` lists the
 /// axes to transform, counted from the end where negative. The other axes are the batch. `in` and
