@@ -170,8 +170,7 @@ inline constexpr dialect opencl{
     .local_array = "__local uint4 tile[$0];",
     .global = "__global ",
     .local = "__local ",
-    // Without the mask, PoCL 5 may give every thread the last one's number after a barrier.
-    .thread = "(get_local_id(0) & 0xffff)",
+    .thread = "get_local_id(0)",
     .group = "get_group_id(0)",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
     .load = {"*$0", "*$0", "*$0", "*$0", "*$0"},

@@ -30,6 +30,10 @@ std::string image_of(program_id program, device_id native) {
   return status == cl_success ? image : std::string();
 }
 
+/// PoCL 5 and 6 sometimes take a thread's number to be the same for the whole group, and after a
+/// barrier every thread then has the last one's. They never assume that of a call's result.
+constexpr const char* pocl_prelude = "#define get_local_id(d) max((int)get_local_id(d), 0)\n";
+
 /// Oclgrind crashes if two threads build at once. Other drivers take no lock.
 std::unique_lock<std::mutex> lock_for_build(const opencl_device& target) {
   static std::mutex building;
@@ -120,7 +124,8 @@ std::shared_ptr<kernel> opencl_context::build_kernel(const kernel_source& source
                                                      std::string* image) {
   check_compilers_remain();
   const auto lock = lock_for_build(target_);
-  const char* text = source.text.c_str();
+  const std::string whole = target_.is_pocl() ? pocl_prelude + source.text : source.text;
+  const char* text = whole.c_str();
   auto program = create(loader().program_from_text, handle.get(), 1U, &text, nullptr);
   program_id built = program.get();
   std::shared_ptr<kernel> code = make_kernel(source, std::move(program));
