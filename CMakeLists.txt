@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS include/tilefft/version.h version_line REGEX "define TILEFFT_VERSION \"")
+string(REGEX MATCH "[0-9.]+" tilefft_version "${version_line}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/tilefft/version.h)
 project(tilefft
-  VERSION 0.1.0
+  VERSION ${tilefft_version}
   DESCRIPTION "Fast Fourier transforms on CPUs and GPUs"
   LANGUAGES CXX)
 

@@ -8,7 +8,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libcli11-dev libpng-dev libsndfile1-dev \
   libfftw3-dev libvkfft-dev opencl-headers ocl-icd-opencl-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) git libgtest-dev libgmock-dev pocl-opencl-icd oclgrind clinfo \
-  python3-numpy python3-scipy python3-matplotlib ccache
+  python3-numpy python3-scipy python3-matplotlib ccache gfortran
 MPI_PACKAGES = libopenmpi-dev openmpi-bin libfftw3-mpi-dev
 LINT_PACKAGES = git clang-format-14 clang-tidy-22 python3-venv
 DOCS_PACKAGES = doxygen doxygen-awesome-css python3-venv

@@ -22,8 +22,6 @@ target_include_directories(bench_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_core
   PUBLIC tilefft::tilefft tilefft_output_file
   PRIVATE FFTW::double_threads FFTW::long_double_threads Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(contender.cpp PROPERTIES
-  COMPILE_DEFINITIONS TILEFFT_BENCH_VERSION="${PROJECT_VERSION}")
 
 add_executable(tilefft-bench main.cpp options.cpp)
 target_link_libraries(tilefft-bench PRIVATE bench_core CLI11::CLI11)

@@ -88,7 +88,7 @@ class planned_convolution final : public planned {
 
 contender tilefft_contender(const queue& target) {
   return {"tilefft",
-          TILEFFT_BENCH_VERSION,
+          TILEFFT_VERSION,
           {kind::c2c, kind::r2c, kind::col, kind::dct2, kind::conv, kind::power},
           [target](const workload& work) -> std::unique_ptr<planned> {
             if (work.kind == kind::conv) return std::make_unique<planned_convolution>(work, target);

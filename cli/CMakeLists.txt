@@ -32,5 +32,3 @@ endif()
 target_sources(tilefft-cli PRIVATE main.cpp ${commands})
 # These files only read options, and CLI11 is slow to optimise.
 set_source_files_properties(main.cpp ${commands} PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(main.cpp PROPERTIES
-  COMPILE_DEFINITIONS TILEFFT_CLI_VERSION="${PROJECT_VERSION}")

@@ -21,20 +21,17 @@ std::string json_string(const std::string& text) {
   return result.str() + '"';
 }
 
-/// An info::value as plain text or as JSON.
-struct formatter {
-  bool json = false;
-
-  std::string operator()(bool truth) const { return truth ? "true" : "false"; }
-  std::string operator()(std::int64_t number) const { return std::to_string(number); }
-  std::string operator()(const std::string& text) const { return json ? json_string(text) : text; }
-  std::string operator()(const auto& item) const { return (*this)(info::to_string(item)); }
+/// An info::value as JSON.
+struct json_formatter {
+  std::string operator()(bool truth) const { return info::to_string(truth); }
+  std::string operator()(std::int64_t number) const { return info::to_string(number); }
+  std::string operator()(const auto& item) const { return json_string(info::to_string(item)); }
 
   template <class T>
   std::string operator()(const std::vector<T>& items) const {
     std::string text;
-    for (const T& item : items) text += (text.empty() ? "" : json ? ", " : " ") + (*this)(item);
-    return json ? '[' + text + ']' : text;
+    for (const T& item : items) text += (text.empty() ? "" : ", ") + (*this)(item);
+    return '[' + text + ']';
   }
 };
 
@@ -43,9 +40,9 @@ void print_json() {
   const char* separator = "[\n";
   for (const device& each : devices()) {
     std::cout << separator << "  {\n    \"id\": " << json_string(each.id())
-              << ",\n    \"is_default\": " << formatter{}(each == best);
+              << ",\n    \"is_default\": " << info::to_string(each == best);
     for (const auto& [name, value] : each.all_info()) {
-      std::cout << ",\n    " << json_string(name) << ": " << std::visit(formatter{true}, value);
+      std::cout << ",\n    " << json_string(name) << ": " << std::visit(json_formatter{}, value);
     }
     std::cout << "\n  }";
     separator = ",\n";
@@ -58,8 +55,7 @@ void print_all() {
   for (const device& each : devices()) {
     std::cout << each.id() << (each == best ? " (default)\n" : "\n");
     for (const auto& [name, value] : each.all_info()) {
-      std::cout << "  " << std::left << std::setw(32) << name << std::visit(formatter{}, value)
-                << '\n';
+      std::cout << "  " << std::left << std::setw(32) << name << info::to_string(value) << '\n';
     }
   }
 }
@@ -75,7 +71,7 @@ void print_table() {
   const device best = best_device();
   print_row("id", "type", "units", "memory", "double", "name");
   for (const device& each : devices()) {
-    const auto text = [](const auto& answer) { return answer ? formatter{}(*answer) : "-"; };
+    const auto text = [](const auto& answer) { return answer ? info::to_string(*answer) : "-"; };
     const auto bytes = each.get_info<info::global_memory_bytes>();
     print_row(
         each.id(), text(each.get_info<info::type>()), text(each.get_info<info::compute_units>()),

@@ -2,11 +2,13 @@
 #include <iostream>
 #include <new>
 
+#include <tilefft/version.h>
+
 #include "cli/command.hpp"
 
 int main(int count, char** arguments) {
   CLI::App program("Fast Fourier transforms on CPUs and GPUs.", "tilefft");
-  program.set_version_flag("--version", "tilefft " TILEFFT_CLI_VERSION);
+  program.set_version_flag("--version", "tilefft " TILEFFT_VERSION);
   program.require_subcommand(0, 1);
   program.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
     return std::string("tilefft: ") + error.what() + " (see --help)\n";

@@ -20,10 +20,14 @@ endforeach()
 
 install(EXPORT tilefft-targets NAMESPACE tilefft:: DESTINATION ${package_dir})
 write_basic_package_version_file(tilefft-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/tilefft-config.cmake ${PROJECT_BINARY_DIR}/tilefft-config-version.cmake
-  DESTINATION ${package_dir})
+install(FILES cmake/tilefft-config.cmake cmake/tilefft-fortran.cmake
+  ${PROJECT_BINARY_DIR}/tilefft-config-version.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE dl_flags)
-configure_file(cmake/tilefft.pc.in tilefft.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/tilefft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(library tilefft tilefft_c)
+  if(TARGET ${library})
+    configure_file(cmake/${library}.pc.in ${library}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  endif()
+endforeach()

@@ -1,7 +1,17 @@
 include(CMakeFindDependencyMacro)
-find_dependency(Threads)
+# Only the C++ library needs Threads, which a project in Fortran alone could not look for.
+if(CMAKE_CXX_COMPILER_LOADED)
+  find_dependency(Threads)
+endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/tilefft-targets.cmake)
+
+if(TARGET tilefft::c)
+  include(${CMAKE_CURRENT_LIST_DIR}/tilefft-fortran.cmake)
+  get_target_property(tilefft_headers tilefft::c INTERFACE_INCLUDE_DIRECTORIES)
+  tilefft_add_fortran_module(${tilefft_headers}/tilefft.f90)
+  unset(tilefft_headers)
+endif()
 
 # tilefft::mpi is loaded only on request, so that other users need no MPI.
 if("mpi" IN_LIST tilefft_FIND_COMPONENTS)

@@ -3,18 +3,19 @@
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# tilefft_add_c_library(TARGET PREFIX SOURCE...)
+# tilefft_add_c_library(TARGET PATTERNS SOURCE...)
 #
-# A shared library that holds tilefft and exports only the functions that begin with PREFIX.
-function(tilefft_add_c_library target prefix)
+# A shared library that holds tilefft and exports only the symbols that match PATTERNS.
+function(tilefft_add_c_library target patterns)
   add_library(${target} SHARED ${ARGN})
   target_link_libraries(${target} PRIVATE tilefft::tilefft)
-  tilefft_export_only(${target} "${prefix}*")
+  tilefft_export_only(${target} ${patterns})
   # It is never unloaded, since idle threads wait in its code.
   target_link_options(${target} PRIVATE LINKER:-z,nodelete)
 endfunction()
 
-tilefft_add_c_library(tilefft_c tilefft_ c/c_api.cpp)
+tilefft_add_c_library(tilefft_c tilefft_*
+  c/arrays.cpp c/caches.cpp c/common.cpp c/convolution.cpp c/devices.cpp c/plans.cpp)
 add_library(tilefft::c ALIAS tilefft_c)
 target_include_directories(tilefft_c INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_options(tilefft_c PRIVATE -O1)
@@ -25,8 +26,11 @@ set_target_properties(tilefft_c PROPERTIES
   INSTALL_RPATH $ORIGIN)
 if(TILEFFT_INSTALL)
   install(TARGETS tilefft_c EXPORT tilefft-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(FILES ${PROJECT_SOURCE_DIR}/include/tilefft.h TYPE INCLUDE)
+  install(FILES ${PROJECT_SOURCE_DIR}/include/tilefft.h fortran/tilefft.f90 TYPE INCLUDE)
 endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/tilefft-fortran.cmake)
+tilefft_add_fortran_module(fortran/tilefft.f90)
 
 add_subdirectory(fftw)
 add_subdirectory(sycl)

@@ -8,7 +8,6 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS
   src/callbacks.cpp
   src/module.cpp
   src/steps.cpp)
-target_compile_definitions(_core PRIVATE TILEFFT_VERSION="${PROJECT_VERSION}")
 target_include_directories(_core PRIVATE ../src)
 target_link_libraries(_core PRIVATE tilefft::tilefft)
 # Another copy of the library may be in the process, as the drop-in for FFTW for instance.

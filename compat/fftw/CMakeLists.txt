@@ -13,7 +13,8 @@ file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 
 foreach(suffix "" f)
   set(name fftw3${suffix})
-  tilefft_add_c_library(tilefft_${name} fftw${suffix}_ planners.cpp services.cpp wisdom_calls.cpp)
+  tilefft_add_c_library(tilefft_${name} "fftw${suffix}_*;?fftw_*"
+    legacy_fortran.cpp planners.cpp services.cpp wisdom_calls.cpp)
   target_link_libraries(tilefft_${name} PRIVATE tilefft_fftw tilefft_output_file)
   if(BUILD_SHARED_LIBS)
     # A shared tilefft does not export its locks, so this library gets its own.
@@ -21,8 +22,7 @@ foreach(suffix "" f)
     target_link_options(tilefft_${name} PRIVATE -pthread)
   endif()
   target_include_directories(tilefft_${name} SYSTEM PUBLIC ${FFTW_INCLUDE_DIR})
-  target_compile_definitions(tilefft_${name} PRIVATE
-    TILEFFT_VERSION="${PROJECT_VERSION}" $<$<STREQUAL:${suffix},f>:TILEFFT_FFTW_FLOAT>)
+  target_compile_definitions(tilefft_${name} PRIVATE $<$<STREQUAL:${suffix},f>:TILEFFT_FFTW_FLOAT>)
 
   # The main library has the functions for threads too. These only stand in for FFTW's, and load it.
   foreach(stub ${name}_threads ${name}_omp)

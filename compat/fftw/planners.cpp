@@ -2,6 +2,9 @@
 // never measures or touches the arrays, any alignment serves, and the input is always preserved.
 
 #include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+#include <string>
 
 #include "api.hpp"
 
@@ -43,11 +46,14 @@ request split_c2r(R* ri, R* ii, R* out) {
   return {domain::real, direction::backward, {ri, ii}, {out}, nullptr, true};
 }
 
-/// `add_dimensions` fills in the problem's axes and batch. Null if anything is wrong.
+/// `add_dimensions` fills in the problem's axes and batch. FFTW's only report of a failure is a
+/// null plan, so the reason is printed.
 plan_pointer make_plan(const request& wanted, int rank, int batch_rank,
                        const auto& add_dimensions) {
-  if (rank < 0 || batch_rank < 0 || std::max(rank, batch_rank) > 64) return nullptr;
   try {
+    if (rank < 0 || batch_rank < 0 || std::max(rank, batch_rank) > max_rank) {
+      throw std::out_of_range("a rank is negative, or above " + std::to_string(max_rank));
+    }
     problem stated{tilefft::element_type_of<R>().scalar, wanted.domain, wanted.direction,
                    wanted.is_split};
     stated.threads = planner_threads();
@@ -56,7 +62,8 @@ plan_pointer make_plan(const request& wanted, int rank, int batch_rank,
       stated.kinds.push_back(wanted.kinds[d]);
     }
     return new X(plan_s)(stated, wanted.in, wanted.out);
-  } catch (const std::exception&) {
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "tilefft: no FFTW plan was made: %s\n", error.what());
     return nullptr;
   }
 }

@@ -26,7 +26,13 @@ T* allocate(size_t count) {
 
 int tilefft::fftw::planner_threads() { return threads; }
 
-const char X(version)[] = "fftw-3.3.10-tilefft-" TILEFFT_VERSION;
+// A program may hold a copy of this array, with the size that it has in its own FFTW. If ours is
+// longer, the loader warns and cuts it short. On x86-64 that is usually "fftw-3.3.10-sse2-avx".
+#ifdef __x86_64__
+const char X(version)[] = "fftw-3.3.10-tilefft";
+#else
+const char X(version)[] = "fftw-3.3.10";
+#endif
 const char X(cc)[] = "";
 const char X(codelet_optim)[] = "";
 
@@ -41,7 +47,13 @@ void X(execute_split_dft)(X(plan) p, R* ri, R* ii, R* ro, R* io) { p->run({ri, i
 void X(execute_split_dft_r2c)(X(plan) p, R* in, R* ro, R* io) { p->run({in}, {ro, io}); }
 void X(execute_split_dft_c2r)(X(plan) p, R* ri, R* ii, R* out) { p->run({ri, ii}, {out}); }
 
-void X(destroy_plan)(X(plan) p) { delete p; }
+X(plan) X(copy_plan)(X(plan) p) {
+  if (p != nullptr) ++p->owners;
+  return p;
+}
+void X(destroy_plan)(X(plan) p) {
+  if (p != nullptr && --p->owners == 0) delete p;
+}
 void X(cleanup)() {
   tilefft::clear_plan_cache();
   X(forget_wisdom)();

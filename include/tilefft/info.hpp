@@ -40,6 +40,8 @@ using value =
     std::variant<bool, std::int64_t, std::string, device_type, std::vector<std::int64_t>,
                  std::vector<std::string>, std::vector<float_feature>, std::vector<memory_order>,
                  std::vector<memory_scope>, std::vector<partition_kind>>;
+/// An answer as text, with spaces between the items of a list.
+TILEFFT_API std::string to_string(const value& answer);
 /// Answers, by the names of their queries.
 using table = std::map<std::string, value, std::less<>>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilefft/version.h>
 #include <tilefft/array_transform.hpp>
 #include <tilefft/buffer.hpp>
 #include <tilefft/cache.hpp>

@@ -12,6 +12,7 @@
 #include <memory>
 #include <thread>
 
+#include <tilefft/version.h>
 #include <tilefft/cache.hpp>
 #include <tilefft/error.hpp>
 

@@ -10,7 +10,23 @@ std::string name_of(auto item, std::initializer_list<const char*> names) {
   return index < names.size() ? names.begin()[index] : "unknown";
 }
 
+struct formatter {
+  std::string operator()(bool truth) const { return truth ? "true" : "false"; }
+  std::string operator()(std::int64_t number) const { return std::to_string(number); }
+  std::string operator()(const std::string& text) const { return text; }
+  std::string operator()(const auto& enumerator) const { return to_string(enumerator); }
+
+  template <class T>
+  std::string operator()(const std::vector<T>& items) const {
+    std::string text;
+    for (const T& item : items) text.append(text.empty() ? "" : " ").append((*this)(item));
+    return text;
+  }
+};
+
 }  // namespace
+
+std::string to_string(const value& answer) { return std::visit(formatter{}, answer); }
 
 std::string to_string(device_type item) {
   return name_of(item, {"cpu", "gpu", "accelerator", "custom"});

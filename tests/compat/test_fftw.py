@@ -4,6 +4,8 @@ import ctypes
 import math
 import os
 import random
+import subprocess
+import sys
 import unittest
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -48,6 +50,30 @@ class Library:
         return ctypes.c_void_p(address)
 
 
+class FortranLibrary(Library):
+    """Makes each call through the legacy Fortran interface, with the same arguments.
+
+    So it states another problem than the C call does, but the same one to both libraries.
+    """
+
+    def call(self, name: str, *arguments: object, underscores: str = "_") -> None:
+        function = self.library[
+            f"{'s' if self.dtype == np.float32 else 'd'}fftw_{name}{underscores}"
+        ]
+        function(*(by_address(argument) for argument in arguments))
+
+    def plan(self, name: str, *arguments: object) -> ctypes.c_void_p:
+        plan = ctypes.c_void_p()
+        self.call(f"plan_{name}", plan, *arguments, FLAGS, underscores="__")
+        return plan
+
+
+def by_address(value: object) -> object:
+    if isinstance(value, int):
+        value = ctypes.c_int(value)
+    return as_c(value) if isinstance(value, list | np.ndarray) else ctypes.byref(value)
+
+
 def as_c(value: object) -> object:
     if isinstance(value, list):
         return (ctypes.c_int * len(value))(*value)
@@ -82,6 +108,7 @@ class Transforms(unittest.TestCase):
         starts: list[int],
         rng: random.Random,
         padded_row: int = 0,
+        interface: type[Library] = Library,
     ) -> None:
         """`starts` places the inputs and then the outputs.
 
@@ -90,7 +117,7 @@ class Transforms(unittest.TestCase):
         """
         suffix, new_arrays = rng.choice(["", "f"]), rng.random() < 0.5
         inputs = len(FAMILIES[family][0])
-        fftw, drop_in = Library(suffix, ours=False), Library(suffix, ours=True)
+        fftw, drop_in = interface(suffix, ours=False), interface(suffix, ours=True)
         before = np.random.default_rng(1).uniform(-1, 1, SCALARS).astype(fftw.dtype)
 
         def draw_arrays(apart: bool) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -170,6 +197,36 @@ class Transforms(unittest.TestCase):
                 family, planner, starts, rng, lengths[-1] if in_place and "_" in family else 0
             )
 
+    def fortran_case(self, rng: random.Random) -> None:
+        style = rng.choice(["sized", "ranked", "many", "guru"])
+        family = rng.choice(list(FAMILIES)[: None if style == "guru" else 4])
+        lengths = [rng.choice([2, 3, 4, 7]) for _ in range(rng.randrange(1, 4))]
+        rank, options = len(lengths), draw_options(rng, family, lengths)
+        inputs, outputs = (len(parts) for parts in FAMILIES[family])
+        starts = [0, SCALARS // 4][:inputs] + [SCALARS // 2, SCALARS // 4 * 3][:outputs]
+        rooms = [[n + rng.randrange(2) for n in lengths] for _ in range(2)]
+        strides = [[abs(s) for s in draw_strides(rng, [*lengths, 2])] for _ in range(2)]
+
+        def planner(library: Library, arrays: list[np.ndarray]) -> ctypes.c_void_p:
+            if style == "sized":
+                spread = options[0] if family == "r2r" else options
+                return library.plan(f"{family}_{rank}d", *lengths, *arrays, *spread)
+            if style == "ranked":
+                return library.plan(family, rank, lengths, *arrays, *options)
+            if style == "many":
+                both = arrays[0], rooms[0], 2, 1, arrays[1], rooms[1], 1, 600
+                return library.plan(f"many_{family}", rank, lengths, 2, *both, *options)
+            axes = rank, lengths, strides[0][:-1], strides[1][:-1]
+            batch = 1, [2], strides[0][-1:], strides[1][-1:]
+            return library.plan(f"guru_{family}", *axes, *batch, *arrays, *options)
+
+        with self.subTest(family=family, lengths=lengths, style=style, options=options):
+            self.compare(family, planner, starts, rng, interface=FortranLibrary)
+
+    def test_fortran_planners(self) -> None:
+        for seed in range(500 * ROUNDS):
+            self.fortran_case(random.Random(seed))
+
     def test_guru_planners(self) -> None:
         for seed in range(700 * ROUNDS):
             self.guru_case(random.Random(seed))
@@ -196,6 +253,32 @@ class Services(unittest.TestCase):
             ("guru_dft", 1, [4, 1, 0], 0, None, a, b, -1),
         ]:
             self.assertFalse(self.ours.plan(name, *arguments), (name, arguments))
+        for rank in -1, 65, 1 << 30:
+            self.assertFalse(FortranLibrary("", ours=True).plan("dft", rank, [4], a, b, -1))
+
+    def test_a_failed_plan_says_why(self) -> None:
+        program = "from test_fftw import *; assert not Library('', True).plan('dft_1d', 8, 0, 0, 1)"
+        errors = subprocess.run(
+            [sys.executable, "-B", "-c", program],
+            cwd=os.path.dirname(__file__),
+            env=os.environ | {"TILEFFT_ISA": "mmx"},
+            capture_output=True,
+            check=True,
+        ).stderr
+        self.assertIn(b'TILEFFT_ISA is "mmx"', errors)
+
+    def test_a_copy_of_a_plan_outlives_the_original(self) -> None:
+        data = np.ones(8, complex)
+        original = self.ours.plan("dft_1d", 8, data, data, -1)
+        copy = ctypes.c_void_p(self.ours.call("copy_plan", original, result=ctypes.c_void_p))
+        self.ours.call("destroy_plan", original)
+        self.assertNotEqual(self.ours.plan("dft_1d", 4, data, data, -1).value, copy.value)
+        self.ours.call("execute", copy)
+        self.ours.call("destroy_plan", copy)
+        np.testing.assert_array_equal(data, [8, 0, 0, 0, 0, 0, 0, 0])
+
+    def test_the_version_fits_a_programs_copy_of_fftws(self) -> None:
+        self.assertLessEqual(len(self.ours.text("version")), len("fftw-3.3.10-sse2-avx"))
 
     def test_swapped_parts_of_one_array_give_the_inverse(self) -> None:
         z = np.random.default_rng(2).normal(size=24).view(complex)

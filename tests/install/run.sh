@@ -66,26 +66,40 @@ run_examples() {
   examples_of "${pages[@]}" >examples.cpp
   TILEFFT_DEVICE=cpu run_with_pkg_config examples.cpp >output.txt
   blocks_of text "$guide/tutorial.md" | while read -r line; do grep -Fx "$line" output.txt; done
+}
 
-  if [[ -f prefix/include/tilefft.h ]]; then
-    blocks_of c "$guide/c.md" >example.c
-    local libraries
-    libraries=$(pkg-config --variable=libdir tilefft)
-    "$CXX" -x c -std=c99 example.c -Iprefix/include -L"$libraries" -ltilefft_c -o program
-    LD_LIBRARY_PATH=$libraries ./program
-  fi
+# Builds the examples of docs/guide/c.md, in projects that have no C++.
+use_other_language() {
+  local language=$1 block=$2 file=$work/example.$3 target=$4 compiler=("${@:5}")
+  blocks_of "$block" "$source_dir/docs/guide/c.md" >"$file"
+  cmake -G Ninja -S "$here/other_language" -B "$language" -DLANGUAGE="$language" -DSOURCE="$file" \
+    -DTARGET="$target" -DFROM="$work/prefix"
+  cmake --build "$language"
+  "$language/first"
+
+  # shellcheck disable=SC2046
+  "${compiler[@]}" "$file" $(pkg-config --cflags --libs tilefft_c) -o program
+  LD_LIBRARY_PATH=$(pkg-config --variable=libdir tilefft_c) ./program
+}
+
+use_c_and_fortran() {
+  use_other_language C c c tilefft::c cc -std=c99
+  use_other_language Fortran fortran f90 tilefft::fortran \
+    gfortran -std=f2018 "$(pkg-config --variable=fortran_module tilefft_c)"
 }
 
 case $1 in
   installed)
     use_installed "$build_dir"
     run_examples
+    if [[ -f prefix/include/tilefft.h ]]; then use_c_and_fortran; fi
     ;;
   shared)
     cmake -G Ninja -S "$source_dir" -B shared -DBUILD_SHARED_LIBS=ON -DTILEFFT_BUILD_TESTS=OFF \
       -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
     cmake --build shared
     use_installed shared
+    use_c_and_fortran
     prefix/bin/tilefft devices
     ;;
   subdirectory) use_embedded add_subdirectory "$source_dir" ;;

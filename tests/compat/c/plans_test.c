@@ -1,39 +1,6 @@
-/* Usage: c_api_tests DEVICE. It is C99, to prove that the header is. */
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include <tilefft.h>
-
-static void expect(int holds, const char* what, int line) {
-  if (holds) return;
-  fprintf(stderr, "line %d: %s is false; last error: %s\n", line, what, tilefft_last_error());
-  exit(1);
-}
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
-#define OK(call) EXPECT((call) == TILEFFT_SUCCESS)
-#define REFUSED(call, words) \
-  EXPECT((call) == TILEFFT_INVALID_CONFIGURATION && strstr(tilefft_last_error(), words) != NULL)
-
-enum { most = 16 };
-static tilefft_queue* queue;
-static tilefft_buffer* buffers[3];
-
-static void* upload(int which, const float* values, size_t count) {
-  OK(tilefft_buffer_write(buffers[which], 0, values, count * sizeof(float)));
-  return tilefft_buffer_native_handle(buffers[which]);
-}
-
-static int holds(int which, const float* expected, size_t count) {
-  float values[most];
-  OK(tilefft_queue_wait(queue));
-  OK(tilefft_buffer_read(buffers[which], 0, values, count * sizeof(float)));
-  for (size_t i = 0; i < count; ++i) {
-    if (!(fabsf(values[i] - expected[i]) < 1e-5F)) return 0;
-  }
-  return 1;
-}
+#include "support.h"
 
 static tilefft_descriptor* describe(int domain, size_t length) {
   tilefft_descriptor* descriptor = NULL;
@@ -102,9 +69,86 @@ static void cosines_of_halves(void) {
   OK(tilefft_set_max_workspace_bytes(descriptor, 1 << 20));
   tilefft_plan* plan = commit(descriptor);
   OK(tilefft_buffer_write(buffers[0], 0, ones_then_twos, sizeof ones_then_twos));
-  OK(tilefft_compute(plan, TILEFFT_FORWARD, tilefft_buffer_native_handle(buffers[0]),
-                     tilefft_buffer_native_handle(buffers[1])));
+  OK(tilefft_compute(plan, TILEFFT_FORWARD, handle(0), handle(1)));
   EXPECT(holds(1, expected, 8));
+  tilefft_plan_destroy(plan);
+}
+
+static void real_values_to_conjugate_bins(void) {
+  const float samples[] = {1, 2, 3, 4}, bins[] = {10, 0, -2, -2, -2, 0, -2, 2};
+  tilefft_descriptor* descriptor = describe(TILEFFT_COMPLEX, 4);
+  OK(tilefft_set_is_real(descriptor, TILEFFT_FORWARD, 1));
+  OK(tilefft_set_conjugate_spectrum(descriptor, 1));
+  OK(tilefft_set_scale(descriptor, TILEFFT_BACKWARD, 0.25));
+  OK(tilefft_set_planning(descriptor, TILEFFT_ESTIMATE));
+  tilefft_plan* plan = NULL;
+  OK(tilefft_commit_direction(descriptor, queue, TILEFFT_BACKWARD, TILEFFT_DEFERRED, &plan));
+  tilefft_descriptor_destroy(descriptor);
+  OK(tilefft_plan_prepare(plan, TILEFFT_FORWARD));
+  OK(tilefft_compute(plan, TILEFFT_FORWARD, upload(0, samples, 4), handle(1)));
+  OK(tilefft_compute(plan, TILEFFT_BACKWARD, handle(1), handle(2)));
+  EXPECT(holds(1, bins, 8) && holds(2, samples, 4));
+  tilefft_plan_destroy(plan);
+}
+
+/* A transpose in place needs workspace on every device. */
+static void a_call_takes_a_queue_events_and_workspace(void) {
+  const float matrix[] = {1, 2, 3, 4, 5, 6}, transposed[] = {1, 4, 2, 5, 3, 6};
+  tilefft_descriptor* descriptor = NULL;
+  OK(tilefft_descriptor_create(TILEFFT_FLOAT32, TILEFFT_TRIGONOMETRIC, 0, NULL, &descriptor));
+  OK(tilefft_add_outer_batch(descriptor, 2, 3, 1));
+  OK(tilefft_add_outer_batch(descriptor, 3, 1, 2));
+  OK(tilefft_set_placement(descriptor, TILEFFT_IN_PLACE));
+  tilefft_plan* plan = commit(descriptor);
+  size_t bytes = 0;
+  OK(tilefft_plan_workspace_bytes(plan, TILEFFT_FORWARD, &bytes));
+  EXPECT(bytes >= sizeof matrix && bytes <= most * sizeof(float));
+
+  tilefft_queue* other = NULL;
+  tilefft_buffer* too_small = NULL;
+  tilefft_event *first = NULL, *second = NULL;
+  OK(tilefft_queue_create(device, &other));
+  OK(tilefft_buffer_create(queue, 16, &too_small));
+  void* data = upload(0, matrix, 6);
+  tilefft_call_options options = {
+      .workspace = tilefft_buffer_native_handle(too_small), .workspace_bytes = 16, .done = &first};
+  REFUSED(tilefft_compute_with(plan, TILEFFT_FORWARD, data, NULL, data, NULL, &options), "small");
+  EXPECT(first == NULL && holds(0, matrix, 6));
+  options.workspace = handle(1);
+  options.workspace_bytes = bytes;
+  OK(tilefft_compute_with(plan, TILEFFT_FORWARD, data, NULL, data, NULL, &options));
+  EXPECT(holds(0, transposed, 6));
+
+  options =
+      (tilefft_call_options){.queue = other, .wait_count = 1, .wait_for = &second, .done = &second};
+  REFUSED(tilefft_compute_with(plan, TILEFFT_BACKWARD, data, NULL, data, NULL, &options), "event");
+  options.wait_for = &first;
+  OK(tilefft_compute_with(plan, TILEFFT_BACKWARD, data, NULL, data, NULL, &options));
+  int is_complete = 0;
+  OK(tilefft_event_wait(second));
+  OK(tilefft_event_is_complete(second, &is_complete));
+  EXPECT(is_complete && holds(0, matrix, 6));
+  EXPECT((tilefft_event_native_handle(second) == NULL) == (strcmp(device, "cpu") == 0));
+
+  tilefft_queue_destroy(other);
+  tilefft_plan_destroy(plan);
+  tilefft_event_destroy(first);
+  tilefft_event_destroy(second);
+  tilefft_buffer_destroy(too_small);
+}
+
+static void text_is_cut_to_its_room(void) {
+  tilefft_plan* plan = commit(describe(TILEFFT_COMPLEX, 4));
+  size_t length = 0;
+  char start[6] = "xxxxx";
+  OK(tilefft_plan_explain(plan, TILEFFT_FORWARD, NULL, 0, &length));
+  char* whole = malloc(length + 1);
+  OK(tilefft_plan_explain(plan, TILEFFT_FORWARD, whole, length + 1, NULL));
+  OK(tilefft_plan_explain(plan, TILEFFT_FORWARD, start, 4, NULL));
+  EXPECT(strlen(whole) == length && strstr(whole, "workspace") != NULL);
+  EXPECT(strlen(start) == 3 && strncmp(start, whole, 3) == 0 && start[4] == 'x');
+  REFUSED(tilefft_plan_explain(plan, TILEFFT_FORWARD, NULL, 1, NULL), "null");
+  free(whole);
   tilefft_plan_destroy(plan);
 }
 
@@ -136,15 +180,12 @@ static void failures_are_named_and_leave_results_alone(void) {
   tilefft_descriptor_destroy(descriptor);
 }
 
-int main(int argc, char** argv) {
-  EXPECT(argc == 2 && strcmp(tilefft_last_error(), "") == 0);
-  OK(tilefft_queue_create(argv[1], &queue));
-  for (int i = 0; i < 3; ++i) OK(tilefft_buffer_create(queue, most * sizeof(float), &buffers[i]));
+void test_plans(void) {
   complex_in_place_and_back();
   real_with_a_layout_to_split();
   cosines_of_halves();
+  real_values_to_conjugate_bins();
+  a_call_takes_a_queue_events_and_workspace();
+  text_is_cut_to_its_room();
   failures_are_named_and_leave_results_alone();
-  tilefft_queue_destroy(queue);
-  for (int i = 0; i < 3; ++i) tilefft_buffer_destroy(buffers[i]);
-  return 0;
 }
