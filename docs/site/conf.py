@@ -12,7 +12,7 @@ from unittest.mock import MagicMock
 checkout = Path(__file__).parents[2]
 
 project = "tilefft"
-release = re.findall(r"\n +VERSION ([\d.]+)", (checkout / "CMakeLists.txt").read_text())[0]
+release = re.findall(r'VERSION "(.+)"', (checkout / "include/tilefft/version.h").read_text())[0]
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinxcontrib.doxylink"]
 
 root_doc = "docs/index"
