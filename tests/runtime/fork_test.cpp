@@ -88,13 +88,16 @@ TEST_F(forking, WhileAnotherThreadIsStoppedAnywhere) {
 }
 
 TEST_F(forking, WhileOtherThreadsPlanAndCall) {
-  const auto repeat = [](const std::stop_token& stop) {
+  std::latch have_started(2);  // Starting a thread allocates where heap.cpp cannot guard it.
+  const auto repeat = [&](const std::stop_token& stop) {
+    have_started.count_down();
     while (!stop.stop_requested()) {
       use_the_library();
       std::this_thread::yield();
     }
   };
   const std::jthread first(repeat), second(repeat);
+  have_started.wait();
   for (int i = 0; i < 20; ++i) {
     ASSERT_EQ(0, in_child([] {
                 use_the_library();

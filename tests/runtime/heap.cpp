@@ -1,10 +1,12 @@
 #include "runtime/heap.hpp"
 
 #include <malloc.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <mutex>
 #include <new>
 #include <utility>
 
@@ -16,9 +18,27 @@ thread_local failing_allocations* failures = nullptr;
 thread_local const std::function<void()>* interruption = nullptr;
 thread_local std::size_t until_interruption = 0;
 
+#ifdef __SANITIZE_ADDRESS__
+// Unlike libc's allocator, that of GCC 12's AddressSanitizer can be left locked in the child of a
+// fork. So a fork waits for the threads that are in it.
+constinit std::mutex allocator;
+
+void watch_for_forks() {
+  const auto unlock = [] { allocator.unlock(); };
+  pthread_atfork([] { allocator.lock(); }, unlock, unlock);
+}
+// The handler that is registered first locks last. The library allocates under its own lock.
+[[gnu::used, gnu::section(".preinit_array")]] void (*const before_the_library)() = watch_for_forks;
+
+std::unique_lock<std::mutex> hold_off_forks() { return std::unique_lock(allocator); }
+#else
+std::unique_lock<std::mutex> hold_off_forks() { return {}; }
+#endif
+
 void* allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
   if (interruption != nullptr && until_interruption-- == 0)
     (*std::exchange(interruption, nullptr))();
+  const auto lock = hold_off_forks();
   void* memory = nullptr;
   const std::size_t step = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
   if ((failures != nullptr && failures->fails(bytes)) ||
@@ -32,6 +52,7 @@ void* allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
 void* or_throw(void* memory) { return memory != nullptr ? memory : throw std::bad_alloc(); }
 
 void release(void* memory) noexcept {
+  const auto lock = hold_off_forks();
   live_bytes.fetch_sub(malloc_usable_size(memory), std::memory_order_relaxed);
   std::free(memory);
 }
