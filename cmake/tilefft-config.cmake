@@ -1,6 +1,6 @@
 include(CMakeFindDependencyMacro)
 # Only the C++ library needs Threads, which a project in Fortran alone could not look for.
-if(CMAKE_CXX_COMPILER_LOADED)
+if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
   find_dependency(Threads)
 endif()
 

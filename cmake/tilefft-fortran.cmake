@@ -3,7 +3,7 @@
 # Defines tilefft::fortran, in a project that has enabled Fortran. A compiled module serves only the
 # compiler that made it, so the user's build compiles the source.
 function(tilefft_add_fortran_module source)
-  if(NOT CMAKE_Fortran_COMPILER_LOADED OR NOT TARGET tilefft::c OR TARGET tilefft_fortran)
+  if(NOT CMAKE_Fortran_COMPILER_LOADED OR TARGET tilefft_fortran)
     return()
   endif()
   set(modules ${CMAKE_CURRENT_BINARY_DIR}/tilefft_fortran)

@@ -83,6 +83,7 @@ use_other_language() {
 }
 
 use_c_and_fortran() {
+  configure find_package "$work/prefix" --fresh -DFIRST_LANGUAGE=C
   use_other_language C c c tilefft::c cc -std=c99
   use_other_language Fortran fortran f90 tilefft::fortran \
     gfortran -std=f2018 "$(pkg-config --variable=fortran_module tilefft_c)"

@@ -1,6 +1,7 @@
 # A user's project. ROUTE says how it gets tilefft, and FROM says where.
 cmake_minimum_required(VERSION 3.25)
-project(consumer LANGUAGES CXX)
+set(FIRST_LANGUAGE CXX CACHE STRING "The only language that is enabled before tilefft is found")
+project(consumer LANGUAGES ${FIRST_LANGUAGE})
 
 if(ROUTE STREQUAL "find_package")
   find_package(tilefft 0.1 REQUIRED PATHS ${FROM} NO_DEFAULT_PATH)
@@ -21,5 +22,6 @@ if(CMAKE_BUILD_TYPE)
   message(FATAL_ERROR "tilefft set a user's build type")
 endif()
 
+enable_language(CXX)
 add_executable(consumer ../consumer.cpp)
 target_link_libraries(consumer PRIVATE tilefft::tilefft)
