@@ -8,6 +8,7 @@ using namespace tilefft::c;
 
 struct tilefft_descriptor : tf::any_descriptor {};
 struct tilefft_plan : tf::plan {
+  tf::backend place;
   tf::element_type forward_type, backward_type;
   bool in_place;
 };
@@ -16,7 +17,7 @@ namespace {
 
 template <class T>
 T& by_direction(int direction, T& forward, T& backward) {
-  return *choose(direction, TILEFFT_FORWARD, {&forward, &backward}, "a direction");
+  return direction_of(direction) == tf::direction::forward ? forward : backward;
 }
 
 /// `how` is the rest of the arguments of commit.
@@ -25,6 +26,7 @@ tilefft_plan committed(const tilefft_descriptor* descriptor, const tilefft_queue
   const tf::any_descriptor& d = need(descriptor, "the descriptor");
   const tf::queue& target = need(queue, "the queue");
   return {d.commit(target, how...),
+          target.device().backend(),
           {d.forward_storage_type.value_or(d.precision),
            d.domain == tf::domain::complex && !d.forward_is_real},
           {d.backward_storage_type.value_or(d.precision),
@@ -199,16 +201,15 @@ tilefft_status tilefft_compute_with(const tilefft_plan* plan, int direction, con
                                     const tilefft_call_options* options) {
   return guarded([&] {
     const tilefft_plan& p = need(plan, "the plan");
-    const tf::backend place = p.queue().device().backend();
+    const tf::direction way = direction_of(direction);
+    const bool is_forward = way == tf::direction::forward;
     const tf::output_data from =
-        array_of(place, by_direction(direction, p.forward_type, p.backward_type), in, in_imaginary);
-    const tf::output_data to = array_of(
-        place, by_direction(direction, p.backward_type, p.forward_type), out, out_imaginary);
-    compute_with(options, place, [&](const tf::compute_options& chosen) {
-      if (p.in_place && in == out && in_imaginary == out_imaginary) {
-        return p.compute(direction_of(direction), to, chosen);
-      }
-      return p.compute(direction_of(direction), from, to, chosen);
+        array_of(p.place, is_forward ? p.forward_type : p.backward_type, in, in_imaginary);
+    const tf::output_data to =
+        array_of(p.place, is_forward ? p.backward_type : p.forward_type, out, out_imaginary);
+    const bool is_one_array = p.in_place && in == out && in_imaginary == out_imaginary;
+    compute_with(options, p.place, [&](const tf::compute_options& chosen) {
+      return is_one_array ? p.compute(way, to, chosen) : p.compute(way, from, to, chosen);
     });
   });
 }

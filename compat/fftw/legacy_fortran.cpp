@@ -36,12 +36,15 @@ std::array<T, max_rank> list_of(int rank, const auto& item) {
   return list;
 }
 
-template <class T = int>
 auto reversed(int rank, integers values) {
-  return list_of<T>(rank, [&](int d) { return static_cast<T>(values[rank - 1 - d]); });
+  return list_of<int>(rank, [&](int d) { return values[rank - 1 - d]; });
 }
 
-auto reversed_kinds(int rank, integers kinds) { return reversed<X(r2r_kind)>(rank, kinds); }
+X(r2r_kind) kind_of(int kind) { return static_cast<X(r2r_kind)>(kind); }
+
+auto reversed_kinds(int rank, integers kinds) {
+  return list_of<X(r2r_kind)>(rank, [&](int d) { return kind_of(kinds[rank - 1 - d]); });
+}
 
 /// The guru's axes name their strides, and keep their order.
 auto dimensions(int rank, integers n, integers in, integers out) {
@@ -79,19 +82,18 @@ SUBROUTINE(plan_r2r, plan_pointer& plan, integer rank, integers n, R* in, R* out
 }
 
 SUBROUTINE(plan_r2r_1d, plan_pointer& plan, integer n, R* in, R* out, integer kind, integer flags) {
-  plan_r2r_subroutine(plan, 1, &n, in, out, &kind, flags);
+  plan = X(plan_r2r_1d)(n, in, out, kind_of(kind), flags);
 }
 
 SUBROUTINE(plan_r2r_2d, plan_pointer& plan, integer nx, integer ny, R* in, R* out, integer kind_x,
            integer kind_y, integer flags) {
-  plan_r2r_subroutine(plan, 2, std::array{nx, ny}.data(), in, out,
-                      std::array{kind_x, kind_y}.data(), flags);
+  plan = X(plan_r2r_2d)(ny, nx, in, out, kind_of(kind_y), kind_of(kind_x), flags);
 }
 
 SUBROUTINE(plan_r2r_3d, plan_pointer& plan, integer nx, integer ny, integer nz, R* in, R* out,
            integer kind_x, integer kind_y, integer kind_z, integer flags) {
-  plan_r2r_subroutine(plan, 3, std::array{nx, ny, nz}.data(), in, out,
-                      std::array{kind_x, kind_y, kind_z}.data(), flags);
+  plan =
+      X(plan_r2r_3d)(nz, ny, nx, in, out, kind_of(kind_z), kind_of(kind_y), kind_of(kind_x), flags);
 }
 
 // The advanced interface. Fortran has no null, so both arrays of extents are always there.
@@ -134,21 +136,20 @@ DEFINE_GURU(split_dft_c2r, (ri, ii, out), R* ri, R* ii, R* out)
 
 // Plans
 
-SUBROUTINE(execute, const plan_pointer& plan) { plan->run(); }
-SUBROUTINE(execute_dft, const plan_pointer& plan, C* in, C* out) { plan->run({in}, {out}); }
-SUBROUTINE(execute_dft_r2c, const plan_pointer& plan, R* in, C* out) { plan->run({in}, {out}); }
-SUBROUTINE(execute_dft_c2r, const plan_pointer& plan, C* in, R* out) { plan->run({in}, {out}); }
-SUBROUTINE(execute_r2r, const plan_pointer& plan, R* in, R* out) { plan->run({in}, {out}); }
-SUBROUTINE(execute_split_dft, const plan_pointer& plan, R* ri, R* ii, R* ro, R* io) {
-  plan->run({ri, ii}, {ro, io});
-}
-SUBROUTINE(execute_split_dft_r2c, const plan_pointer& plan, R* in, R* ro, R* io) {
-  plan->run({in}, {ro, io});
-}
-SUBROUTINE(execute_split_dft_c2r, const plan_pointer& plan, R* ri, R* ii, R* out) {
-  plan->run({ri, ii}, {out});
-}
+#define DEFINE_EXECUTE(name, passed, ...)                             \
+  SUBROUTINE(execute_##name, const plan_pointer& plan, __VA_ARGS__) { \
+    X(execute_##name)(plan, PASS passed);                             \
+  }
 
+DEFINE_EXECUTE(dft, (in, out), C* in, C* out)
+DEFINE_EXECUTE(dft_r2c, (in, out), R* in, C* out)
+DEFINE_EXECUTE(dft_c2r, (in, out), C* in, R* out)
+DEFINE_EXECUTE(r2r, (in, out), R* in, R* out)
+DEFINE_EXECUTE(split_dft, (ri, ii, ro, io), R* ri, R* ii, R* ro, R* io)
+DEFINE_EXECUTE(split_dft_r2c, (in, ro, io), R* in, R* ro, R* io)
+DEFINE_EXECUTE(split_dft_c2r, (ri, ii, out), R* ri, R* ii, R* out)
+
+SUBROUTINE(execute, const plan_pointer& plan) { X(execute)(plan); }
 SUBROUTINE(destroy_plan, const plan_pointer& plan) { X(destroy_plan)(plan); }
 SUBROUTINE(print_plan, const plan_pointer& plan) {
   X(print_plan)(plan);
