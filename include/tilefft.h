@@ -63,13 +63,13 @@ const char* tilefft_last_error(void);
 
 /** How many devices there are: the CPU, then those of CUDA, then those of OpenCL. */
 tilefft_status tilefft_device_count(size_t* count);
-/** What names that one, as `device`, in other calls. */
+/** The id of the device with that index, which other calls take as `device`. */
 tilefft_status tilefft_device_id(size_t index, char* text, size_t capacity, size_t* length);
 /** Answers a query of `<tilefft/info.hpp>`, such as "name". A device that has no such value gives
  * TILEFFT_UNSUPPORTED_CONFIGURATION. */
 tilefft_status tilefft_device_text(const char* device, const char* query, char* text,
                                    size_t capacity, size_t* length);
-/** The same for a number, such as "compute_units", or for a truth, which is 1 or 0. */
+/** The same for a number, such as "compute_units", or for a boolean, as 1 or 0. */
 tilefft_status tilefft_device_number(const char* device, const char* query, int64_t* number);
 /** The least length of at least `length` that the device transforms at full speed. */
 tilefft_status tilefft_next_fast_length(const char* device, int domain, size_t length,
@@ -111,7 +111,7 @@ tilefft_status tilefft_buffer_read(const tilefft_buffer* buffer, size_t offset, 
 void* tilefft_buffer_native_handle(const tilefft_buffer* buffer);
 void tilefft_buffer_destroy(tilefft_buffer* buffer);
 
-/** What one call may add. A field of zeros adds nothing, and nor does a NULL for the whole. */
+/** What one call may add. A zero field adds nothing, and a call takes NULL for no options. */
 typedef struct tilefft_call_options {
   /** Another queue on the plan's context, such as one from the caller's CUDA stream. */
   const tilefft_queue* queue;
@@ -189,12 +189,11 @@ tilefft_status tilefft_compute_with(const tilefft_plan* plan, int direction, con
 /* Transforms in one call */
 
 /** A strided array. The element at position p has the index offset + the sum of p[axis] *
- * strides[axis], which must not be negative. */
+ * strides[axis]. A stride may be negative, but no index may. */
 typedef struct tilefft_array {
   /** A host pointer, a CUDA device pointer or a cl_mem. */
   void* data;
-  /** For split storage, the imaginary parts, and `data` then holds the real ones. Otherwise NULL.
-   */
+  /** For split storage, the imaginary parts, with the real ones in `data`. Otherwise NULL. */
   void* imaginary;
   /** TILEFFT_FLOAT32, TILEFFT_FLOAT64, TILEFFT_HALF or TILEFFT_BFLOAT16. */
   int scalar_type;
@@ -206,7 +205,7 @@ typedef struct tilefft_array {
   int64_t offset;
 } tilefft_array;
 
-/** A transform along some axes of an array. A field of zeros has the default of C++: complex,
+/** A transform along some axes of an array. A zero field has the default of C++: complex,
  * forward, with the input's lengths and TILEFFT_NORM_BACKWARD. */
 typedef struct tilefft_array_transform {
   int domain;
@@ -278,8 +277,7 @@ tilefft_status tilefft_convolution_plan_explain(const tilefft_convolution_plan* 
                                                 size_t capacity, size_t* length);
 void tilefft_convolution_plan_destroy(tilefft_convolution_plan* plan);
 
-/** Transforms packed, row-major taps on the plan's device: one filter, or one for each transform.
- */
+/** Takes packed, row-major taps on the plan's device: one filter, or one for each transform. */
 tilefft_status tilefft_filter_create(const tilefft_convolution_plan* plan, const void* taps,
                                      tilefft_filter** filter);
 void tilefft_filter_destroy(tilefft_filter* filter);
