@@ -6,15 +6,19 @@ set(sources
   timing.cpp
   tuner.cpp
   tuning_file.cpp
+  codegen/bin_item.cpp
   codegen/butterflies.cpp
+  codegen/butterfly_item.cpp
   codegen/butterfly_stage.cpp
   codegen/callback_trace.cpp
   codegen/copy_stage.cpp
   codegen/exchange.cpp
+  codegen/half_spectrum_stage.cpp
   codegen/kernel_scope.cpp
   codegen/kernel_writer.cpp
   codegen/side_access.cpp
   codegen/spread_digit.cpp
+  codegen/sweep.cpp
   codegen/tables.cpp
   codegen/tile_context.cpp
   schedule/occupancy.cpp

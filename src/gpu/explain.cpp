@@ -29,9 +29,9 @@ std::string describe(const planner::pass& pass, const tile_recipe& recipe, const
   const std::string level = recipe.in_registers() ? ", held in registers"
                             : recipe.groups > 1   ? message(", in clusters of ", recipe.groups)
                                                   : "";
-  return message(text, pass.filter ? ", product and inverse" : "", "; ", lines, " at a time", level,
-                 "\n    reads about ", bytes(work.load), " bytes of ",
-                 roles[static_cast<std::size_t>(pass.load.role)], ", writes about ",
+  return message(text, recipe.paired ? ", paired" : "", pass.filter ? ", product and inverse" : "",
+                 "; ", lines, " at a time", level, "\n    reads about ", bytes(work.load),
+                 " bytes of ", roles[static_cast<std::size_t>(pass.load.role)], ", writes about ",
                  bytes(work.store), " of ", roles[static_cast<std::size_t>(pass.store.role)], "\n");
 }
 

@@ -2,7 +2,7 @@ tilefft_add_test(gpu_planning
   SOURCES choices_test.cpp index_test.cpp planning_test.cpp sharing_test.cpp small_vector_test.cpp
   LABELS sanitize)
 
-tilefft_add_test(gpu_kernels NO_RUN SOURCES cluster_test.cpp kernel_test.cpp ../api/main.cpp
+tilefft_add_test(gpu_kernels NO_RUN SOURCES cluster_test.cpp kernel_test.cpp paired_test.cpp ../api/main.cpp
   LIBRARIES test_support)
 set(opencl TILEFFT_TEST_DEVICE=opencl:0 TILEFFT_TEST_LIMITS=tiny TILEFFT_TEST_DEPTH=light)
 tilefft_test_run(gpu_kernels_pocl

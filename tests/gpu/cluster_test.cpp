@@ -64,6 +64,20 @@ TEST_F(clusters, keep_each_bin_of_a_real_plane_beside_its_mirror_image) {
                     transform(domain::real, {60, 24}, 2), backward);
 }
 
+TEST_F(clusters, pair_butterflies_within_a_group_or_across_all) {
+  const std::string tile = " launch threads=16 tile paired cluster groups=3";
+  for (const direction direction : {forward, backward}) {
+    const bool pulls = direction == forward;
+    expect_right_with("cut" + tile + (pulls ? " spread=2" : "") + " axis direct radices=6x7x9",
+                      transform(domain::real, {756}, 2), direction);
+    for (const std::string spread : {"", " spread=3"}) {
+      expect_right_with(
+          "cut passes=2" + tile + spread + " axis direct radices=5x2 axis direct radices=6x6",
+          transform(domain::real, {36, 20}, 2), direction);
+    }
+  }
+}
+
 TEST_F(clusters, are_right_for_random_transforms) {
   std::mt19937 random(std::stoul(environment("TILEFFT_TEST_SEED", "0")));
   const int count = test_depth() <= depth::light ? 3 : 60;

@@ -127,6 +127,14 @@ TEST_F(full_size, tiles_live_in_clusters) {
   expect_right(transform(domain::real, {256, 256}, 131), backward, "in clusters");
 }
 
+TEST_F(tuning, rader_takes_radices_that_are_coprime_or_not) {
+  const any_descriptor fields = transform(domain::complex, {181}, 3);
+  for (const std::string radices : {"9x5x4", "5x6x6", "6x5x6", "2x10x9"}) {
+    save("cut launch threads=19 tile axis rader radices=" + radices, fields, forward);
+    expect_right(fields, forward, "groups of 19 threads");
+  }
+}
+
 TEST_F(tuning, saves_a_winner_that_later_commits_use) {
   any_descriptor fields = transform(domain::complex, {4}, 2);
   fields.planning = planning::measure;

@@ -86,21 +86,25 @@ class kernel_writer {
 
   /// The position of a tile or a piece in a grid with these counts, from its number.
   /// Consecutive numbers are neighbours in memory. The dynamic dimension is the outermost, so its
-  /// count is not needed.
+  /// count is not needed, unless the lines of the batch must follow each other to share a table.
   [[nodiscard]] std::vector<value> grid_position(value number, const planner::pass& pass,
                                                  const shape& counts, bool has_dynamic) const {
     const int dynamic = has_dynamic ? scope_.schedule.dynamic_dimension : -1;
+    const bool shares_table =
+        !launch_.is_fused() && reads_long_table(pass, scope_.schedule.precision, limits_);
     ordering order = dimensions_by_stride(pass.load);
     std::ranges::stable_sort(order, {}, [&](int d) {
-      return std::pair(d == dynamic,
+      return std::pair(d != dynamic   ? 0
+                       : shares_table ? -1
+                                      : 1,
                        std::min(stride_rank(pass.load, d), stride_rank(pass.store, d)));
     });
     std::vector<value> cell(order.size());
     for (const int d : order) {
-      if (counts_frames(d)) {
+      if (counts_frames(d) || (d == dynamic && shares_table)) {
         // An index divides only by a constant, so this takes plain integers.
         const std::int64_t width = launch_.recipe.tiles.front().width(d);
-        const value count = (frames() + (width - 1)) / width;
+        const value count = ((d == dynamic ? chunk_extent() : frames()) + (width - 1)) / width;
         const auto by_count = [&](ir::operation op, std::int64_t most) {
           return to_index(
               code_.apply(op, convert(number, ir::type::uint32), convert(count, ir::type::uint32)),
@@ -120,6 +124,9 @@ class kernel_writer {
   /// Whether this dimension's extent is the variable number of frames.
   [[nodiscard]] bool counts_frames(int dimension) const {
     return dimension == scope_.schedule.frame_dimension && !launch_.is_fused();
+  }
+  [[nodiscard]] value chunk_extent() const {
+    return scope_.scalar({source::chunk_extent}, ir::type::index, any_count);
   }
   [[nodiscard]] value frames() const {
     const schedule& schedule = scope_.schedule;
@@ -161,9 +168,7 @@ class kernel_writer {
         if (width > 1) valid = clamp(frames() - origin.first[d], 0, width);
       } else if (dynamic ? may_overrun || (launch_.is_fused() ? extents[d] : 1) * width > 1
                          : pass.extents[d] % extents[d] != 0 || extents[d] % width != 0) {
-        const value end = dynamic
-                              ? scope_.scalar({source::chunk_extent}, ir::type::index, any_count)
-                              : code_.integer(pass.extents[d]);
+        const value end = dynamic ? chunk_extent() : code_.integer(pass.extents[d]);
         valid = clamp(end - origin.first[d], 0, width);
       }
       // A tile can also overhang its piece.
@@ -232,14 +237,21 @@ class kernel_writer {
   void write_single_pass() const {
     const value tile_number = code_.group() / launch_.recipe.tiles.front().groups;
     const tile_context context = tile_at(0, origin_of(0, tile_number, false));
-    write_stages(context, 0, 1);
+    const std::size_t stages = context.tile.stages.size();
+    const std::size_t before = launch_.recipe.piece_kib
+                                   ? std::min<std::size_t>(launch_.recipe.piece_kib - 1, stages - 1)
+                                   : 1;  // EXPERIMENT
+    write_stages(context, 0, before);
     if (launch_.recipe.prefetch) {
       // The group that replaces this one on its SM is about one wave further on in the grid.
-      const value successor = code_.group() + limits_.compute_units * launch_.recipe.resident;
+      const value successor =
+          tile_number + limits_.compute_units * launch_.recipe.resident *
+                            (launch_.recipe.lag_kib ? launch_.recipe.lag_kib : 100) / 100 /
+                            context.tile.groups;
       write_prefetch(tile_at(0, origin_of(0, successor, true)));
     }
-    if (context.tile.stages.size() > 1) write_barrier(context, 1);
-    write_stages(context, 1, context.tile.stages.size());
+    if (before > 0 && before < stages) write_barrier(context, before);
+    write_stages(context, before, stages);
     // A group's memory must last until the others have read it.
     if (context.tile.spans_cluster(context.tile.stages.back())) {
       code_.cluster_barrier(ir::cluster_event::arrival);
@@ -296,7 +308,9 @@ class kernel_writer {
         switch (context.tile.stages[s].kind) {
           case stage_kind::copy_in: return write_copy_in(context);
           case stage_kind::copy_out: return write_copy_out(context);
-          case stage_kind::multiply_bins: return write_multiply_bins(context);
+          case stage_kind::multiply_bins: return write_multiply_bins(context, s);
+          case stage_kind::pack: return write_pack(context);
+          case stage_kind::unpack: return write_unpack(context);
           case stage_kind::forward:
           case stage_kind::multiply:
           case stage_kind::inverse: return write_butterflies(context, s);

@@ -13,7 +13,11 @@ void write_butterflies(const tile_context& context, std::size_t index);
 
 void write_copy_in(const tile_context& context);
 void write_copy_out(const tile_context& context);
-void write_multiply_bins(const tile_context& context);
+
+/// The stages that convert between the packed points of a real signal and its half spectrum.
+void write_pack(const tile_context& context);
+void write_unpack(const tile_context& context);
+void write_multiply_bins(const tile_context& context, std::size_t index);
 
 /// Prefetches the tile's input into L2.
 void write_prefetch(const tile_context& context);

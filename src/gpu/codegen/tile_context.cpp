@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/schedule/index_maps.hpp"
 #include "ir/index.hpp"
 #include "math/factor.hpp"
 
@@ -52,7 +53,22 @@ value tile_context::stage_items::is_active(value item) const {
   return item < count && (is_wanted ? is_wanted(item) : item.owner->boolean(true));
 }
 
-void tile_context::for_each_item(stage_items items) const {
+/// The last run may be shorter than the others.
+tile_context::stage_items tile_context::own_run_of(const stage_items& all) const {
+  stage_items own = all;
+  own.count = math::ceil_div(all.count, tile.groups);
+  const value first = rank * own.count;
+  own.read = [=](value item, value guard) { return all.read(first + item, guard); };
+  own.finish = [=](value item, values x) { all.finish(first + item, std::move(x)); };
+  own.is_wanted = [=, is_even = all.count % tile.groups == 0](value item) {
+    if (!is_even) return all.is_active(first + item);
+    return all.is_wanted ? all.is_wanted(first + item) : item.owner->boolean(true);
+  };
+  return own;
+}
+
+void tile_context::for_each_item(const stage& stage, stage_items items) const {
+  if (tile.groups > 1 && stage.divided_digit < 0) items = own_run_of(items);
   items.read = [this, read = std::move(items.read)](value item, value guard) {
     scope.forget_factors();
     return read(item, guard);
@@ -64,17 +80,23 @@ void tile_context::for_each_item(stage_items items) const {
   if (recipe.in_registers()) return for_each_item_in_registers(items);
   ir::builder& code = scope.code;
   const std::int64_t threads = code.kernel().threads;
+  // A group can be pushed to once it has started, and has read all that the pushes will overwrite.
+  const bool pushes = tile.spans_cluster(stage) && !items.is_last;
+  if (pushes && !items.is_first) items.in_flight = items.count;
   // Emits some iterations unrolled, with all their reads before the first of them finishes.
   const auto write_iterations = [&](value first_iteration, std::int64_t iterations) {
     const auto item = [&](std::int64_t i) {
       return code.thread() + (first_iteration + i) * threads;
     };
     std::vector<values> loaded;
-    const bool reads_ahead = iterations > 1 || items.before_stores;
+    const bool reads_ahead = iterations > 1 || (pushes && !may_push_);
     for (std::int64_t i = 0; i < iterations && reads_ahead; ++i) {
       loaded.push_back(items.read(item(i), items.is_active(item(i))));
     }
-    if (items.before_stores) std::exchange(items.before_stores, {})();
+    if (pushes && !std::exchange(may_push_, true)) {
+      using enum ir::cluster_event;
+      code.cluster_barrier(items.is_first ? arrival : own_memory);
+    }
     for (std::int64_t i = 0; i < iterations; ++i) {
       code.when(items.is_active(item(i)), [&] {
         items.finish(item(i), reads_ahead ? loaded[i] : items.read(item(i), scope.always()));
@@ -161,11 +183,11 @@ value tile_context::rader_offset(value p, value guard) const {
     name.push_back(tile.digits[d].extent);
     name.push_back(layout.strides[d]);
   }
-  const auto make = [name](const table_writer& out) {
+  const auto make = [name, along = recipe.axes.front()](const table_writer& out) {
     std::vector<std::uint16_t> offsets(name[0], static_cast<std::uint16_t>(name[1]));
     const std::vector<std::int64_t> powers = math::generator_powers(name[0]);
     for (std::size_t j = 0; j < powers.size(); ++j) {
-      std::int64_t offset = 0, rest = static_cast<std::int64_t>(j);
+      std::int64_t offset = 0, rest = slot_of_input(along, static_cast<std::int64_t>(j));
       for (std::size_t d = 2; d < name.size(); rest /= name[d], d += 2) {
         offset += rest % name[d] * name[d + 1];
       }

@@ -45,13 +45,12 @@ class tile_context {
     std::function<void(ir::value, values)> finish;
     /// If set, the items for which it is false are skipped.
     std::function<ir::value(ir::value)> is_wanted{};
-    /// If set, it emits a wait between the reads of the first items in flight and their stores.
-    std::function<void()> before_stores{};
 
     [[nodiscard]] ir::value is_active(ir::value item) const;
   };
-  /// Emits a stage. Thread t of T takes items t, t + T, t + 2T and so on, one in each iteration.
-  void for_each_item(stage_items items) const;
+  /// Emits items of a stage. Thread t of T takes items t, t + T, t + 2T and so on, one in each
+  /// iteration. Where the groups of a cluster divide no digit, each takes a run of the items.
+  void for_each_item(const stage& stage, stage_items items) const;
 
   /// Whether a position lies within the pass, which the last tiles may overhang.
   [[nodiscard]] ir::value is_inside(const position& at) const;
@@ -83,14 +82,16 @@ class tile_context {
 
   /// Digit d, as the groups of a cluster divide it.
   [[nodiscard]] spread_digit spread(int d) const {
-    return {tile.digits[d].extent, tile.groups, pass.real, rank};
+    return {tile.digits[d].extent, tile.groups, tile.is_mirrored, rank};
   }
 
  private:
+  [[nodiscard]] stage_items own_run_of(const stage_items& all) const;
   void for_each_item_in_registers(const stage_items& items) const;
   [[nodiscard]] ir::value rader_offset(ir::value p, ir::value guard) const;
 
   tile_origin origin_;
+  mutable bool may_push_ = false;  ///< The other groups of the cluster are ready for it.
 };
 
 /// The mixed-radix digits of a number, the lowest first. The highest is not reduced by its extent.

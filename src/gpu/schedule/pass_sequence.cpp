@@ -17,6 +17,8 @@ using math::ceil_div;
 
 /// A piece spans at least this many bytes of a dimension, so that its accesses fill cache lines.
 constexpr std::int64_t least_run_bytes = 256;
+/// L2 keeps a table of up to its size over this, beside the data that passes through.
+constexpr std::int64_t long_table_divisor = 12;
 /// A recipe from a file may ask for any size. This bound keeps the arithmetic from overflowing.
 constexpr std::int64_t most_piece_kib = 1 << 20;
 
@@ -25,6 +27,23 @@ constexpr std::int64_t most_piece_kib = 1 << 20;
 bool can_chunk(const planner::program& program, int d) {
   return d >= program.rank && can_slice(program, program.passes, d) &&
          !moves(program.passes.front().load, d) && !moves(program.passes.back().store, d);
+}
+
+bool reads_long_table(const planner::pass& pass, scalar_type precision,
+                      const device_limits& limits) {
+  std::int64_t entries = 0;
+  for (const planner::side* side : {&pass.load, &pass.store}) {
+    for (const planner::map& map : side->maps) {
+      if (map.kind == planner::map_kind::chirp) entries += most_n(map);
+    }
+  }
+  if (pass.filter && pass.filter->role == planner::array_role::table) {
+    entries = 1;
+    for (std::size_t d = 0; d < pass.extents.size(); ++d) {
+      if (effective_stride(*pass.filter, static_cast<int>(d)) != 0) entries *= pass.extents[d];
+    }
+  }
+  return entries * point_bytes(precision) > limits.cache_bytes / long_table_divisor;
 }
 
 pass_sequence::pass_sequence(const planner::program& program, std::size_t first, std::size_t count,

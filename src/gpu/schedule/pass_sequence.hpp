@@ -7,11 +7,17 @@
 #include <vector>
 
 #include "gpu/schedule/recipe.hpp"
+#include "support/device_limits.hpp"
 
 namespace tilefft::gpu {
 
 /// Whether a call can take this dimension of the batch in chunks, one after another.
 bool can_chunk(const planner::program& program, int d);
+
+/// Whether a pass reads a table of Bluestein's convolution that L2 would not keep from one line of
+/// the batch to the next.
+bool reads_long_table(const planner::pass& pass, scalar_type precision,
+                      const device_limits& limits);
 
 /// A piece is a block of the data that all the passes can finish without the rest: some transforms
 /// of the batch, or some planes of a volume. A launch of one pass is a single piece.

@@ -40,6 +40,7 @@ void describe(Words& words, Recipe& recipe) {
       words.flag("copy_in", tile.copy_in);
       words.flag("copy_out", tile.copy_out);
       words.flag("chained", tile.chained);
+      words.flag("paired", tile.paired);
       words.choice(level_names, tile.level);
       words.field("groups", tile.groups, 1);
       words.field("spread", tile.spread, 0);

@@ -57,12 +57,16 @@ struct tile_recipe {
   /// Dimensions past the end of the list have a width of 1.
   shape widths;
   /// Adds a stage that copies between global and shared memory in the order of global memory, so
-  /// that the accesses are coalesced. The half spectrum of a real transform always has such a
-  /// stage. There, the flag makes a thread take one bin and not the pair of bins k and n / 2 - k.
+  /// that the accesses are coalesced. The half spectrum of a real transform has such a stage
+  /// unless it is paired. There, the flag makes a thread take one bin and not the pair of bins k
+  /// and n / 2 - k.
   bool copy_in = false, copy_out = false;
   /// Most twiddles are computed as the product of two table entries, which trades loads for
   /// arithmetic.
   bool chained = false;
+  /// The stage that meets a half spectrum also computes the butterflies beside it, two in an item.
+  /// That spares a pass through shared memory.
+  bool paired = false;
   tile_level level = tile_level::shared_memory;
   /// In a cluster: its groups, and the stage whose digit is spread among them, which alone reaches
   /// into other groups' shared memory. Stages count from 0, without copies.

@@ -66,6 +66,7 @@ bool suits(const tile_recipe& recipe, const pass& pass, scalar_type precision,
   return unpadded_shared_points(tile) <=
              shared_points_available(tile, shared_bytes_per_point(recipe, precision), limits,
                                      resident) &&
+         (!recipe.paired || is_paired_well(pass, recipe, tile)) &&
          (!is_cluster || is_spread_well(pass, tile));
 }
 
@@ -94,7 +95,7 @@ bool suits(const launch_recipe& recipe, const pass_sequence& passes, const devic
   return std::ranges::equal(
       recipe.tiles, passes.passes, [&](const tile_recipe& tile, const pass& pass) {
         return (tile.level == tile_level::shared_memory || !passes.is_fused()) &&
-               tile.groups <= (recipe.prefetch ? 1 : limits.max_cluster_groups) &&
+               tile.groups <= limits.max_cluster_groups &&
                suits(tile, pass, precision, limits, recipe.resident);
       });
 }

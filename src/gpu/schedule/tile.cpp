@@ -29,6 +29,14 @@ ordering stage_order(const planner::pass& pass, std::span<const digit> digits) {
   return order;
 }
 
+/// The stage that meets the half spectrum absorbs the butterflies on either side of it.
+void take_neighbouring_butterflies(std::vector<stage>& stages) {
+  auto paired = std::ranges::find_if(stages, &stage::meets_bins);
+  paired->radix_digit = paired[paired->kind == pack ? 1 : -1].radix_digit;
+  if (paired->kind != unpack) stages.erase(paired + 1);
+  if (paired->kind != pack) stages.erase(paired - 1);
+}
+
 }  // namespace
 
 std::int64_t axis_points(const planner::pass& pass, int axis) {
@@ -85,11 +93,12 @@ tile::tile(const planner::pass& pass, const tile_recipe& recipe)
     }
   }
 
-  // Rader's permutation and the pairing of a half spectrum's bins both need a copy stage.
-  if (recipe.copy_in || method == fft_method::rader || pass.has_bins(true))
-    stages.push_back({copy_in});
   ordering order = stage_order(pass, digits);
   if (groups > 1 && recipe.spread < std::ssize(order)) spread_digit = order[recipe.spread];
+  // Rader's permutation and the pairing of a half spectrum's bins both need a copy stage.
+  const bool copies_in = recipe.copy_in || method == fft_method::rader || pass.has_bins(true);
+  const bool copies_out = recipe.copy_out || method == fft_method::rader || pass.has_bins(false);
+  if (copies_in) stages.push_back({pass.has_bins(true) ? pack : copy_in});
   for (const int d : order) stages.push_back({forward, d});
   if (pass.real && pass.filter) {
     stages.push_back({multiply_bins});
@@ -98,8 +107,10 @@ tile::tile(const planner::pass& pass, const tile_recipe& recipe)
     order.pop_back();
   }
   for (; convolves && !order.empty(); order.pop_back()) stages.push_back({inverse, order.back()});
-  if (recipe.copy_out || method == fft_method::rader || pass.has_bins(false)) {
-    stages.push_back({copy_out});
+  if (copies_out) stages.push_back({pass.has_bins(false) ? unpack : copy_out});
+  if (pass.real) {
+    if (recipe.paired) take_neighbouring_butterflies(stages);
+    is_mirrored = !spans_cluster(*std::ranges::find_if(stages, &stage::meets_bins));
   }
 
   for (stage& stage : stages) stage.divided_digit = spans_cluster(stage) ? -1 : spread_digit;
@@ -134,6 +145,18 @@ const stage* tile::crossing() const {
   return nullptr;
 }
 
+bool is_paired_well(const planner::pass& pass, const tile_recipe& recipe, const tile& tile) {
+  if (!pass.real || tile.method != fft_method::direct || (pass.has_bins(true) && recipe.copy_in) ||
+      (pass.has_bins(false) && recipe.copy_out)) {
+    return false;
+  }
+  // With several axes, butterflies 0 and J / 2 of the real one would not mirror themselves.
+  const digit& paired =
+      tile.digits[std::ranges::find_if(tile.stages, &stage::meets_bins)->radix_digit];
+  return paired.extent > 1 && (pass.axes.size() == 1 ? recipe.axes.front().radices.size() > 1
+                                                     : paired.dimension != pass.axes.front());
+}
+
 bool is_spread_well(const planner::pass& pass, const tile& tile) {
   if (tile.spread_digit < 0 || tile.stages.size() == 1) return false;
   const auto divides = [&](int d, int parts) {
@@ -141,13 +164,15 @@ bool is_spread_well(const planner::pass& pass, const tile& tile) {
   };
   const auto copies = std::ranges::count_if(tile.stages, &stage::is_copy);
   if (const stage* const middle = tile.crossing()) {
-    return copies == 0 && !tile.convolves && divides(middle->radix_digit, tile.groups) &&
-           divides(middle->divided_digit, tile.groups);
+    return copies == 0 && !tile.convolves && !pass.real &&
+           divides(middle->radix_digit, tile.groups) && divides(middle->divided_digit, tile.groups);
   }
-  if (!pass.real) return copies == 0 && divides(tile.spread_digit, tile.groups);
+  if (!tile.is_mirrored) return copies == 0 && divides(tile.spread_digit, tile.groups);
   // The lowest digits of two mirrored positions add up to the radix: see codegen/spread_digit.hpp.
   const digit& spread = tile.digits[tile.spread_digit];
-  return copies == 1 && divides(tile.spread_digit, 2 * tile.groups) &&
+  const auto is_plain_copy = [](const stage& s) { return s.is_copy() && !s.meets_bins(); };
+  return std::ranges::none_of(tile.stages, is_plain_copy) &&
+         divides(tile.spread_digit, 2 * tile.groups) &&
          (pass.has_bins(true) ? spread.in_weight : spread.out_weight) == 1 &&
          spread.dimension != pass.axes.front();
 }

@@ -43,15 +43,18 @@ struct digit {
   std::int64_t in_weight, out_weight;
 };
 
+/// The kinds that meet a half spectrum have butterflies only in a paired tile.
 enum class stage_kind : std::uint8_t {
-  copy_in,   ///< From global to shared memory. It also packs a half spectrum.
+  copy_in,   ///< From global to shared memory.
+  pack,      ///< From a half spectrum in global memory to packed points.
   forward,   ///< A butterfly, then twiddles.
   multiply,  ///< The middle of a convolution: butterfly, product with a spectrum, butterfly.
-  /// The middle of a real convolution, which has no butterflies. It unpacks pairs of bins in shared
-  /// memory, multiplies them by the filter, and packs them again.
+  /// The middle of a real convolution. It unpacks pairs of bins, multiplies them by the filter, and
+  /// packs them again.
   multiply_bins,
   inverse,   ///< Twiddles, then a butterfly. It undoes a forward stage.
-  copy_out,  ///< From shared to global memory. It also unpacks a half spectrum.
+  unpack,    ///< From packed points to a half spectrum in global memory.
+  copy_out,  ///< From shared to global memory.
 };
 
 struct stage {
@@ -69,6 +72,10 @@ struct stage {
   int divided_digit = -1;
 
   [[nodiscard]] bool is_copy() const { return radix_digit < 0; }
+  [[nodiscard]] bool meets_bins() const {
+    using enum stage_kind;
+    return kind == pack || kind == unpack || kind == multiply_bins;
+  }
 };
 
 struct tile {
@@ -89,6 +96,8 @@ struct tile {
   int groups;
   /// The digit that is spread among the groups, or -1 if there is one group.
   int spread_digit = -1;
+  /// A group has the values v and r - v of that digit, and so each bin beside its mirror image.
+  bool is_mirrored = false;
 
   /// How many values of digit d one group has, where the groups divide digit `divided`.
   [[nodiscard]] std::int64_t share(int d, int divided) const {
@@ -121,8 +130,11 @@ inline bool can_live_in_registers(const planner::pass& pass, fft_method method) 
   return !pass.filter && method != fft_method::rader;
 }
 
-/// Whether the groups of a cluster can share the tile as its recipe says. A copy stage never leaves
-/// its group, so it must be one that pairs each bin with a mirror image in the same group.
+/// Whether the stage that meets the half spectrum can have butterflies, as the recipe says.
+bool is_paired_well(const planner::pass& pass, const tile_recipe& recipe, const tile& tile);
+
+/// Whether the groups of a cluster can share the tile as its recipe says. A stage that meets a half
+/// spectrum must either span the cluster, or find each bin's mirror image in its own group.
 bool is_spread_well(const planner::pass& pass, const tile& tile);
 
 /// A key for sorting dimensions: planner::effective_stride, but a stride of 0 comes last.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "gpu/schedule/index_maps.hpp"
 #include "gpu/schedule/occupancy.hpp"
 #include "gpu/search/tile_work.hpp"
 #include "math/factor.hpp"
@@ -80,8 +81,13 @@ std::vector<axis_recipe> best_radices(fft_method method, std::int64_t points, in
 
 double rough_work(const axis_recipe& recipe) {
   double per_point = heuristics::work_per_largest_leg * std::ranges::max(recipe.radices);
-  for (const int radix : recipe.radices)
+  std::int64_t rest = recipe.points();
+  for (const int radix : recipe.radices) {
+    rest /= radix;
     per_point += butterfly_operations(radix) / radix + heuristics::stage_work;
+    if (rest > 1 && !has_twiddles(recipe, rest))
+      per_point -= heuristics::twiddle_work;
+  }
   // Rader and Bluestein transform twice.
   return per_point * static_cast<double>(recipe.points()) *
          (recipe.method == fft_method::direct ? 1 : 2);

@@ -71,6 +71,8 @@ namespace heuristics {
 
 /// The work of a stage beside its butterflies: twiddles, and the exchange through shared memory.
 inline constexpr double stage_work = 10;
+/// The part of that which goes to twiddles.
+inline constexpr double twiddle_work = 6;
 /// For each leg of the largest butterfly, whose registers lower the occupancy. H100.
 inline constexpr double work_per_largest_leg = 0.3;
 /// Once the largest radix is this small, lists with still more stages are not tried. H100.

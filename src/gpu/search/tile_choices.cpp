@@ -116,6 +116,18 @@ bool can_chain(const pass& pass, const tile& tile) {
   });
 }
 
+/// The same tile, paired. An item then has two butterflies, so those get the smallest radix.
+tile_recipe paired(const pass& pass, tile_recipe recipe) {
+  recipe.paired = true;
+  for (std::size_t a = recipe.axes.size() > 1 ? 1 : 0; a < recipe.axes.size(); ++a) {
+    std::vector<int>& radices = recipe.axes[a].radices;
+    const auto smallest = std::ranges::min_element(radices);
+    std::rotate(smallest, smallest + 1, radices.end());
+    if (pass.has_bins(true)) std::ranges::reverse(radices);
+  }
+  return recipe;
+}
+
 /// The ways to spread a tile of `bytes` among a cluster.
 std::vector<tile_recipe> in_clusters(tile_recipe recipe, std::int64_t bytes,
                                      const device_limits& limits) {
@@ -181,6 +193,7 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
   // Adds a tile at the level where it fits, with and without chained twiddles.
   const auto add = [&](tile_recipe recipe) {
     const tile tile(pass, recipe);
+    if (recipe.paired && !is_paired_well(pass, recipe, tile)) return;
     if (recipe.groups > 1 && !is_spread_well(pass, tile)) return;
     if (unpadded_shared_points(tile) > axes.most_shared_points()) {
       if (passes.is_fused() || tile.points() > axes.most_register_points() ||
@@ -226,15 +239,18 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
     for (const shape& widths :
          width_choices(pass, extents, static_cast<std::int64_t>(line_points), least_points,
                        static_cast<std::int64_t>(most_points), axes)) {
-      add_with_copies({combination, widths});
       // More contiguous lines in a tile gain nothing that could pay for a cluster.
-      if (largest_tile == axes.most_register_points() || (is_contiguous && !widths.empty()))
-        continue;
+      const bool tries_clusters =
+          largest_tile > axes.most_register_points() && !(is_contiguous && !widths.empty());
       const auto bytes =
           static_cast<std::int64_t>(line_points) * volume(widths) * point_bytes(precision);
-      for (tile_recipe& way : in_clusters({combination, widths}, bytes, limits)) {
-        add_with_copies(std::move(way));
-      }
+      const auto add_at_each_level = [&](const tile_recipe& recipe) {
+        add_with_copies(recipe);
+        if (!tries_clusters) return;
+        for (tile_recipe& way : in_clusters(recipe, bytes, limits)) add_with_copies(std::move(way));
+      };
+      add_at_each_level({combination, widths});
+      if (pass.real) add_at_each_level(paired(pass, {combination, widths}));
     }
   }
   std::erase_if(choices, [&](const tile_choice& choice) {

@@ -8,6 +8,7 @@
 #include <bit>
 #include <numeric>
 
+#include "gpu/schedule/index_maps.hpp"
 #include "gpu/schedule/shared_layout.hpp"
 #include "math/butterfly.hpp"
 #include "support/os/fork.hpp"
@@ -19,6 +20,8 @@ using planner::pass;
 
 /// The instructions of a complex product.
 constexpr float product = 4;
+/// The instructions that rearrange a pair of bins for the special item: see codegen/bin_item.hpp.
+constexpr float selects = 2;
 /// The integer instructions to extract one digit from an index, or to permute a position.
 constexpr float index_operations = 3;
 /// The fraction of a copy's indexing that is left if its extents are powers of two.
@@ -133,7 +136,7 @@ struct stage_counter {
   [[nodiscard]] stage_work copy(const stage& stage) const {
     const bool first = is_first(stage);
     const bool multiplies = stage.kind == stage_kind::multiply_bins;
-    const bool is_half_spectrum = multiplies || pass.has_bins(first);
+    const bool is_half_spectrum = stage.meets_bins();
     const bool single_bins = pass.has_bins(first) && (first ? recipe.copy_in : recipe.copy_out);
     const float legs = is_half_spectrum && !single_bins ? 2.0F : 1.0F;
     const auto points = static_cast<float>(volume(first ? tile.extents : tile.stored));
@@ -166,13 +169,14 @@ struct stage_counter {
     const bool is_bluestein = tile.method == fft_method::bluestein;
 
     stage_work work = moves(stage, points, legs, unpadded_legs);
-    work.arithmetic += static_cast<float>(butterfly_operations(radix)) * (multiplies ? 2.0F : 1.0F);
+    const bool transforms_twice = multiplies || stage.kind == stage_kind::multiply_bins;
+    work.arithmetic += static_cast<float>(butterfly_operations(radix) * (transforms_twice ? 2 : 1));
     if (multiplies) {
       work.arithmetic += legs * product;
       add_table_reads(work, legs, point_bytes);
       table_bytes += static_cast<float>(recipe.axes.front().points()) * point_bytes *
                      (is_bluestein ? bluestein_tables : 1.0F);
-    } else if (digit.in_weight > 1) {
+    } else if (has_twiddles(recipe.axes.front(), digit.in_weight)) {
       // Every leg but the first has a twiddle. One that is not read costs a second product.
       const bool chains = recipe.chained && radix > chain_length;
       const auto reads =
@@ -183,7 +187,7 @@ struct stage_counter {
           tile.digits[stage.thread_digits.front()].dimension != digit.dimension;
       add_table_reads(work, reads, is_broadcast ? point_bytes / 2 : point_bytes);
       // An inverse stage reads the table of its forward one.
-      if (stage.kind == stage_kind::forward) {
+      if (stage.kind != stage_kind::inverse) {
         table_bytes += reads * static_cast<float>(digit.in_weight) * point_bytes;
       }
     }
@@ -192,6 +196,24 @@ struct stage_counter {
       work.arithmetic += unpadded_legs * product;
       add_table_reads(work, unpadded_legs, point_bytes);
     }
+    return work;
+  }
+
+  /// Two butterflies, and a pair of bins for each of their legs.
+  stage_work paired_butterflies(const stage& stage) {
+    stage_work work = butterflies(stage);
+    const auto pairs = static_cast<float>(work.legs);
+    const bool multiplies = stage.kind == stage_kind::multiply_bins;
+    const bool is_along = tile.digits[stage.radix_digit].dimension == pass.axes.front();
+    work.items = (work.items + 1) / 2;
+    work.legs *= 2;
+    for (float* count :
+         {&work.arithmetic, &work.accesses, &work.indexing, &work.l1_bytes, &work.table_reads}) {
+      *count *= 2;
+    }
+    work.arithmetic +=
+        pairs * ((multiplies ? 2 : 1) * (4 * product + selects) + (is_along ? product : 0));
+    add_table_reads(work, 2 + (multiplies ? 2 * pairs : 0), point_bytes);
     return work;
   }
 };
@@ -244,7 +266,9 @@ void tile_work::count_stages(const pass& pass, const tile_recipe& recipe, const 
                         work_of_maps(pass, pass.store, recipe.chained)};
   stages = {};
   for (const stage& stage : tile.stages) {
-    stages.push_back(stage.is_copy() ? counter.copy(stage) : counter.butterflies(stage));
+    stages.push_back(stage.is_copy()      ? counter.copy(stage)
+                     : stage.meets_bins() ? counter.paired_butterflies(stage)
+                                          : counter.butterflies(stage));
     if (stage.is_copy()) continue;
     const std::int64_t bytes = stages.back().legs * point_bytes(precision);
     data_registers = std::max(data_registers, static_cast<int>(bytes / register_bytes));

@@ -91,6 +91,14 @@ traffic traffic_of(const planner::pass& pass, const tile_recipe& recipe, const t
     }
     for (const int d : stage.thread_digits) over_threads.push_back(loop_over(d));
     outer.push_back(loop_over(stage.radix_digit));
+    if (real_axis_is_contiguous && !has_samples) {  // The same two runs as in a copy.
+      loop* last = over_threads.begin();
+      for (std::size_t i = 0; i < over_threads.size(); ++i) {
+        if (tile.digits[stage.thread_digits[i]].dimension == real_axis) last = &over_threads[i];
+      }
+      last->extent = (last->extent + 1) / 2;
+      outer.push_back({2, 1});
+    }
   }
   std::tie(result.warp_run, result.warp_alignment) =
       runs_of(over_threads, outer, stage.is_copy() ? 1 : per_thread, element_bytes, limits);
