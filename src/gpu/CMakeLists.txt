@@ -10,6 +10,7 @@ set(sources
   codegen/butterflies.cpp
   codegen/butterfly_item.cpp
   codegen/butterfly_stage.cpp
+  codegen/cache_hints.cpp
   codegen/callback_trace.cpp
   codegen/copy_stage.cpp
   codegen/exchange.cpp
@@ -21,6 +22,7 @@ set(sources
   codegen/sweep.cpp
   codegen/tables.cpp
   codegen/tile_context.cpp
+  schedule/loaded_runs.cpp
   schedule/occupancy.cpp
   schedule/pass_sequence.cpp
   schedule/recipe.cpp

@@ -262,6 +262,14 @@ void builder::prefetch(int array, value index, value condition) {
   access(statement_kind::prefetch, array, index, condition);
 }
 
+void builder::prefetch_run(int array, value index, value bytes, value condition) {
+  access(statement_kind::prefetch_run, array, index, condition, bytes.id);
+}
+
+void builder::discard(int array, value index, value bytes, value condition) {
+  access(statement_kind::discard, array, index, condition, bytes.id);
+}
+
 void builder::wait(int counters, value index, value count, value condition) {
   access(statement_kind::wait, counters, index, condition, count.id);
 }

@@ -70,6 +70,8 @@ class builder {
   value load(int array, value index, value condition, value owner = {});
   void store(int array, value index, value stored, value condition, value owner = {});
   void prefetch(int array, value index, value condition);
+  void prefetch_run(int array, value index, value bytes, value condition);
+  void discard(int array, value index, value bytes, value condition);
   void wait(int counters, value index, value count, value condition);
   void signal(int counters, value index, value condition);
   void barrier();

@@ -335,7 +335,9 @@ class translator {
     switch (current.kind) {
       case statement_kind::load:
       case statement_kind::store: return add_transfer(number);
-      case statement_kind::prefetch: return;
+      case statement_kind::prefetch:
+      case statement_kind::prefetch_run:
+      case statement_kind::discard: return;
       case statement_kind::barrier: return out_.add({opcode::barrier});
       case statement_kind::cluster_barrier: return out_.add({opcode::cluster_barrier});
       case statement_kind::begin_branch:

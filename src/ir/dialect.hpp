@@ -39,8 +39,8 @@ struct dialect {
   text wide_suffix;
   text float_from_bits, double_from_bits;
   text double_support, narrow_support;
-  /// Pointer, and the count to wait for. See device_limits for who may use them.
-  text prefetch, wait, signal;
+  /// Pointer, and the bytes or the count to wait for. See device_limits for who may use them.
+  text prefetch, prefetch_run, discard, wait, signal;
 
   text reinterpret;  ///< Type, value.
   /// pop_count, leading_zeros and multiply_high, each on 32 and on 64 bits.
@@ -116,6 +116,10 @@ __device__ unsigned short to_bfloat16(float x) {
 }
 )",
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" : : "l"($0));)",
+    .prefetch_run = R"(asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : )"
+                    R"("l"((size_t)$0 & ~15ull), "r"((int)$1 & ~15));)",
+    .discard = R"(if ((int)(-(size_t)$0 % 128) + 128 <= $1) asm volatile()"
+               R"("discard.global.L2 [%0], 128;" : : "l"((size_t)$0 + 127 & ~127ull) : "memory");)",
     .wait =
         R"(for (int seen = 0; seen < $1;) )"
         R"(asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"($0) : "memory");)",
@@ -258,6 +262,8 @@ ushort to_bfloat16(float x) {
 }
 )",
     .prefetch = "prefetch($0, 1);",
+    .prefetch_run = "prefetch((__global const char*)$0, $1);",
+    .discard = ";",
     .wait = "while (atomic_add($0, 0) < $1) {}",
     .signal = "atomic_inc($0);",
     .reinterpret = "as_$0($1)",

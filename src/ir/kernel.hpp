@@ -179,7 +179,11 @@ inline constexpr int sub_group_lanes = 32;
 enum class statement_kind : std::uint8_t {
   load,  ///< Gives 0 where the condition fails.
   store,
-  prefetch,
+  prefetch,      ///< Fetches the sector at an address into the cache.
+  prefetch_run,  ///< The same for values[0] bytes, and the thread does not wait for any of them.
+  /// The cache line that starts first among the next values[0] bytes is not written back, if it
+  /// lies wholly within them. Its data becomes undefined, as if by a store.
+  discard,
   barrier,
   cluster_barrier,
   begin_branch,

@@ -31,6 +31,8 @@ struct device_limits {
   int max_cluster_groups = 1;
   /// A kernel can fetch memory into the cache ahead of its use.
   bool has_prefetch = false;
+  /// One instruction can prefetch a long run, and another can discard a cache line.
+  bool has_cache_control = false;
   /// Each 32 threads of a group form a sub-group, whose lanes can read each other's values.
   bool has_sub_groups = false;
   bool has_64_bit_atomics = true;

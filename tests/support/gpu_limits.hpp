@@ -15,7 +15,8 @@ inline device_limits h100_cuda_limits() {
           .unit_local_bytes = 228 << 10,
           .groups_can_wait = true,
           .max_cluster_groups = 16,
-          .has_prefetch = true};
+          .has_prefetch = true,
+          .has_cache_control = true};
 }
 
 inline device_limits h200_cuda_limits() {
@@ -28,7 +29,7 @@ inline device_limits h200_cuda_limits() {
 /// An H100 without what only CUDA can do, so that OpenCL can run its tiles.
 inline device_limits h100_limits() {
   device_limits limits = h100_cuda_limits();
-  limits.groups_can_wait = limits.has_prefetch = false;
+  limits.groups_can_wait = limits.has_prefetch = limits.has_cache_control = false;
   limits.max_cluster_groups = 1;
   return limits;
 }

@@ -79,7 +79,7 @@ void report_worst(const timings& all, const gpu::cost_weights& weights) {
     worst.emplace(best.microseconds / chosen.microseconds, name + line(chosen) + line(best));
   }
   int shown = 0;
-  for (auto entry = worst.begin(); entry != worst.end() && shown++ < 40; ++entry)
+  for (auto entry = worst.begin(); entry != worst.end() && shown++ < 200; ++entry)
     std::cerr << entry->second << '\n';
 }
 
@@ -98,24 +98,23 @@ double stakes(const timed_recipe& best) {
       static_cast<double>(best.limits->unit_memory_rate * best.limits->compute_units);
   const gpu::tile_work& work = best.passes.front().first;
   const double copy = (work.load.bytes + work.store.bytes) * work.tiles / copied_per_microsecond;
-  return best.microseconds > copy * 0.95 && best.microseconds < copy * 1.2 ? 6 : 1;
+  return best.microseconds > copy * 0.95 && best.microseconds < copy * 1.2 ? 3 : 1;
 }
 
-/// The loss of a case is its mean error plus its regret. To make the regret smooth, the model is
-/// taken to choose by a softmax, in which an estimate 2% higher is e times less likely. Each
+/// The loss of a case is half its mean error plus its regret. To make the regret smooth, the model
+/// is taken to choose by a softmax, in which an estimate 1.2% higher is e times less likely. Each
 /// weight is also drawn to its present value, which it keeps if the timings say little about it.
 quality judge(const timings& all, const weight_list& list) {
   const auto weights = std::bit_cast<gpu::cost_weights>(list);
-  constexpr double temperature = 0.02;
-  constexpr double timing_noise = 0.02;  // An error below this counts for little.
-  constexpr double inertia = 0.02;
+  constexpr double temperature = 0.012;
+  constexpr double timing_noise = 0.02;                   // An error below this counts for little.
+  static const double inertia = atof(getenv("INERTIA"));  // EXPERIMENT
   quality total;
   const auto present = std::bit_cast<weight_list>(gpu::cost_weights{});
   for (std::size_t w = 0; w < list.size(); ++w) {
     total.loss += inertia * std::abs(std::log(list[w] / present[w]));
   }
-  std::map<const device_limits*, std::size_t> cases_of;
-  for (const auto& [name, recipes] : all) ++cases_of[recipes.front().limits];
+  const auto cases = static_cast<double>(all.size());
   std::vector<double> estimates;
   for (const auto& [name, recipes] : all) {
     estimates.clear();
@@ -133,11 +132,9 @@ quality judge(const timings& all, const weight_list& list) {
       expected_regret += chance * (actual - best);
       chances += chance;
     }
-    // Each card counts the same, however many cases it has.
-    const auto cases = static_cast<double>(cases_of.size() * cases_of.at(fastest->limits));
     total.error += error / cases;
     total.regret += (std::log(recipes[chosen - estimates.begin()].microseconds) - best) / cases;
-    total.loss += (error + stakes(*fastest) * expected_regret / chances) / cases;
+    total.loss += (error / 2 + stakes(*fastest) * expected_regret / chances) / cases;
   }
   return total;
 }

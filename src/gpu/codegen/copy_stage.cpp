@@ -1,9 +1,7 @@
-// Emits the stages that move a tile between global and shared memory in coalesced order, and its
-// prefetch.
+// Emits the stages that move a tile between global and shared memory in coalesced order.
 
 #include "gpu/codegen/stages.hpp"
 #include "gpu/codegen/sweep.hpp"
-#include "ir/index.hpp"
 
 namespace tilefft::gpu {
 
@@ -32,27 +30,6 @@ void write_copy_out(const tile_context& context) {
       [&](const position& at, const values& x) {
         context.store_point(guarded(context, at, context.scope.always()), x[0]);
       });
-}
-
-void write_prefetch(const tile_context& context) {
-  const planner::side& side = context.pass.load;
-  shape extents = context.tile.extents;
-  if (context.pass.real && context.pass.direction == direction::forward)
-    extents[context.pass.axes.front()] *= 2;
-  // One prefetch for each sector is enough.
-  const int fastest = dimensions_by_stride(side).front();
-  const std::int64_t skip = std::max<std::int64_t>(
-      1, context.limits.sector_bytes / static_cast<std::int64_t>(size_of(side.element)) /
-             stride_rank(side, fastest));
-  extents[fastest] = (extents[fastest] + skip - 1) / skip;
-  const stage copy{stage_kind::copy_in};
-  sweep{context, copy, side, extents}.run(
-      1,
-      [&](position at, value guard) {
-        at[fastest] = at[fastest] * skip;
-        return values{context.load.prefetching().read(guarded(context, at, guard))};
-      },
-      [](const position& /*at*/, const values& /*x*/) {});
 }
 
 }  // namespace tilefft::gpu

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "gpu/codegen/cache_hints.hpp"
 #include "gpu/codegen/stages.hpp"
 #include "ir/contraction.hpp"
 #include "ir/index.hpp"
@@ -181,11 +182,16 @@ class kernel_writer {
     return origin;
   }
 
+  [[nodiscard]] bool is_in_ring(const planner::side& side) const {
+    return side.role == array_role::scratch &&
+           scope_.schedule.scratch[side.index].slot_elements > 0;
+  }
+
   /// The accesses through a side. In a ring, they are shifted from the piece's position in the full
   /// array to the start of its slot.
   [[nodiscard]] side_access access(const planner::side& side, ir::usage usage) const {
     value shift = zero_;
-    if (side.role == array_role::scratch && scope_.schedule.scratch[side.index].slot_elements > 0) {
+    if (is_in_ring(side)) {
       shift = piece_ % launch_.ring_slots * scope_.schedule.scratch[side.index].slot_elements;
       for (std::size_t d = 0; d < side.strides.size(); ++d) {
         shift = shift - piece_start_[d] * side.strides[d];
@@ -237,21 +243,15 @@ class kernel_writer {
   void write_single_pass() const {
     const value tile_number = code_.group() / launch_.recipe.tiles.front().groups;
     const tile_context context = tile_at(0, origin_of(0, tile_number, false));
-    const std::size_t stages = context.tile.stages.size();
-    const std::size_t before = launch_.recipe.piece_kib
-                                   ? std::min<std::size_t>(launch_.recipe.piece_kib - 1, stages - 1)
-                                   : 1;  // EXPERIMENT
-    write_stages(context, 0, before);
+    write_stages(context, 0, 1);
     if (launch_.recipe.prefetch) {
-      // The group that replaces this one on its SM is about one wave further on in the grid.
-      const value successor =
-          tile_number + limits_.compute_units * launch_.recipe.resident *
-                            (launch_.recipe.lag_kib ? launch_.recipe.lag_kib : 100) / 100 /
-                            context.tile.groups;
-      write_prefetch(tile_at(0, origin_of(0, successor, true)));
+      // The tile that starts as this one ends is about one wave further on. One a little nearer
+      // spends less time in L2, and still arrives in time.
+      const int wave = limits_.compute_units * launch_.recipe.resident / context.tile.groups;
+      write_prefetch(tile_at(0, origin_of(0, tile_number + (wave - wave / 4), true)));
     }
-    if (before > 0 && before < stages) write_barrier(context, before);
-    write_stages(context, before, stages);
+    if (context.tile.stages.size() > 1) write_barrier(context, 1);
+    write_stages(context, 1, context.tile.stages.size());
     // A group's memory must last until the others have read it.
     if (context.tile.spans_cluster(context.tile.stages.back())) {
       code_.cluster_barrier(ir::cluster_event::arrival);
@@ -272,7 +272,8 @@ class kernel_writer {
   /// its own counter when its results are stored.
   ///
   /// With a ring, the first pass must also wait, before it stores, until the last pass has read the
-  /// piece that had the slot before. So the last pass counts a tile as soon as it has loaded that.
+  /// piece that had the slot before. So the last pass counts a tile as soon as it has loaded that,
+  /// or else once it has discarded that too.
   void write_fused_tile(std::size_t p, value number) const {
     // The last piece may overhang the data, and leave whole tiles with nothing to do.
     tile_origin origin = origin_of(p, number, false);
@@ -292,11 +293,15 @@ class kernel_writer {
     code_.when(has_work, [&] { write_stages(context, 0, 1); });
     if (fills_ring && stages > 1) wait_for(piece_ - launch_.ring_slots, last);
     code_.barrier();
-    if (p == last && launch_.ring_slots > 0)
-      code_.signal(counters(), counter(piece_, p), is_leader());
-    code_.when(has_work, [&] { write_stages(context, 1, stages); });
-    if (p == last) return;
-    if (stages > 1) code_.barrier();
+    const bool frees_slot = p == last && launch_.ring_slots > 0;
+    const bool discards = frees_slot && launch_.discards_ring && is_in_ring(context.pass.load);
+    if (frees_slot && !discards) code_.signal(counters(), counter(piece_, p), is_leader());
+    code_.when(has_work, [&] {
+      if (discards) write_discard(context);
+      write_stages(context, 1, stages);
+    });
+    if (p == last && !discards) return;
+    if (stages > 1 || discards) code_.barrier();
     code_.signal(counters(), counter(piece_, p), is_leader());
   }
 

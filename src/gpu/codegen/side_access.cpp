@@ -98,6 +98,19 @@ side_access side_access::prefetching() const {
   return copy;
 }
 
+void side_access::prefetch_run(const guarded_position& at, value elements) const {
+  const int arrays = side_.split ? 2 : 1;
+  const value bytes = elements * (static_cast<std::int64_t>(size_of(side_.element)) / arrays);
+  for (int part = 0; part < arrays; ++part) {
+    scope_.code.prefetch_run(arrays_[part], scalar_indices(at)[part], bytes, at.guard);
+  }
+}
+
+void side_access::discard(const guarded_position& at, value elements) const {
+  const value bytes = elements * static_cast<std::int64_t>(size_of(side_.element));
+  scope_.code.discard(arrays_[0], scalar_indices(at)[0], bytes, at.guard);
+}
+
 side_access::moved_element side_access::follow(const planner::map& map,
                                                const guarded_position& at) const {
   const value p = at.position[map.axis];

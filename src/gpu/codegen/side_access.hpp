@@ -33,6 +33,9 @@ class side_access {
   void write(const guarded_position& at, complex_value v) const { write(0, at, v); }
   /// The same side, with reads that only prefetch their elements into L2, and give 0.
   [[nodiscard]] side_access prefetching() const;
+  /// These skip the maps. See ir::statement_kind::prefetch_run and discard.
+  void prefetch_run(const guarded_position& at, ir::value elements) const;
+  void discard(const guarded_position& at, ir::value elements) const;
   /// The same side, with writes that are scaled after the maps. A map would round again what a
   /// small scale had made subnormal.
   [[nodiscard]] side_access scaling(ir::value scale) const;

@@ -19,7 +19,4 @@ void write_pack(const tile_context& context);
 void write_unpack(const tile_context& context);
 void write_multiply_bins(const tile_context& context, std::size_t index);
 
-/// Prefetches the tile's input into L2.
-void write_prefetch(const tile_context& context);
-
 }  // namespace tilefft::gpu

@@ -39,7 +39,7 @@ tile_context::tile_context(kernel_scope& scope, const planner::pass& pass,
       scale(pass.scale == 1 ? scope.real(1) : scope.scalar({source_kind::scale}, scope.precision)),
       shared(scope, recipe.exchange_steps()),
       rank(scope.code.group() % recipe.groups),
-      origin_(std::move(origin)) {
+      origin(std::move(origin)) {
   const std::int64_t point_bytes = shared_bytes_per_point(recipe, scope.schedule.precision);
   ir::kernel& kernel = scope.code.kernel();
   kernel.local_bytes = std::max(kernel.local_bytes, layout.size * point_bytes);
@@ -80,14 +80,20 @@ void tile_context::for_each_item(const stage& stage, stage_items items) const {
   if (recipe.in_registers()) return for_each_item_in_registers(items);
   ir::builder& code = scope.code;
   const std::int64_t threads = code.kernel().threads;
+  // A stage's further items go to the warps that its last iteration left idle, if they fit there.
+  const std::int64_t busy =
+      &stage == latest_stage_ ? math::round_up(busy_threads_, limits.warp_size) : 0;
+  const value thread = busy > 0 && busy + items.count <= threads
+                           ? (code.thread() + (threads - busy)) % threads
+                           : code.thread();
+  latest_stage_ = &stage;
+  busy_threads_ = items.count % threads;
   // A group can be pushed to once it has started, and has read all that the pushes will overwrite.
   const bool pushes = tile.spans_cluster(stage) && !items.is_last;
   if (pushes && !items.is_first) items.in_flight = items.count;
   // Emits some iterations unrolled, with all their reads before the first of them finishes.
   const auto write_iterations = [&](value first_iteration, std::int64_t iterations) {
-    const auto item = [&](std::int64_t i) {
-      return code.thread() + (first_iteration + i) * threads;
-    };
+    const auto item = [&](std::int64_t i) { return thread + (first_iteration + i) * threads; };
     std::vector<values> loaded;
     const bool reads_ahead = iterations > 1 || (pushes && !may_push_);
     for (std::int64_t i = 0; i < iterations && reads_ahead; ++i) {
@@ -136,8 +142,8 @@ void tile_context::for_each_item_in_registers(const stage_items& items) const {
 value tile_context::is_inside(const position& at) const {
   value inside = scope.always();
   for (int d = 0; d < std::ssize(at); ++d) {
-    if (!origin_.valid[d].is(static_cast<double>(recipe.width(d))))
-      inside = inside && at[d] < origin_.valid[d];
+    if (!origin.valid[d].is(static_cast<double>(recipe.width(d))))
+      inside = inside && at[d] < origin.valid[d];
   }
   return inside;
 }
@@ -145,9 +151,9 @@ value tile_context::is_inside(const position& at) const {
 guarded_position tile_context::in_pass(const position& at, value guard) const {
   guarded_position there{at, guard, shape(at.size())};
   for (std::size_t d = 0; d < at.size(); ++d) {
-    there.position[d] = at[d].is(0)              ? origin_.first[d]
-                        : origin_.first[d].is(0) ? at[d]
-                                                 : origin_.first[d] + at[d];
+    there.position[d] = at[d].is(0)             ? origin.first[d]
+                        : origin.first[d].is(0) ? at[d]
+                                                : origin.first[d] + at[d];
   }
   return there;
 }

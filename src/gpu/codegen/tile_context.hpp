@@ -79,6 +79,7 @@ class tile_context {
   const ir::value scale;
   mutable exchange shared;
   const ir::value rank;  ///< Of this group, within its cluster.
+  const tile_origin origin;
 
   /// Digit d, as the groups of a cluster divide it.
   [[nodiscard]] spread_digit spread(int d) const {
@@ -90,7 +91,9 @@ class tile_context {
   void for_each_item_in_registers(const stage_items& items) const;
   [[nodiscard]] ir::value rader_offset(ir::value p, ir::value guard) const;
 
-  tile_origin origin_;
+  /// The stage of the latest items, and the threads in their last iteration unless that is full.
+  mutable const stage* latest_stage_ = nullptr;
+  mutable std::int64_t busy_threads_ = 0;
   mutable bool may_push_ = false;  ///< The other groups of the cluster are ready for it.
 };
 

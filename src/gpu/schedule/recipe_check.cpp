@@ -66,8 +66,7 @@ bool suits(const tile_recipe& recipe, const pass& pass, scalar_type precision,
   return unpadded_shared_points(tile) <=
              shared_points_available(tile, shared_bytes_per_point(recipe, precision), limits,
                                      resident) &&
-         (!recipe.paired || is_paired_well(pass, recipe, tile)) &&
-         (!is_cluster || is_spread_well(pass, tile));
+         is_well_formed(pass, recipe, tile);
 }
 
 }  // namespace

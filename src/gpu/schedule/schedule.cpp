@@ -16,8 +16,8 @@ using math::ceil_div;
 using planner::pass;
 using planner::program;
 
-/// Chunks keep the workspace within this, unless one transform needs more.
-constexpr std::size_t usual_workspace_bytes = std::size_t{64} << 20;
+/// L2 keeps a whole ring if a piece is at most its size over this.
+constexpr std::int64_t kept_piece_divisor = 16;
 
 /// Bounds the search for the number of bands.
 constexpr std::int64_t most_bands = 512;
@@ -82,6 +82,8 @@ std::optional<schedule> make_schedule(const program& program, const recipe& reci
     launch launch{pass_sequence(*cut, done, count, choice.piece_kib), choice};
     if (!suits(choice, launch, limits, program.precision)) return std::nullopt;
     if (launch.is_fused()) choose_bands(launch);
+    launch.discards_ring =
+        limits.has_cache_control && launch.piece_bytes > limits.cache_bytes / kept_piece_divisor;
     schedule.launches.push_back(std::move(launch));
     done += count;
   }

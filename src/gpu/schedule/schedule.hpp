@@ -28,6 +28,8 @@ struct launch : pass_sequence {
   /// Scratch that only this launch uses is a ring, with piece i in slot i % ring_slots.
   /// It is 0 if the launch has no ring.
   std::int64_t ring_slots = 0;
+  /// The last pass discards what it has read from a ring, which L2 would otherwise write to DRAM.
+  bool discards_ring = false;
 
   /// The groups of one pass in a band. In the last bands of a piece, some may have no tile.
   [[nodiscard]] std::int64_t groups_per_band(std::size_t pass) const;

@@ -70,7 +70,7 @@ void add_signature(shape& key, const schedule& schedule) {
   for (const launch& launch : schedule.launches) {
     add_list(key, to_text({{}, {launch.recipe}}));
     add_list(key, launch.piece);
-    add(key, launch.bands_per_piece, launch.lag, launch.ring_slots);
+    add(key, launch.bands_per_piece, launch.lag, launch.ring_slots, launch.discards_ring);
     for (planner::pass pass : launch.passes) {
       if (schedule.dynamic_dimension >= 0) pass.extents[schedule.dynamic_dimension] = 0;
       add_signature(key, pass);
@@ -84,9 +84,9 @@ void add_signature(shape& key, const schedule& schedule) {
 
 void add_signature(shape& key, const device_limits& limits) {
   // The binding stops compiling when a field is added, so that none can be left out.
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, last] =
-      limits;
-  add(key, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, last);
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, aa,
+               ab] = limits;
+  add(key, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, aa, ab);
 }
 
 }  // namespace tilefft::gpu

@@ -37,6 +37,40 @@ void take_neighbouring_butterflies(std::vector<stage>& stages) {
   if (paired->kind != pack) stages.erase(paired - 1);
 }
 
+bool is_paired_well(const planner::pass& pass, const tile_recipe& recipe, const tile& tile) {
+  if (!pass.real || tile.method != fft_method::direct || (pass.has_bins(true) && recipe.copy_in) ||
+      (pass.has_bins(false) && recipe.copy_out)) {
+    return false;
+  }
+  // With several axes, butterflies 0 and J / 2 of the real one would not mirror themselves.
+  const digit& paired =
+      tile.digits[std::ranges::find_if(tile.stages, &stage::meets_bins)->radix_digit];
+  return paired.extent > 1 && (pass.axes.size() == 1 ? recipe.axes.front().radices.size() > 1
+                                                     : paired.dimension != pass.axes.front());
+}
+
+/// A stage that meets a half spectrum must either span the cluster, or find each bin's mirror image
+/// in its own group. A copy stage never leaves its group.
+bool is_spread_well(const planner::pass& pass, const tile& tile) {
+  if (tile.spread_digit < 0 || tile.stages.size() == 1) return false;
+  const auto divides = [&](int d, int parts) {
+    return d < 0 || tile.digits[d].extent % parts == 0;
+  };
+  const auto copies = std::ranges::count_if(tile.stages, &stage::is_copy);
+  if (const stage* const middle = tile.crossing()) {
+    return copies == 0 && !tile.convolves && !pass.real &&
+           divides(middle->radix_digit, tile.groups) && divides(middle->divided_digit, tile.groups);
+  }
+  if (!tile.is_mirrored) return copies == 0 && divides(tile.spread_digit, tile.groups);
+  // The lowest digits of two mirrored positions add up to the radix: see codegen/spread_digit.hpp.
+  const digit& spread = tile.digits[tile.spread_digit];
+  const auto is_plain_copy = [](const stage& s) { return s.is_copy() && !s.meets_bins(); };
+  return std::ranges::none_of(tile.stages, is_plain_copy) &&
+         divides(tile.spread_digit, 2 * tile.groups) &&
+         (pass.has_bins(true) ? spread.in_weight : spread.out_weight) == 1 &&
+         spread.dimension != pass.axes.front();
+}
+
 }  // namespace
 
 std::int64_t axis_points(const planner::pass& pass, int axis) {
@@ -145,36 +179,9 @@ const stage* tile::crossing() const {
   return nullptr;
 }
 
-bool is_paired_well(const planner::pass& pass, const tile_recipe& recipe, const tile& tile) {
-  if (!pass.real || tile.method != fft_method::direct || (pass.has_bins(true) && recipe.copy_in) ||
-      (pass.has_bins(false) && recipe.copy_out)) {
-    return false;
-  }
-  // With several axes, butterflies 0 and J / 2 of the real one would not mirror themselves.
-  const digit& paired =
-      tile.digits[std::ranges::find_if(tile.stages, &stage::meets_bins)->radix_digit];
-  return paired.extent > 1 && (pass.axes.size() == 1 ? recipe.axes.front().radices.size() > 1
-                                                     : paired.dimension != pass.axes.front());
-}
-
-bool is_spread_well(const planner::pass& pass, const tile& tile) {
-  if (tile.spread_digit < 0 || tile.stages.size() == 1) return false;
-  const auto divides = [&](int d, int parts) {
-    return d < 0 || tile.digits[d].extent % parts == 0;
-  };
-  const auto copies = std::ranges::count_if(tile.stages, &stage::is_copy);
-  if (const stage* const middle = tile.crossing()) {
-    return copies == 0 && !tile.convolves && !pass.real &&
-           divides(middle->radix_digit, tile.groups) && divides(middle->divided_digit, tile.groups);
-  }
-  if (!tile.is_mirrored) return copies == 0 && divides(tile.spread_digit, tile.groups);
-  // The lowest digits of two mirrored positions add up to the radix: see codegen/spread_digit.hpp.
-  const digit& spread = tile.digits[tile.spread_digit];
-  const auto is_plain_copy = [](const stage& s) { return s.is_copy() && !s.meets_bins(); };
-  return std::ranges::none_of(tile.stages, is_plain_copy) &&
-         divides(tile.spread_digit, 2 * tile.groups) &&
-         (pass.has_bins(true) ? spread.in_weight : spread.out_weight) == 1 &&
-         spread.dimension != pass.axes.front();
+bool is_well_formed(const planner::pass& pass, const tile_recipe& recipe, const tile& tile) {
+  return (!recipe.paired || is_paired_well(pass, recipe, tile)) &&
+         (recipe.groups == 1 || is_spread_well(pass, tile));
 }
 
 std::int64_t tile::points() const {

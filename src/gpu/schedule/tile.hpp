@@ -130,12 +130,8 @@ inline bool can_live_in_registers(const planner::pass& pass, fft_method method) 
   return !pass.filter && method != fft_method::rader;
 }
 
-/// Whether the stage that meets the half spectrum can have butterflies, as the recipe says.
-bool is_paired_well(const planner::pass& pass, const tile_recipe& recipe, const tile& tile);
-
-/// Whether the groups of a cluster can share the tile as its recipe says. A stage that meets a half
-/// spectrum must either span the cluster, or find each bin's mirror image in its own group.
-bool is_spread_well(const planner::pass& pass, const tile& tile);
+/// Whether the tile can be paired, and shared by a cluster, as far as its recipe asks for those.
+bool is_well_formed(const planner::pass& pass, const tile_recipe& recipe, const tile& tile);
 
 /// A key for sorting dimensions: planner::effective_stride, but a stride of 0 comes last.
 std::int64_t stride_rank(const planner::side& side, int dimension);

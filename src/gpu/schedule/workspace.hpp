@@ -9,6 +9,9 @@
 
 namespace tilefft::gpu {
 
+/// Chunks keep the workspace within this, unless one transform needs more.
+inline constexpr std::size_t usual_workspace_bytes = std::size_t{64} << 20;
+
 /// Completes a schedule that has its launches and its batch. It chooses the largest equal chunks
 /// whose workspace is within `limit`, or else the smallest chunks, and places the scratch arrays.
 ///

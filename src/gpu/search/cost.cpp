@@ -6,12 +6,16 @@
 #include <cmath>
 
 #include "gpu/schedule/occupancy.hpp"
+#include "gpu/schedule/workspace.hpp"
 
 namespace tilefft::gpu {
 namespace {
 
 /// The units in which two weights are given: see `disorder` and `long_code`.
 constexpr double disorder_bytes = 65536, long_code_instructions = 1000;
+
+/// It is not fitted, since timings of the device would not show what a launch costs the host.
+constexpr double launch_nanoseconds = 1000;
 
 /// The items of a stage that each thread takes.
 int iterations(const stage_work& stage, int threads) {
@@ -30,6 +34,12 @@ int items_in_flight(const stage_work& stage, int threads) {
 double blocks_per_byte(double run, double alignment, double block) {
   if (run <= alignment && alignment <= block) return 1 / run;
   return (run + block - std::min(alignment, block)) / block / run;
+}
+
+/// The bytes of the sectors or cache lines that a warp touches but does not want, for each that it
+/// does.
+double excess_of_warp(const traffic& side, double block) {
+  return std::max(0.0, blocks_per_byte(side.warp_run, side.warp_alignment, block) * block - 1);
 }
 
 /// The fraction of a working set that a cache has evicted when it is wanted again. With x the ratio
@@ -58,7 +68,7 @@ class tile_times {
     const double least_l1_bytes =
         static_cast<double>(limits.unit_local_bytes) / (limits.l1_parts - 1);
     const double crowding = std::min(1.0, least_l1_bytes / l1_bytes);
-    add_spills(weights.spill * (1 + weights.crowded_spill * crowding * crowding));
+    add_spills();
     l2 *= 1 + weights.crowded_l2 * crowding;
     l1 *= 1 + weights.crowded_l1 * crowding;
     l2 += work.table_bytes * weights.l2_load_byte *
@@ -111,22 +121,38 @@ class tile_times {
   }
 
   /// The time that DRAM takes for a side's bytes, over the time for as many contiguous ones.
-  [[nodiscard]] double dram_slowdown(const traffic& side, bool is_load, bool splits_sectors) const {
+  [[nodiscard]] double dram_slowdown(const traffic& side, bool is_load) const {
+    const auto sector = static_cast<double>(limits_.sector_bytes);
+    const auto line = static_cast<double>(limits_.cache_line_bytes);
     double wasted_bytes = is_load ? weights_.load_run : 0;  // For each run.
-    if (side.tile_alignment < static_cast<double>(limits_.cache_line_bytes))
-      wasted_bytes += weights_.split_line;
-    if (side.tile_alignment < static_cast<double>(limits_.sector_bytes)) {
+    if (side.tile_alignment < line) wasted_bytes += weights_.split_line;
+    if (side.tile_alignment < sector) {
       wasted_bytes += is_load ? weights_.split_load : weights_.split_store;
     }
+    double slowdown = 1 + wasted_bytes / side.tile_run;
+    // A cache line that warps share is fetched twice if it is streamed, or if groups share it too.
+    const double shared_lines = excess_of_warp(side, line);
+    if (config_.streams && config_.count == 1) {
+      slowdown += weights_.streamed + weights_.streamed_line * shared_lines;
+    }
+    if (is_load && work_.groups > 1) slowdown += weights_.groups_line * shared_lines;
     // The more bytes are in flight, the less order there is in the requests that reach DRAM, and
     // the longer a sector that is stored in parts waits for the rest.
     const double in_flight = side.bytes * config_.resident / disorder_bytes;
+    slowdown += weights_.disorder * in_flight;
+    if (is_load && config_.prefetch) {
+      // L2 may evict a prefetched tile before its turn, unless all other data goes first.
+      const double wave = side.bytes * config_.resident * limits_.compute_units;
+      const double room = weights_.l2_for_prefetch * static_cast<double>(limits_.cache_bytes);
+      return slowdown + weights_.prefetched + (config_.streams ? 0 : miss_rate(wave, room));
+    }
     const stage_work& first = work_.stages.front();
-    double disorder = weights_.disorder * in_flight;
-    if (is_load)
-      disorder += weights_.load_leg * first.legs + weights_.load_table * first.table_reads;
-    if (!is_load && splits_sectors) disorder += weights_.part_sector * in_flight;
-    return 1 + wasted_bytes / side.tile_run + disorder;
+    if (is_load) {
+      return slowdown + weights_.load_leg * first.legs * items_in_flight(first, config_.threads) + weights_.load_table * first.table_reads;
+    }
+    const double shared_sectors = excess_of_warp(side, sector);
+    return slowdown + (shared_sectors > 0 ? weights_.part_sector * in_flight : 0) +
+           shared_sectors * (work_.groups > 1 ? weights_.groups_sector : weights_.warps_sector);
   }
 
   /// The tile's loads from global memory, or its stores.
@@ -146,18 +172,23 @@ class tile_times {
     const double dram_byte = weights_.dram_byte *
                              static_cast<double>(device_limits().unit_memory_rate) /
                              static_cast<double>(limits_.unit_memory_rate);
-    dram += l2_miss_rate(side, is_handed_over) * side.bytes * dram_byte *
-            dram_slowdown(side, is_load, sectors * sector > 1);
+    double from_dram = l2_miss_rate(side, is_handed_over);
+    if (!is_load && is_handed_over && work_.stores_scratch) from_dram += weights_.ring_write_back;
+    if (is_load && work_.reads_long_table) {
+      from_dram += config_.count > 1 ? weights_.fused_table : weights_.shared_table;
+    }
+    dram += from_dram * side.bytes * dram_byte * dram_slowdown(side, is_load);
+    const bool prefetches_sectors = is_load && config_.prefetch && !work_.prefetches_in_bulk;
     l2 += side.bytes *
           (sectors * sector * (is_load ? weights_.l2_load_byte : weights_.l2_store_byte) +
            lines * (is_load ? weights_.load_line : weights_.store_line) +
-           (is_load && config_.prefetch ? weights_.prefetch_byte : 0));
+           (prefetches_sectors ? weights_.prefetch_byte : 0));
     l1 += side.bytes * weights_.l1_byte;
   }
 
-  /// Register spills. Each register that a stage needs beyond what the occupancy allows costs
-  /// `per_register` of issue time, for each item, or in a copy for each thread.
-  void add_spills(double per_register) {
+  /// Register spills, for each item, or in a copy for each thread. The compiler can often do
+  /// without the first few registers that a stage lacks, so the time grows with their square.
+  void add_spills() {
     const int per_point = work_.is_double ? 4 : 2;
     const double spare = weights_.spare_registers * (work_.is_double ? weights_.double_spare : 1) +
                          (work_.filtered ? weights_.filter_spare : 0) +
@@ -173,7 +204,10 @@ class tile_times {
       const double addresses = is_copy ? weights_.copy_address * in_flight : 0;
       const double table_entries = per_point * stage.table_reads * weights_.table_register;
       const double spilled = std::max(0.0, data + addresses + table_entries + spare - available);
-      issue += per_register * (is_copy ? config_.threads : stage.items) * spilled;
+      const double time =
+          weights_.spill * (is_copy ? config_.threads : stage.items) * spilled * spilled;
+      issue += time;
+      l2 += weights_.spill_in_l2 * time;
     }
   }
 
@@ -190,32 +224,35 @@ double group_latency(const tile_work& work, const pass_config& config, const til
   const stage_work& first = work.stages.front();
   const double waits = static_cast<double>(iterations(first, config.threads)) /
                        items_in_flight(first, config.threads);
-  const double loading = config.prefetch ? 0
+  const double loading = config.prefetch ? weights.prefetched_load * waits
                                          : weights.first_load + weights.later_load * (waits - 1) +
                                                weights.own_dram * times.dram;
-  const double crossing = work.cluster_barriers * weights.cluster_barrier +
-                          (work.pulled_bytes + work.pushed_bytes) * weights.crossing_byte;
+  const double crossing = work.pulled_bytes * weights.pull_wait +
+                          work.pushed_bytes * weights.push_wait +
+                          (work.crosses_in_middle ? weights.middle_crossing : 0);
   const double ticket = config.count > 1 ? weights.ticket : 0;
-  return ticket + loading + crossing + weights.serial * times.warp_issue + times.table_waits +
-         weights.own_compute * (times.issue + times.l1);
+  const double edges = work.revisits_edges ? weights.edge_leg * first.legs : 0;
+  return ticket + loading + edges + crossing + weights.serial * times.warp_issue +
+         times.table_waits + weights.own_compute * (times.issue + times.l1);
 }
 
 /// The groups that run on an SM, on average. A cluster lies within one set of SMs, and starts only
-/// when there is room for all its groups.
-double running_groups(const tile_work& work, const pass_config& config, const device_limits& limits,
-                      const cost_weights& weights) {
-  if (work.groups == 1) return config.resident;
+/// when there is room for all its groups. Those then move at the pace of the slowest.
+double running_groups(const tile_work& work, const pass_config& config, int most,
+                      const device_limits& limits, const cost_weights& weights) {
+  if (work.groups == 1) return most;
   const int units = limits.max_cluster_groups, places = units * config.resident;
-  return (places - weights.unused_place * (places % work.groups)) /
-         (units + weights.waiting_place * work.groups);
+  const double placed = (places - weights.unused_place * (places % work.groups)) /
+                        (units + weights.waiting_place * work.groups);
+  return std::min<double>(most, placed) / weights.lockstep;
 }
 
-/// The 4-norm. It is a little above the largest time if others come close, as resources that are
-/// all nearly saturated do delay each other.
-double smooth_maximum(std::initializer_list<double> times) {
-  double sum = 0;
-  for (const double time : times) sum += time * time * time * time;
-  return std::sqrt(std::sqrt(sum));
+/// A smooth maximum. Resources within the chip delay each other long before one is saturated, so
+/// they combine by the 2-norm. DRAM has deep queues, and joins them by the 4-norm.
+double combined_time(double dram, std::initializer_list<double> on_chip) {
+  double squares = 0;
+  for (const double time : on_chip) squares += time * time;
+  return std::sqrt(std::sqrt(dram * dram * dram * dram + squares * squares));
 }
 
 }  // namespace
@@ -240,16 +277,20 @@ double pass_time(const tile_work& work, const pass_config& config, const device_
 
   // With fewer tiles than SMs, the idle SMs leave their DRAM bandwidth to the others.
   const double dram = times.dram * std::min(1.0, tiles_per_sm);
-  const double running = std::min(groups, running_groups(work, config, limits, weights));
+  const double running = running_groups(work, config, static_cast<int>(groups), limits, weights);
   const double latency = group_latency(work, config, times, weights);
   const double per_tile =
-      smooth_maximum({dram, times.l2, times.issue, times.l1, times.cluster, latency / running}) +
-      weights.exposed_l2 * times.l2 + weights.exposed_compute * (times.issue + times.l1) +
-      (fused ? weights.fused_tile : 0);
+      combined_time(dram, {times.l2, times.issue, times.l1, times.cluster, latency / running}) +
+      weights.exposed_l2 * times.l2 + (fused ? weights.fused_tile : 0);
+  // A pass that keeps all its results in the workspace takes the batch in chunks.
+  const double chunks =
+      fused ? 1 : std::max(1.0, std::ceil(work.scratch_bytes / usual_workspace_bytes));
   // A launch lasts at least one wave of resident groups, and loses part of one at its end.
-  const double tiles = std::max(groups, tiles_per_sm + weights.tail * groups / config.count);
+  const double tiles =
+      std::max(groups, tiles_per_sm + chunks * weights.tail * groups / config.count +
+                           weights.uneven * (std::ceil(tiles_per_sm) - tiles_per_sm));
   // A fused launch costs two, since its counters are cleared first. Its passes divide that.
-  const double overhead = weights.launch * (fused ? 2.0 / config.count : 1);
+  const double overhead = launch_nanoseconds * (fused ? 2.0 / config.count : chunks);
   return (overhead + tiles * per_tile) / 1000;
 }
 

@@ -28,6 +28,7 @@ struct pass_config {
   int index = 0, count = 1;
   std::int64_t piece_bytes = 0;  ///< Only if fused.
   bool prefetch = false;
+  bool streams = false;  ///< Its loads and stores tell the caches to evict their data first.
   /// The factors by which bank conflicts multiply the accesses to shared memory, and padding its
   /// size. Both are 1 until the tile has a layout.
   double conflicts = 1, padding = 1;

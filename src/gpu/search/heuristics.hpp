@@ -27,8 +27,10 @@ struct search_breadth {
   double work_ratio;
   /// The recipes of each axis that a tile tries, if it has one axis, two, or more.
   std::array<std::size_t, 3> recipes_per_axis;
+  /// The rounds in which the best tiles of a pass try their radices in other orders.
+  int reorderings = 0;
   /// Leaves out what only much data can repay: a launch more than is needed, tiles so wide that
-  /// they leave SMs idle, a padded length that few other lengths share, and the candidates'
+  /// they leave SMs idle, a padded length that few other lengths share, paired tiles, and the candidates'
   /// layouts.
   bool for_small_data = false;
 };
@@ -53,7 +55,8 @@ inline constexpr search_breadth narrow_search{.beam_width = 2,
                                               .radix_lists = 2,
                                               .bluestein_radix_lists = 1,
                                               .work_ratio = 1.6,
-                                              .recipes_per_axis = {7, 3, 2}};
+                                              .recipes_per_axis = {7, 3, 2},
+                                              .reorderings = 2};
 /// For one that wants several recipes, to time them or to find one that fits.
 inline constexpr search_breadth wide_search{.beam_width = 4,
                                             .splits = 6,
@@ -63,7 +66,8 @@ inline constexpr search_breadth wide_search{.beam_width = 4,
                                             .radix_lists = 3,
                                             .bluestein_radix_lists = 2,
                                             .work_ratio = 1.8,
-                                            .recipes_per_axis = {10, 4, 2}};
+                                            .recipes_per_axis = {10, 4, 2},
+                                            .reorderings = 2};
 
 namespace heuristics {
 
@@ -158,12 +162,11 @@ inline constexpr int most_iterations = 4;
 /// A time grows by this fraction for each instruction of the kernel, so that among recipes of equal
 /// speed the one that compiles soonest wins.
 inline constexpr double compile_penalty = 8e-6;
+/// The tiles that try other orders of their radices, in each round. Search time.
+inline constexpr std::size_t reordered_tiles = 4;
 /// Finding a layout is slow, so only this many candidates beyond those asked for get one.
 /// Search time.
 inline constexpr std::size_t extra_layouts = 11;
-/// L1 counts as scarce if it is smaller than the SM's shared memory over this. On an H100 that is
-/// when only its least, 32 KiB, is left.
-inline constexpr std::int64_t scarce_l1_divisor = 6;
 
 // Fused launches (launch_choices.cpp and search.cpp). The divisors divide the size of the L2 cache.
 
@@ -181,6 +184,8 @@ inline constexpr std::int64_t usual_piece_divisor = 200;
 inline constexpr std::int64_t largest_piece_divisor = 3;
 /// The least margin by which a pass runs ahead of the next. H100.
 inline constexpr std::int64_t least_lag_divisor = 32;
+/// Beyond that, a piece and the margin together take at most this part of L2. H100.
+inline constexpr std::int64_t most_percent_in_flight = 44;
 
 }  // namespace heuristics
 

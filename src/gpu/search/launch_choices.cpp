@@ -57,6 +57,28 @@ small_vector<int, 16> thread_choices(const tile_work& work, const device_limits&
   return counts;
 }
 
+/// A launch of one pass, with each likely combination of prefetching and streaming.
+small_vector<pass_config, 3> with_cache_hints(pass_config config, const tile_work& work,
+                                              const device_limits& limits) {
+  const bool passes_cache =
+      work.store.bytes * work.tiles >
+      static_cast<double>(limits.cache_bytes) / heuristics::cached_data_divisor;
+  // Where shared memory holds only one tile, only a prefetch can overlap loads with arithmetic.
+  const bool is_alone =
+      work.groups == 1 && 2 * work.shared_bytes > shared_bytes_available(limits, 1);
+  const bool must_prefetch = limits.has_prefetch && is_alone && work.tiles > limits.compute_units;
+  small_vector<pass_config, 3> configs;
+  if (!must_prefetch) configs.push_back(config);
+  if (!must_prefetch && !(passes_cache && work.prefetches_in_bulk)) return configs;
+  config.prefetch = true;
+  configs.push_back(config);
+  // Streaming keeps the data from evicting prefetched tiles. Otherwise it gains nothing, and evicts
+  // lines that a neighbouring warp has yet to finish.
+  config.streams = true;
+  if (passes_cache) configs.push_back(config);
+  return configs;
+}
+
 /// The model's time, with the penalty for a kernel that is slow to compile.
 double weighed_time(const tile_work& work, const pass_config& config, const device_limits& limits,
                     const cost_weights& weights) {
@@ -75,7 +97,8 @@ pass_config config_of(const pass_sequence& passes, std::size_t index, const laun
                       scalar_type precision, const device_limits& limits) {
   pass_config config{recipe.threads,          recipe.resident,
                      static_cast<int>(index), static_cast<int>(recipe.tiles.size()),
-                     passes.piece_bytes,      recipe.prefetch};
+                     passes.piece_bytes,      recipe.prefetch,
+                     recipe.stream_in};
   tile tile(passes.passes[index], recipe.tiles[index]);
   if (const auto least = static_cast<double>(unpadded_shared_points(tile)); least > 0) {
     const shared_layout layout = lay_out(
@@ -114,47 +137,56 @@ int launch_choices::most_resident(const tile_work& work, int threads) const {
   return resident;
 }
 
-std::vector<launch_choice> launch_choices::for_one_pass(const pass_sequence& passes) const {
-  std::vector<launch_choice> choices;
-  for (auto& [recipe, work] : tile_choices(passes, 0, precision_, limits_, axes_)) {
-    double least = impossible;
-    pass_config best;
-    for (const int threads : thread_choices(work, limits_)) {
-      if (!is_short_enough(work, threads, precision_)) continue;
-      const int most = most_resident(work, threads);
-      // One group fewer than the most may avoid register spills. A lone group cannot overlap its
-      // loads with another's arithmetic, so that is tried only if two do not fit.
-      const int fewest = most > 2 ? most - 1 : std::max(most, 1);
-      // Room for more groups than there are tiles gains nothing.
-      const bool is_roomy = most > 2 && work.tiles <= fewest * limits_.compute_units;
-      for (int resident = is_roomy ? fewest : most; resident >= fewest; --resident) {
-        pass_config config{threads, resident};
-        // Where shared memory holds only one tile, prefetching gives that overlap instead.
-        config.prefetch = limits_.has_prefetch && work.groups == 1 &&
-                          2 * work.shared_bytes > shared_bytes_available(limits_, 1) &&
-                          work.tiles > limits_.compute_units;
+void launch_choices::add_launch(tile_choice tile, std::vector<launch_choice>& choices) const {
+  const tile_work& work = tile.work;
+  double least = impossible;
+  pass_config best;
+  for (const int threads : thread_choices(work, limits_)) {
+    if (!is_short_enough(work, threads, precision_)) continue;
+    const int most = most_resident(work, threads);
+    // One group fewer than the most may avoid register spills. A lone group cannot overlap its
+    // loads with another's arithmetic, so that is tried only if two do not fit.
+    const int fewest = most > 2 ? most - 1 : std::max(most, 1);
+    // Room for more groups than there are tiles gains nothing.
+    const bool is_roomy = most > 2 && work.tiles <= fewest * limits_.compute_units;
+    for (int resident = is_roomy ? fewest : most; resident >= fewest; --resident) {
+      for (const pass_config& config : with_cache_hints({threads, resident}, work, limits_)) {
         const double time = weighed_time(work, config, limits_, weights_);
         if (time < least) std::tie(least, best) = std::pair(time, config);
       }
     }
-    if (least == impossible) continue;
-    // Streaming keeps the data from evicting tables and prefetched tiles. If the caches have room
-    // it gains nothing, and evicts lines that a neighbouring tile has yet to finish.
-    const bool caches_are_scarce =
-        best.prefetch ||
-        heuristics::scarce_l1_divisor * l1_bytes_left(limits_, best.resident, work.shared_bytes) <
-            limits_.unit_local_bytes;
-    const bool streams = caches_are_scarce &&
-                         work.store.bytes * work.tiles > static_cast<double>(limits_.cache_bytes) /
-                                                             heuristics::cached_data_divisor;
-    choices.push_back({least,
-                       {.tiles = {},
-                        .threads = best.threads,
-                        .resident = best.resident,
-                        .prefetch = best.prefetch,
-                        .stream_in = streams,
-                        .stream_out = streams}});
-    choices.back().recipe.tiles.push_back(std::move(recipe));
+  }
+  if (least == impossible) return;
+  choices.push_back({least,
+                     {.tiles = {},
+                      .threads = best.threads,
+                      .resident = best.resident,
+                      .prefetch = best.prefetch,
+                      .stream_in = best.streams,
+                      .stream_out = best.streams}});
+  choices.back().recipe.tiles.push_back(std::move(tile.recipe));
+}
+
+std::vector<launch_choice> launch_choices::for_one_pass(const pass_sequence& passes) const {
+  std::vector<launch_choice> choices;
+  for (tile_choice& tile : tile_choices(passes, 0, precision_, limits_, axes_)) {
+    add_launch(std::move(tile), choices);
+  }
+  // Each list of radices came in one order. The best few tiles now try others.
+  for (int round = 0; round < axes_.breadth().reorderings; ++round) {
+    std::ranges::stable_sort(choices, {}, &launch_choice::microseconds);
+    choices.resize(std::min(choices.size(), count_ + heuristics::extra_layouts));
+    const std::size_t leaders = std::min(choices.size(), heuristics::reordered_tiles);
+    for (std::size_t c = 0; c < leaders; ++c) {
+      for (tile_recipe& other : reordered(passes.passes.front(), choices[c].recipe.tiles.front())) {
+        const auto is_same = [&](const launch_choice& known) {
+          return known.recipe.tiles.front() == other;
+        };
+        if (std::ranges::any_of(choices, is_same)) continue;
+        tile_work work = work_of(passes, 0, other, precision_, limits_);
+        add_launch({std::move(other), std::move(work)}, choices);
+      }
+    }
   }
   return choices;
 }
@@ -162,10 +194,11 @@ std::vector<launch_choice> launch_choices::for_one_pass(const pass_sequence& pas
 std::vector<launch_choice> launch_choices::for_fused_passes(const pass_sequence& passes) const {
   const int count = static_cast<int>(passes.passes.size());
   // A longer lag makes waits rarer, as long as L2 still holds the data when the next pass wants it.
-  // On an H100 that is so if the margin plus half a piece is 1 / (2 * passes + 1) of L2.
   const std::int64_t lag_bytes =
       std::max(limits_.cache_bytes / heuristics::least_lag_divisor,
-               limits_.cache_bytes / (2 * count + 1) - passes.piece_bytes / 2);
+               std::min(limits_.cache_bytes / (2 * count + 1),
+                        limits_.cache_bytes * heuristics::most_percent_in_flight / 100 -
+                            passes.piece_bytes));
   std::vector<std::vector<tile_choice>> tiles(count);
   for (int p = 0; p < count; ++p) {
     tiles[p] = tile_choices(passes, p, precision_, limits_, axes_);

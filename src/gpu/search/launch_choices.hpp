@@ -29,6 +29,8 @@ class launch_choices {
                                        std::size_t count);
 
  private:
+  /// Adds the best launch of one pass with this tile, if it has any.
+  void add_launch(tile_choice tile, std::vector<launch_choice>& choices) const;
   [[nodiscard]] std::vector<launch_choice> for_one_pass(const pass_sequence& passes) const;
   [[nodiscard]] std::vector<launch_choice> for_fused_passes(const pass_sequence& passes) const;
   /// Weighs the likeliest choices again, with their padding and bank conflicts, and keeps the best.

@@ -170,6 +170,22 @@ tile_work work_of(const pass_sequence& passes, std::size_t index, const tile_rec
   return {pass, recipe, tile(pass, recipe), precision, limits, tile_count(passes, index, recipe)};
 }
 
+std::vector<tile_recipe> reordered(const pass& pass, const tile_recipe& recipe) {
+  std::vector<tile_recipe> others;
+  for (std::size_t a = 0; a < recipe.axes.size(); ++a) {
+    const std::vector<int>& radices = recipe.axes[a].radices;
+    for (std::size_t i = 0; i < radices.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        if (radices[i] == radices[j]) continue;
+        tile_recipe other = recipe;
+        std::swap(other.axes[a].radices[i], other.axes[a].radices[j]);
+        if (is_well_formed(pass, other, tile(pass, other))) others.push_back(std::move(other));
+      }
+    }
+  }
+  return others;
+}
+
 std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t index,
                                       scalar_type precision, const device_limits& limits,
                                       axis_choices& axes) {
@@ -193,8 +209,7 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
   // Adds a tile at the level where it fits, with and without chained twiddles.
   const auto add = [&](tile_recipe recipe) {
     const tile tile(pass, recipe);
-    if (recipe.paired && !is_paired_well(pass, recipe, tile)) return;
-    if (recipe.groups > 1 && !is_spread_well(pass, tile)) return;
+    if (!is_well_formed(pass, recipe, tile)) return;
     if (unpadded_shared_points(tile) > axes.most_shared_points()) {
       if (passes.is_fused() || tile.points() > axes.most_register_points() ||
           !can_live_in_registers(pass, tile.method))
@@ -250,7 +265,7 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
         for (tile_recipe& way : in_clusters(recipe, bytes, limits)) add_with_copies(std::move(way));
       };
       add_at_each_level({combination, widths});
-      if (pass.real) add_at_each_level(paired(pass, {combination, widths}));
+      if (pass.real && !axes.breadth().for_small_data) add_at_each_level(paired(pass, {combination, widths}));
     }
   }
   std::erase_if(choices, [&](const tile_choice& choice) {

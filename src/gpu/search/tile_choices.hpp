@@ -20,6 +20,9 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
                                       scalar_type precision, const device_limits& limits,
                                       axis_choices& axes);
 
+/// The valid tiles in which two radices of one axis have changed places.
+std::vector<tile_recipe> reordered(const planner::pass& pass, const tile_recipe& recipe);
+
 /// What a tile of that pass asks of the device.
 tile_work work_of(const pass_sequence& passes, std::size_t index, const tile_recipe& recipe,
                   scalar_type precision, const device_limits& limits);

@@ -9,6 +9,8 @@
 #include <numeric>
 
 #include "gpu/schedule/index_maps.hpp"
+#include "gpu/schedule/loaded_runs.hpp"
+#include "gpu/schedule/pass_sequence.hpp"
 #include "gpu/schedule/shared_layout.hpp"
 #include "math/butterfly.hpp"
 #include "support/os/fork.hpp"
@@ -240,18 +242,25 @@ tile_work::tile_work(const pass& pass, const tile_recipe& recipe, const tile& ti
     : tiles(tiles),
       is_double(precision == scalar_type::float64),
       filtered(pass.filter.has_value()),
+      prefetches_in_bulk(tiles > limits.compute_units && loaded_runs(pass, tile).suit_bulk_prefetch(limits)),
+      reads_long_table(gpu::reads_long_table(pass, precision, limits)),
+      stores_scratch(pass.store.role == planner::array_role::scratch),
+      revisits_edges(pass.has_bins(true) && pass.axes.size() > 1),
       exchange_steps(recipe.exchange_steps()),
       shared_bytes(unpadded_shared_points(tile) * shared_bytes_per_point(recipe, precision)),
       groups(tile.groups),
+      crosses_in_middle(tile.crossing() != nullptr),
       load(traffic_of(pass, recipe, tile, true, work_of_maps(pass, pass.load, false).elements,
                       limits)),
       store(traffic_of(pass, recipe, tile, false, work_of_maps(pass, pass.store, false).elements,
                        limits)) {
   count_stages(pass, recipe, tile, precision);
+  if (stores_scratch || pass.load.role == planner::array_role::scratch) {
+    scratch_bytes = tiles * (stores_scratch ? store : load).bytes;
+  }
   const double remote_bytes = static_cast<double>(shared_bytes) * (groups - 1) / groups;
   for (const stage& stage : tile.stages) {
     if (!tile.spans_cluster(stage)) continue;
-    cluster_barriers += 2;
     (&stage == &tile.stages.back() ? pulled_bytes : pushed_bytes) += remote_bytes;
   }
 }

@@ -41,17 +41,23 @@ struct tile_work {
 
   double tiles;  ///< How many such tiles the call has.
   bool is_double, filtered;
+  bool prefetches_in_bulk;  ///< If it prefetches at all.
+  bool reads_long_table, stores_scratch;
+  /// Its first stage comes back for the bins of a real plane that lie on its edges.
+  bool revisits_edges;
   int exchange_steps;
   std::int64_t shared_bytes;  ///< Without padding.
   /// The registers that hold the legs of the largest butterfly.
   int data_registers = 0;
   /// The size of the tables that every tile reads, and that L1 should therefore keep.
   double table_bytes = 0;
-  /// In a cluster: its groups, its barriers, and the bytes that a group loads from the others'
+  /// In a cluster: its groups, and the bytes that a group loads from the others'
   /// shared memory and stores to it.
-  int groups, cluster_barriers = 0;
+  int groups;
+  bool crosses_in_middle;
   double pulled_bytes = 0, pushed_bytes = 0;
   traffic load, store;
+  double scratch_bytes = 0;  ///< What all the tiles store to the workspace, or else load from it.
   small_vector<stage_work, 6> stages;
 
   /// The size of a group's points, wherever they live.

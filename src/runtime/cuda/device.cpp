@@ -51,6 +51,7 @@ cuda_device::cuda_device(int ordinal)
     limits.max_cluster_groups = portable_cluster_groups * (limits.compute_units >= 100 ? 2 : 1);
   }
   limits.has_prefetch = true;
+  limits.has_cache_control = has_hopper_launches;
   limits.has_sub_groups = architecture >= 70;
   limits.has_real_atomics = architecture >= 60;
   limits.floats_per_double = attribute(cu_device_attribute_single_to_double_precision_perf_ratio);
