@@ -41,6 +41,7 @@ struct dialect {
   text double_support, narrow_support;
   /// Pointer, and the bytes or the count to wait for. See device_limits for who may use them.
   text prefetch, prefetch_run, discard, wait, signal;
+  text cache_support;  ///< For prefetch_run and discard.
 
   text reinterpret;  ///< Type, value.
   /// pop_count, leading_zeros and multiply_high, each on 32 and on 64 bits.
@@ -116,14 +117,25 @@ __device__ unsigned short to_bfloat16(float x) {
 }
 )",
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" : : "l"($0));)",
-    .prefetch_run = R"(asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : )"
-                    R"("l"((size_t)$0 & ~15ull), "r"((int)$1 & ~15));)",
-    .discard = R"(if ((int)(-(size_t)$0 % 128) + 128 <= $1) asm volatile()"
-               R"("discard.global.L2 [%0], 128;" : : "l"((size_t)$0 + 127 & ~127ull) : "memory");)",
+    .prefetch_run = "prefetch_run((size_t)$0, $1);",
+    .discard = "discard_line((size_t)$0, $1);",
     .wait =
         R"(for (int seen = 0; seen < $1;) )"
         R"(asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"($0) : "memory");)",
     .signal = R"(asm volatile("red.release.gpu.global.add.s32 [%0], 1;" : : "l"($0) : "memory");)",
+    .cache_support = R"(__device__ void prefetch_run(size_t first, int bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(first & ~15ull), "r"(bytes & ~15));
+#endif
+}
+__device__ void discard_line(size_t first, int bytes) {
+#if __CUDA_ARCH__ >= 800
+  const int skipped = -first % 128;
+  if (skipped + 128 > bytes) return;
+  asm volatile("discard.global.L2 [%0], 128;" : : "l"(first + skipped) : "memory");
+#endif
+}
+)",
     .reinterpret = "as<$0>($1)",
     .bit_operations = {"__popc($0)", "__popcll($0)", "__clz($0)", "__clzll($0)", "__umulhi($0, $1)",
                        "__umul64hi($0, $1)"},
@@ -263,9 +275,16 @@ ushort to_bfloat16(float x) {
 )",
     .prefetch = "prefetch($0, 1);",
     .prefetch_run = "prefetch((__global const char*)$0, $1);",
-    .discard = ";",
+    .discard = "discard_line((__global char*)$0, $1);",
     .wait = "while (atomic_add($0, 0) < $1) {}",
     .signal = "atomic_inc($0);",
+    // No OpenCL device claims cache control. In tests, these NaNs show a line that was still
+    // needed.
+    .cache_support = R"(void discard_line(__global char* first, int bytes) {
+  const int skipped = -(size_t)first % 128;
+  for (int i = 0; i < 128 && skipped + 128 <= bytes; ++i) first[skipped + i] = -1;
+}
+)",
     .reinterpret = "as_$0($1)",
     .bit_operations = {"popcount($0)", "popcount($0)", "clz($0)", "clz($0)", "mul_hi($0, $1)",
                        "mul_hi($0, $1)"},

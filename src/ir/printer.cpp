@@ -361,8 +361,12 @@ class printer {
       case statement_kind::load: return print_load(current, number);
       case statement_kind::store: return print_store(current);
       case statement_kind::prefetch: return print_effect(current, language_.prefetch);
-      case statement_kind::prefetch_run: return print_effect(current, language_.prefetch_run);
-      case statement_kind::discard: return print_effect(current, language_.discard);
+      case statement_kind::prefetch_run:
+        require(language_.cache_support);
+        return print_effect(current, language_.prefetch_run);
+      case statement_kind::discard:
+        require(language_.cache_support);
+        return print_effect(current, language_.discard);
       case statement_kind::wait: return print_effect(current, language_.wait);
       case statement_kind::signal: return print_effect(current, language_.signal);
       case statement_kind::barrier: return line(string(language_.barrier));

@@ -224,12 +224,26 @@ TEST(choices, a_line_of_twice_the_shared_memory_lives_in_registers) {
   EXPECT_EQ(roomy.first_tile().level, tile_level::shared_memory) << roomy;
 }
 
-TEST(choices, a_tile_prefetches_only_if_it_has_its_sm_to_itself) {
-  const choice alone(transform({16384}), without_clusters), among_others(transform({1024}));
+TEST(choices, a_tile_that_has_its_sm_to_itself_prefetches) {
+  const choice alone(transform({16384}), without_clusters);
   EXPECT_EQ(alone.first_launch().recipe.resident, 1) << alone;
   EXPECT_TRUE(alone.first_launch().recipe.prefetch) << alone;
-  EXPECT_GT(among_others.first_launch().recipe.resident, 1) << among_others;
-  EXPECT_FALSE(among_others.first_launch().recipe.prefetch) << among_others;
+}
+
+TEST(choices, other_tiles_prefetch_only_in_bulk_and_from_beyond_the_cache) {
+  device_limits older = without_clusters;
+  older.has_cache_control = false;
+  any_descriptor cached = transform({4093});
+  cached.number_of_transforms = 256;
+  EXPECT_TRUE(choice(transform({4093})).first_launch().recipe.prefetch);
+  EXPECT_FALSE(choice(transform({4093}), older).first_launch().recipe.prefetch);
+  EXPECT_FALSE(choice(cached).first_launch().recipe.prefetch);
+}
+
+TEST(choices, a_real_line_that_fits_a_cluster_is_one_paired_pass) {
+  const choice chosen(transform({65536}, domain::real));
+  EXPECT_EQ(chosen.passes(), one_pass) << chosen;
+  EXPECT_TRUE(chosen.first_tile().paired) << chosen;
 }
 
 TEST(choices, short_lines_and_columns_get_coalesced_accesses) {

@@ -78,6 +78,18 @@ TEST_F(fused_passes, reuse_the_slots_of_a_ring) {
   expect_fused(transform(domain::complex, {1439}, 63), forward);
 }
 
+TEST_F(fused_passes, discard_only_the_lines_that_a_tile_has_read) {
+  // The rows of 37 bins start anywhere, and the last tile of each piece overhangs it.
+  const any_descriptor planes = transform(domain::real, {35, 72}, 9);
+  save(
+      "cut cut launch threads=16 piece_kib=1 lag_kib=4 tile widths=1x8 axis direct radices=7x5 "
+      "tile widths=4 paired axis direct radices=4x9",
+      planes, backward);
+  expect_right(planes, backward, "in pieces");
+  EXPECT_NE(planes.commit(test_queue()).kernel_source(backward).find("discard_line"),
+            std::string::npos);
+}
+
 TEST_F(fused_passes, are_right_for_random_transforms) {
   std::mt19937 random(std::stoul(environment("TILEFFT_TEST_SEED", "0")));
   const int count = test_depth() <= depth::light ? 3 : 30;
@@ -112,6 +124,11 @@ TEST_F(full_size, transforms_are_fused) {
   expect_right(transform(domain::real, {600, 1024}, 11), backward, "in pieces");
 }
 
+TEST_F(full_size, large_rings_are_discarded) {
+  expect_right(transform(domain::real, {1080, 1920}, 7), backward, "in pieces");
+  expect_right(in_place(transform(domain::complex, {1000000}, 7)), forward, "in pieces");
+}
+
 TEST_F(full_size, convolutions_are_fused) {
   for (const domain kind : {domain::complex, domain::real}) {
     expect_right(circular(kind, {400000}, 23), "in pieces");
@@ -125,6 +142,13 @@ TEST_F(full_size, tiles_live_in_clusters) {
   expect_right(transform(domain::complex, {256, 256}, 67), forward, "in clusters");
   expect_right(transform(domain::real, {256, 256}, 131), forward, "in clusters");
   expect_right(transform(domain::real, {256, 256}, 131), backward, "in clusters");
+}
+
+TEST_F(tuning, prefetches_runs_of_contiguous_lines) {
+  const any_descriptor fields = transform(domain::complex, {135}, 11);
+  save("cut launch threads=16 prefetch tile widths=1x3 axis direct radices=9x15", fields, forward);
+  expect_right(fields, forward, "groups of 16 threads");
+  EXPECT_NE(fields.commit(test_queue()).kernel_source(forward).find("prefetch"), std::string::npos);
 }
 
 TEST_F(tuning, rader_takes_radices_that_are_coprime_or_not) {

@@ -54,7 +54,8 @@ inline device_limits tiny_gpu_limits() {
           .unit_local_bytes = 32 << 10,
           .unit_threads = 256,
           .groups_can_wait = true,
-          .has_prefetch = true};
+          .has_prefetch = true,
+          .has_cache_control = true};
 }
 
 /// The same with clusters in place of fused launches, so that any device can run its kernels.

@@ -79,7 +79,7 @@ void report_worst(const timings& all, const gpu::cost_weights& weights) {
     worst.emplace(best.microseconds / chosen.microseconds, name + line(chosen) + line(best));
   }
   int shown = 0;
-  for (auto entry = worst.begin(); entry != worst.end() && shown++ < 200; ++entry)
+  for (auto entry = worst.begin(); entry != worst.end() && shown++ < 40; ++entry)
     std::cerr << entry->second << '\n';
 }
 
@@ -98,7 +98,7 @@ double stakes(const timed_recipe& best) {
       static_cast<double>(best.limits->unit_memory_rate * best.limits->compute_units);
   const gpu::tile_work& work = best.passes.front().first;
   const double copy = (work.load.bytes + work.store.bytes) * work.tiles / copied_per_microsecond;
-  return best.microseconds > copy * 0.95 && best.microseconds < copy * 1.2 ? 3 : 1;
+  return best.microseconds > copy * 0.95 && best.microseconds < copy * 1.2 ? 6 : 1;
 }
 
 /// The loss of a case is half its mean error plus its regret. To make the regret smooth, the model
@@ -107,8 +107,8 @@ double stakes(const timed_recipe& best) {
 quality judge(const timings& all, const weight_list& list) {
   const auto weights = std::bit_cast<gpu::cost_weights>(list);
   constexpr double temperature = 0.012;
-  constexpr double timing_noise = 0.02;                   // An error below this counts for little.
-  static const double inertia = atof(getenv("INERTIA"));  // EXPERIMENT
+  constexpr double timing_noise = 0.02;  // An error below this counts for little.
+  constexpr double inertia = 0.0002;
   quality total;
   const auto present = std::bit_cast<weight_list>(gpu::cost_weights{});
   for (std::size_t w = 0; w < list.size(); ++w) {

@@ -245,10 +245,12 @@ class kernel_writer {
     const tile_context context = tile_at(0, origin_of(0, tile_number, false));
     write_stages(context, 0, 1);
     if (launch_.recipe.prefetch) {
-      // The tile that starts as this one ends is about one wave further on. One a little nearer
-      // spends less time in L2, and still arrives in time.
+      // The tile that starts as this one ends is about one wave further on. A nearer one still
+      // arrives in time, and waits less in L2, where it competes with any data that is not
+      // streamed.
       const int wave = limits_.compute_units * launch_.recipe.resident / context.tile.groups;
-      write_prefetch(tile_at(0, origin_of(0, tile_number + (wave - wave / 4), true)));
+      const int ahead = wave - wave / (launch_.recipe.stream_in ? 4 : 2);
+      write_prefetch(tile_at(0, origin_of(0, tile_number + ahead, true)));
     }
     if (context.tile.stages.size() > 1) write_barrier(context, 1);
     write_stages(context, 1, context.tile.stages.size());

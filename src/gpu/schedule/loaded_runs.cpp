@@ -31,7 +31,7 @@ loaded_runs::loaded_runs(const planner::pass& pass, const tile& tile)
 
 bool loaded_runs::suit_bulk_prefetch(const device_limits& limits) const {
   // A warp issues such instructions one lane at a time.
-  constexpr std::int64_t least_lines = 8;
+  constexpr std::int64_t least_lines = 16;
   return limits.has_cache_control && bytes_for_group_ >= least_lines * limits.cache_line_bytes;
 }
 

@@ -95,7 +95,7 @@ struct launch_recipe {
   std::int64_t piece_kib = 0;
   /// Fused: how far each pass runs ahead of the next, beyond the one piece that it must.
   std::int64_t lag_kib = 0;
-  /// Each group prefetches into L2 its share of a tile that will start at about the time it ends.
+  /// Each group prefetches into L2 its share of a tile that will soon start.
   bool prefetch = false;
   /// The first loads, or the last stores, tell the caches to evict their data first.
   bool stream_in = false, stream_out = false;

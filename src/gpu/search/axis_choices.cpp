@@ -85,8 +85,7 @@ double rough_work(const axis_recipe& recipe) {
   for (const int radix : recipe.radices) {
     rest /= radix;
     per_point += butterfly_operations(radix) / radix + heuristics::stage_work;
-    if (rest > 1 && !has_twiddles(recipe, rest))
-      per_point -= heuristics::twiddle_work;
+    if (rest > 1 && !has_twiddles(recipe, rest)) per_point -= heuristics::twiddle_work;
   }
   // Rader and Bluestein transform twice.
   return per_point * static_cast<double>(recipe.points()) *

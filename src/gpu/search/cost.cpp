@@ -15,7 +15,7 @@ namespace {
 constexpr double disorder_bytes = 65536, long_code_instructions = 1000;
 
 /// It is not fitted, since timings of the device would not show what a launch costs the host.
-constexpr double launch_nanoseconds = 1000;
+constexpr double launch_nanoseconds = 1500;
 
 /// The items of a stage that each thread takes.
 int iterations(const stage_work& stage, int threads) {
@@ -49,6 +49,11 @@ double miss_rate(double bytes, double capacity) {
   return cube / (1 + cube);
 }
 
+/// The legs of a mirrored butterfly lie backwards and off by one, and so are pulled less well.
+double pulled_bytes(const tile_work& work, const cost_weights& weights) {
+  return work.pulled_bytes * (work.pulls_pairs ? weights.paired_pull : 1);
+}
+
 /// The time for which one tile keeps each resource of its SM busy, in nanoseconds.
 class tile_times {
  public:
@@ -59,7 +64,8 @@ class tile_times {
     add_stages();
     add_side(work.load, true);
     add_side(work.store, false);
-    cluster = work.pulled_bytes * weights.pulled_byte + work.pushed_bytes * weights.pushed_byte;
+    cluster =
+        pulled_bytes(work, weights) * weights.pulled_byte + work.pushed_bytes * weights.pushed_byte;
 
     // With little L1, few loads can be in flight, and tables and spilled registers get evicted.
     // Crowding is the least L1 that an SM can have over what it has here, so it is at most 1.
@@ -148,7 +154,8 @@ class tile_times {
     }
     const stage_work& first = work_.stages.front();
     if (is_load) {
-      return slowdown + weights_.load_leg * first.legs * items_in_flight(first, config_.threads) + weights_.load_table * first.table_reads;
+      return slowdown + weights_.load_leg * first.legs * items_in_flight(first, config_.threads) +
+             weights_.load_table * first.table_reads;
     }
     const double shared_sectors = excess_of_warp(side, sector);
     return slowdown + (shared_sectors > 0 ? weights_.part_sector * in_flight : 0) +
@@ -227,7 +234,7 @@ double group_latency(const tile_work& work, const pass_config& config, const til
   const double loading = config.prefetch ? weights.prefetched_load * waits
                                          : weights.first_load + weights.later_load * (waits - 1) +
                                                weights.own_dram * times.dram;
-  const double crossing = work.pulled_bytes * weights.pull_wait +
+  const double crossing = pulled_bytes(work, weights) * weights.pull_wait +
                           work.pushed_bytes * weights.push_wait +
                           (work.crosses_in_middle ? weights.middle_crossing : 0);
   const double ticket = config.count > 1 ? weights.ticket : 0;

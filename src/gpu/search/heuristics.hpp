@@ -30,8 +30,8 @@ struct search_breadth {
   /// The rounds in which the best tiles of a pass try their radices in other orders.
   int reorderings = 0;
   /// Leaves out what only much data can repay: a launch more than is needed, tiles so wide that
-  /// they leave SMs idle, a padded length that few other lengths share, paired tiles, and the candidates'
-  /// layouts.
+  /// they leave SMs idle, a padded length that few other lengths share, paired tiles, and the
+  /// candidates' layouts.
   bool for_small_data = false;
 };
 

@@ -57,6 +57,11 @@ small_vector<int, 16> thread_choices(const tile_work& work, const device_limits&
   return counts;
 }
 
+/// Whether an SM has no room for a second such group.
+bool fills_shared_memory(const tile_work& work, const device_limits& limits) {
+  return work.groups == 1 && 2 * work.shared_bytes > shared_bytes_available(limits, 1);
+}
+
 /// A launch of one pass, with each likely combination of prefetching and streaming.
 small_vector<pass_config, 3> with_cache_hints(pass_config config, const tile_work& work,
                                               const device_limits& limits) {
@@ -64,12 +69,14 @@ small_vector<pass_config, 3> with_cache_hints(pass_config config, const tile_wor
       work.store.bytes * work.tiles >
       static_cast<double>(limits.cache_bytes) / heuristics::cached_data_divisor;
   // Where shared memory holds only one tile, only a prefetch can overlap loads with arithmetic.
-  const bool is_alone =
-      work.groups == 1 && 2 * work.shared_bytes > shared_bytes_available(limits, 1);
-  const bool must_prefetch = limits.has_prefetch && is_alone && work.tiles > limits.compute_units;
+  const bool must_prefetch =
+      limits.has_prefetch && fills_shared_memory(work, limits) && work.tiles > limits.compute_units;
   small_vector<pass_config, 3> configs;
   if (!must_prefetch) configs.push_back(config);
-  if (!must_prefetch && !(passes_cache && work.prefetches_in_bulk)) return configs;
+  // A few small tiles are soon done, and their prefetch would come too late.
+  const bool is_brief = config.resident < heuristics::ample_resident && work.groups == 1 &&
+                        work.shared_bytes <= shared_bytes_available(limits, 2 * config.resident);
+  if (!must_prefetch && (!passes_cache || !work.prefetches_in_bulk || is_brief)) return configs;
   config.prefetch = true;
   configs.push_back(config);
   // Streaming keeps the data from evicting prefetched tiles. Otherwise it gains nothing, and evicts
@@ -139,6 +146,7 @@ int launch_choices::most_resident(const tile_work& work, int threads) const {
 
 void launch_choices::add_launch(tile_choice tile, std::vector<launch_choice>& choices) const {
   const tile_work& work = tile.work;
+  const bool could_be_narrower = !tile.recipe.widths.empty() && work.tiles > limits_.compute_units;
   double least = impossible;
   pass_config best;
   for (const int threads : thread_choices(work, limits_)) {
@@ -146,6 +154,7 @@ void launch_choices::add_launch(tile_choice tile, std::vector<launch_choice>& ch
     const int most = most_resident(work, threads);
     // One group fewer than the most may avoid register spills. A lone group cannot overlap its
     // loads with another's arithmetic, so that is tried only if two do not fit.
+    if (most == 1 && could_be_narrower && !fills_shared_memory(work, limits_)) continue;
     const int fewest = most > 2 ? most - 1 : std::max(most, 1);
     // Room for more groups than there are tiles gains nothing.
     const bool is_roomy = most > 2 && work.tiles <= fewest * limits_.compute_units;

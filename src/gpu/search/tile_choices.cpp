@@ -265,7 +265,8 @@ std::vector<tile_choice> tile_choices(const pass_sequence& passes, std::size_t i
         for (tile_recipe& way : in_clusters(recipe, bytes, limits)) add_with_copies(std::move(way));
       };
       add_at_each_level({combination, widths});
-      if (pass.real && !axes.breadth().for_small_data) add_at_each_level(paired(pass, {combination, widths}));
+      if (pass.real && !axes.breadth().for_small_data)
+        add_at_each_level(paired(pass, {combination, widths}));
     }
   }
   std::erase_if(choices, [&](const tile_choice& choice) {

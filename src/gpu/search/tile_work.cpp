@@ -85,8 +85,8 @@ map_work work_of_maps(const pass& pass, const planner::side& side, bool chained)
       case mirror_odd:
       case negate_index:
       case alternate:
-      case weigh_one:
-      case conjugate: work.indexing += index_operations; break;
+      case weigh_one: work.indexing += index_operations; break;
+      case conjugate: break;
     }
   }
   return work;
@@ -242,7 +242,8 @@ tile_work::tile_work(const pass& pass, const tile_recipe& recipe, const tile& ti
     : tiles(tiles),
       is_double(precision == scalar_type::float64),
       filtered(pass.filter.has_value()),
-      prefetches_in_bulk(tiles > limits.compute_units && loaded_runs(pass, tile).suit_bulk_prefetch(limits)),
+      prefetches_in_bulk(tiles > limits.compute_units &&
+                         loaded_runs(pass, tile).suit_bulk_prefetch(limits)),
       reads_long_table(gpu::reads_long_table(pass, precision, limits)),
       stores_scratch(pass.store.role == planner::array_role::scratch),
       revisits_edges(pass.has_bins(true) && pass.axes.size() > 1),
@@ -250,6 +251,7 @@ tile_work::tile_work(const pass& pass, const tile_recipe& recipe, const tile& ti
       shared_bytes(unpadded_shared_points(tile) * shared_bytes_per_point(recipe, precision)),
       groups(tile.groups),
       crosses_in_middle(tile.crossing() != nullptr),
+      pulls_pairs(tile.stages.back().meets_bins()),
       load(traffic_of(pass, recipe, tile, true, work_of_maps(pass, pass.load, false).elements,
                       limits)),
       store(traffic_of(pass, recipe, tile, false, work_of_maps(pass, pass.store, false).elements,

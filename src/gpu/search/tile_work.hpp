@@ -54,7 +54,7 @@ struct tile_work {
   /// In a cluster: its groups, and the bytes that a group loads from the others'
   /// shared memory and stores to it.
   int groups;
-  bool crosses_in_middle;
+  bool crosses_in_middle, pulls_pairs;
   double pulled_bytes = 0, pushed_bytes = 0;
   traffic load, store;
   double scratch_bytes = 0;  ///< What all the tiles store to the workspace, or else load from it.
