@@ -73,10 +73,10 @@ small_vector<pass_config, 3> with_cache_hints(pass_config config, const tile_wor
       limits.has_prefetch && fills_shared_memory(work, limits) && work.tiles > limits.compute_units;
   small_vector<pass_config, 3> configs;
   if (!must_prefetch) configs.push_back(config);
-  // A few small tiles are soon done, and their prefetch would come too late.
-  const bool is_brief = config.resident < heuristics::ample_resident && work.groups == 1 &&
-                        work.shared_bytes <= shared_bytes_available(limits, 2 * config.resident);
-  if (!must_prefetch && (!passes_cache || !work.prefetches_in_bulk || is_brief)) return configs;
+  // Short lines spend most of their time in a plain copy, after which a prefetch comes too late.
+  const bool mostly_copies = work.stages.front().legs == 1 && work.stages.front().table_reads == 0;
+  if (!must_prefetch && (!passes_cache || !work.prefetches_in_bulk || mostly_copies))
+    return configs;
   config.prefetch = true;
   configs.push_back(config);
   // Streaming keeps the data from evicting prefetched tiles. Otherwise it gains nothing, and evicts
