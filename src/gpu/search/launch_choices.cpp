@@ -73,8 +73,10 @@ small_vector<pass_config, 3> with_cache_hints(pass_config config, const tile_wor
       limits.has_prefetch && fills_shared_memory(work, limits) && work.tiles > limits.compute_units;
   small_vector<pass_config, 3> configs;
   if (!must_prefetch) configs.push_back(config);
-  // Short lines spend most of their time in a plain copy, after which a prefetch comes too late.
-  const bool mostly_copies = work.stages.front().legs == 1 && work.stages.front().table_reads == 0;
+  // Lines so short that they need a plain copy have little arithmetic for a prefetch to overlap.
+  const bool mostly_copies = std::ranges::any_of(work.stages, [](const stage_work& stage) {
+    return stage.legs == 1 && stage.table_reads == 0;
+  });
   if (!must_prefetch && (!passes_cache || !work.prefetches_in_bulk || mostly_copies))
     return configs;
   config.prefetch = true;
