@@ -8,6 +8,7 @@
 #include "plan/lower.hpp"
 #include "support/check.hpp"
 #include "support/depth.hpp"
+#include "support/message.hpp"
 #include "tuning_fixture.hpp"
 
 namespace tilefft::test {
@@ -72,7 +73,7 @@ TEST_F(clusters, pair_butterflies_within_a_group_or_across_all) {
                       transform(domain::real, {756}, 2), direction);
     for (const std::string spread : {"", " spread=3"}) {
       expect_right_with(
-          "cut passes=2" + tile + spread + " axis direct radices=5x2 axis direct radices=6x6",
+          message("cut passes=2", tile, spread, " axis direct radices=5x2 axis direct radices=6x6"),
           transform(domain::real, {36, 20}, 2), direction);
     }
   }

@@ -45,13 +45,23 @@ TEST_F(paired_tiles, serve_planes) {
   }
 }
 
+TEST_F(paired_tiles, live_in_registers) {
+  const std::string tile = " launch threads=7 tile paired held axis direct radices=";
+  for (const direction direction : {forward, backward}) {
+    expect_paired("cut" + tile + "4x3x5", transform(domain::real, {120}, 3), direction);
+    expect_paired("cut passes=2" + tile + "3x2 axis direct radices=4x3",
+                  transform(domain::real, {12, 12}, 2), direction);
+  }
+}
+
 TEST_F(paired_tiles, are_right_for_random_transforms) {
   std::mt19937 random(std::stoul(environment("TILEFFT_TEST_SEED", "0")));
   for (int done = 0; done < (test_depth() <= depth::light ? 3 : 40); ++done) {
     // The first axis of a tile is the real one, which is the last of the transform.
     std::vector<std::size_t> lengths(1 + random() % 2);
     std::string recipe = lengths.size() == 1 ? "cut" : "cut passes=2";
-    recipe += message(" launch threads=", 4 + random() % 29, " tile paired");
+    recipe += message(" launch threads=", 4 + random() % 29, " tile paired",
+                      std::array{"", "", " held", " held_in_quarters"}[random() % 4]);
     for (auto n = lengths.rbegin(); n != lengths.rend(); ++n) {
       const std::size_t most = lengths.size() == 1 ? 9 : 3;
       const std::size_t first = 2 + random() % most, second = 2 + random() % most;

@@ -93,11 +93,10 @@ class kernel_writer {
     const int dynamic = has_dynamic ? scope_.schedule.dynamic_dimension : -1;
     const bool shares_table =
         !launch_.is_fused() && reads_long_table(pass, scope_.schedule.precision, limits_);
+    const int dynamic_place = shares_table ? -1 : 1;  // Inside all the others, or outside.
     ordering order = dimensions_by_stride(pass.load);
     std::ranges::stable_sort(order, {}, [&](int d) {
-      return std::pair(d != dynamic   ? 0
-                       : shares_table ? -1
-                                      : 1,
+      return std::pair(d == dynamic ? dynamic_place : 0,
                        std::min(stride_rank(pass.load, d), stride_rank(pass.store, d)));
     });
     std::vector<value> cell(order.size());

@@ -15,9 +15,9 @@ double disorder = 0.02169;  // For each 64 KiB of the tiles on an SM.
 double part_sector = 0.03435;  // The same, if stores cover parts of sectors.
 double warps_sector = 0.3246;  // For each byte of a sector that a warp's store leaves to another.
 double groups_sector = 1.717;  // The same in a cluster, where the other is often in another group.
-double groups_line = 0.2151;  // For each byte of a cache line that a warp's load leaves, in a cluster.
+double groups_line = 0.2151;  // For each byte of a line that a warp's load skips, in a cluster.
 double streamed = 0.08374;  // For accesses that are streamed.
-double streamed_line = 0.053;  // The same, for each byte of a cache line that a warp leaves to another.
+double streamed_line = 0.053;  // The same, for each byte of a line that a warp skips.
 double prefetched = 0.01645;  // For loads that were prefetched, in place of the first two.
 
 // Transfers between an SM and L2: the time for each.
@@ -29,7 +29,7 @@ double load_line = 0.5628;  // A cache line that a warp's load touches.
 double store_line = 0.4511;  // A cache line that a warp's store touches.
 
 // Cache capacity, as fractions.
-double l2_usable = 1.208;  // Of L2, what keeps data for a later pass.
+double l2_usable = 1.208;  // Over L2, the data of which a later pass misses half.
 double l1_for_tables = 0.1456;  // Of L1, what keeps tables.
 double l2_for_prefetch = 0.8933;  // Of L2, what keeps prefetched tiles.
 double tiles_in_flight = 0.5677;  // Of the resident tiles' data, what takes space in L2.
@@ -86,7 +86,7 @@ double pushed_byte = 0.05442;  // The same for one that is stored.
 double paired_pull = 1.15;  // A factor on the bytes that a paired stage pulls.
 double pull_wait = 0.0173;  // What a pulled byte adds to a group's latency.
 double push_wait = 0.02311;  // The same for a pushed one.
-double middle_crossing = 1802;  // What it adds that the groups meet before a stage in the middle pushes.
+double middle_crossing = 1802;  // What the barrier before a push in the middle adds to it.
 double lockstep = 1.273;  // A factor on the latency, as the groups wait for the slowest.
 double cluster_spare = 8.026;  // More spare registers, for the addresses in other groups.
 double unused_place = 0.8732;  // How much a place counts as lost if no whole cluster is left for it.
