@@ -149,7 +149,7 @@ complex_value butterfly_item::chirped(complex_value v, const tile_context::posit
 /// Multiplies leg k by w(k j, n). Here j is the index that the axis's lower digits form, and n is
 /// the product of their extents and the radix.
 void butterfly_item::twiddle(values& x) const {
-  if (!has_twiddles(context_.recipe.axes.front(), radix_digit_.in_weight)) return;
+  if (!index_maps(context_.recipe.axes.front()).has_twiddles(radix_digit_.in_weight)) return;
   value below = scope_.code.integer(0);
   for (int d = stage_.radix_digit - 1;
        d >= 0 && tile_.digits[d].dimension == radix_digit_.dimension; --d) {
@@ -173,9 +173,10 @@ complex_value butterfly_item::kernel_spectrum(std::int64_t leg) const {
     const std::int64_t points = along.points(), last = along.radices.back();
     const math::table natural = along.method == fft_method::rader ? math::rader_spectrum(n)
                                                                   : math::chirp_spectrum(n, points);
+    const index_maps maps(along);
     math::table table(natural.size());
     for (std::int64_t slot = 0; slot < points; ++slot) {
-      table[slot % last * (points / last) + slot / last] = natural[bin_in_slot(along, slot)];
+      table[slot % last * (points / last) + slot / last] = natural[maps.bin_in_slot(slot)];
     }
     out.write(0, table);
   };

@@ -192,8 +192,9 @@ value tile_context::rader_offset(value p, value guard) const {
   const auto make = [name, along = recipe.axes.front()](const table_writer& out) {
     std::vector<std::uint16_t> offsets(name[0], static_cast<std::uint16_t>(name[1]));
     const std::vector<std::int64_t> powers = math::generator_powers(name[0]);
+    const index_maps maps(along);
     for (std::size_t j = 0; j < powers.size(); ++j) {
-      std::int64_t offset = 0, rest = slot_of_input(along, static_cast<std::int64_t>(j));
+      std::int64_t offset = 0, rest = maps.slot_of_input(static_cast<std::int64_t>(j));
       for (std::size_t d = 2; d < name.size(); rest /= name[d], d += 2) {
         offset += rest % name[d] * name[d + 1];
       }

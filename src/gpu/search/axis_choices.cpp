@@ -81,11 +81,12 @@ std::vector<axis_recipe> best_radices(fft_method method, std::int64_t points, in
 
 double rough_work(const axis_recipe& recipe) {
   double per_point = heuristics::work_per_largest_leg * std::ranges::max(recipe.radices);
+  const index_maps maps(recipe);
   std::int64_t rest = recipe.points();
   for (const int radix : recipe.radices) {
     rest /= radix;
     per_point += butterfly_operations(radix) / radix + heuristics::stage_work;
-    if (rest > 1 && !has_twiddles(recipe, rest)) per_point -= heuristics::twiddle_work;
+    if (rest > 1 && !maps.has_twiddles(rest)) per_point -= heuristics::twiddle_work;
   }
   // Rader and Bluestein transform twice.
   return per_point * static_cast<double>(recipe.points()) *

@@ -178,7 +178,7 @@ struct stage_counter {
       add_table_reads(work, legs, point_bytes);
       table_bytes += static_cast<float>(recipe.axes.front().points()) * point_bytes *
                      (is_bluestein ? bluestein_tables : 1.0F);
-    } else if (has_twiddles(recipe.axes.front(), digit.in_weight)) {
+    } else if (index_maps(recipe.axes.front()).has_twiddles(digit.in_weight)) {
       // Every leg but the first has a twiddle. One that is not read costs a second product.
       const bool chains = recipe.chained && radix > chain_length;
       const auto reads =
