@@ -18,31 +18,29 @@ using enum direction;
 
 class clusters : public tuning {
  protected:
-  void expect_right_with(const std::string& recipe, const any_descriptor& fields,
-                         direction direction) const {
-    SCOPED_TRACE(recipe);
-    save(recipe, fields, direction);
-    expect_right(fields, direction, "in clusters");
+  void expect_clustered(const std::string& recipe, const any_descriptor& fields,
+                        direction direction) const {
+    expect_right_with(recipe, fields, direction, "in clusters");
   }
 };
 
 TEST_F(clusters, spread_the_digit_of_any_stage) {
   for (const std::string spread : {"", " spread=1", " spread=2"}) {
-    expect_right_with(
+    expect_clustered(
         "cut launch threads=24 tile cluster groups=3" + spread + " axis direct radices=6x9x15",
         in_place(transform(domain::complex, {810}, 3)), forward);
   }
 }
 
 TEST_F(clusters, deal_out_butterflies_that_do_not_divide_evenly) {
-  expect_right_with(
+  expect_clustered(
       "cut launch threads=16 tile widths=1x3 cluster groups=4 axis direct radices=8x5x7",
       transform(domain::complex, {280}, 7), backward);
 }
 
 TEST_F(clusters, convolve) {
-  expect_right_with("cut launch threads=32 tile cluster groups=4 axis bluestein radices=16x8x8",
-                    transform(domain::complex, {499}, 2), forward);
+  expect_clustered("cut launch threads=32 tile cluster groups=4 axis bluestein radices=16x8x8",
+                   transform(domain::complex, {499}, 2), forward);
 }
 
 TEST_F(clusters, multiply_by_a_filter) {
@@ -59,20 +57,20 @@ TEST_F(clusters, multiply_by_a_filter) {
 
 TEST_F(clusters, keep_each_bin_of_a_real_plane_beside_its_mirror_image) {
   const std::string start = "cut passes=2 launch threads=32 tile cluster groups=3";
-  expect_right_with(start + " axis direct radices=5x3 axis direct radices=12x5",
-                    transform(domain::real, {60, 30}, 2), forward);
-  expect_right_with(start + " spread=3 axis direct radices=4x3 axis direct radices=5x12",
-                    transform(domain::real, {60, 24}, 2), backward);
+  expect_clustered(start + " axis direct radices=5x3 axis direct radices=12x5",
+                   transform(domain::real, {60, 30}, 2), forward);
+  expect_clustered(start + " spread=3 axis direct radices=4x3 axis direct radices=5x12",
+                   transform(domain::real, {60, 24}, 2), backward);
 }
 
 TEST_F(clusters, pair_butterflies_within_a_group_or_across_all) {
   const std::string tile = " launch threads=16 tile paired cluster groups=3";
   for (const direction direction : {forward, backward}) {
     const bool pulls = direction == forward;
-    expect_right_with("cut" + tile + (pulls ? " spread=2" : "") + " axis direct radices=6x7x9",
-                      transform(domain::real, {756}, 2), direction);
+    expect_clustered("cut" + tile + (pulls ? " spread=2" : "") + " axis direct radices=6x7x9",
+                     transform(domain::real, {756}, 2), direction);
     for (const std::string spread : {"", " spread=3"}) {
-      expect_right_with(
+      expect_clustered(
           message("cut passes=2", tile, spread, " axis direct radices=5x2 axis direct radices=6x6"),
           transform(domain::real, {36, 20}, 2), direction);
     }
@@ -96,7 +94,7 @@ TEST_F(clusters, are_right_for_random_transforms) {
       return to_text(choice.recipe).find("cluster") == std::string::npos;
     });
     if (ranked.empty()) continue;
-    expect_right_with(to_text(ranked[random() % ranked.size()].recipe), fields, direction);
+    expect_clustered(to_text(ranked[random() % ranked.size()].recipe), fields, direction);
     ++done;
   }
 }

@@ -146,16 +146,16 @@ TEST_F(full_size, tiles_live_in_clusters) {
 
 TEST_F(tuning, prefetches_runs_of_contiguous_lines) {
   const any_descriptor fields = transform(domain::complex, {135}, 11);
-  save("cut launch threads=16 prefetch tile widths=1x3 axis direct radices=9x15", fields, forward);
-  expect_right(fields, forward, "groups of 16 threads");
+  expect_right_with("cut launch threads=16 prefetch tile widths=1x3 axis direct radices=9x15",
+                    fields, forward, "groups of 16 threads");
   EXPECT_NE(fields.commit(test_queue()).kernel_source(forward).find("prefetch"), std::string::npos);
 }
 
 TEST_F(tuning, rader_takes_radices_that_are_coprime_or_not) {
   const any_descriptor fields = transform(domain::complex, {181}, 3);
   for (const std::string radices : {"9x5x4", "5x6x6", "6x5x6", "2x10x9"}) {
-    save("cut launch threads=19 tile axis rader radices=" + radices, fields, forward);
-    expect_right(fields, forward, "groups of 19 threads");
+    expect_right_with("cut launch threads=19 tile axis rader radices=" + radices, fields, forward,
+                      "groups of 19 threads");
   }
 }
 

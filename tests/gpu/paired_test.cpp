@@ -17,9 +17,7 @@ class paired_tiles : public tuning {
  protected:
   void expect_paired(const std::string& recipe, const any_descriptor& fields,
                      direction direction) const {
-    SCOPED_TRACE(recipe);
-    save(recipe, fields, direction);
-    expect_right(fields, direction, "paired");
+    expect_right_with(recipe, fields, direction, "paired");
   }
 };
 

@@ -83,6 +83,14 @@ class tuning : public testing::Test {
     clear_plan_cache();
   }
 
+  /// Checks a transform under this recipe, whose plan must mention `in_plan`.
+  void expect_right_with(const std::string& recipe, const any_descriptor& fields,
+                         direction direction, const std::string& in_plan) const {
+    SCOPED_TRACE(recipe);
+    save(recipe, fields, direction);
+    expect_right(fields, direction, in_plan);
+  }
+
   const std::filesystem::path folder =
       std::filesystem::temp_directory_path() / ("tilefft-tuning-" + std::to_string(getpid()));
   const std::string file = folder / "new" / "tunings.txt";
